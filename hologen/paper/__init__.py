@@ -1,0 +1,1 @@
+"""The paper's method as it is written, and the remaking of its table and figures."""
