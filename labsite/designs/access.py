@@ -1,0 +1,38 @@
+"""Who may do what with a design. Pages and the API both ask here."""
+
+from typing import Literal
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from labsite.accounts.models import User
+from labsite.designs.models import Design, Share
+
+Right = Literal["see", "edit", "manage"]
+
+REFUSALS = {
+    "edit": "This design is shared with you to look at. Duplicate it to make changes.",
+    "manage": "Only the owner of a design can share it or move it to the trash.",
+}
+
+
+def designs_for(user: User, right: Right = "see") -> QuerySet[Design]:
+    if right == "manage":
+        return Design.objects.filter(owner=user)
+    shares = Share.objects.filter(person=user, design__trashed=False)
+    if right == "edit":
+        shares = shares.filter(may_edit=True)
+    return Design.objects.filter(Q(owner=user) | Q(pk__in=shares.values("design")))
+
+
+def may(user: User, right: Right, design: Design) -> bool:
+    return designs_for(user, right).filter(pk=design.pk).exists()
+
+
+def design_for(user: User, design_id: int, right: Right = "see") -> Design:
+    """The design, or a 404 if the person may not see it, or a 403 if seeing it is all they may do."""
+    design = get_object_or_404(designs_for(user), pk=design_id)
+    if right != "see" and not may(user, right, design):
+        raise PermissionDenied(REFUSALS[right])
+    return design

@@ -1,0 +1,49 @@
+/** Calls the HTTP API as the signed-in person. */
+
+export class ApiError extends Error {
+  /**
+   * @param {number} status 0 if the lab could not be reached
+   * @param {string} message fit to show as it is
+   */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/**
+ * The raw answer, for files. Throws ApiError on a refusal or a lost connection.
+ * @param {string} method
+ * @param {string} path below /api/v1/
+ * @param {object} [body] sent as JSON, unless it is FormData
+ */
+export async function request(method, path, body) {
+  const token = document.querySelector('meta[name="csrf-token"]')?.getAttribute("content") ?? "";
+  /** @type {RequestInit & {headers: Record<string, string>}} */
+  const options = { method, headers: { "X-CSRFToken": token } };
+  if (body instanceof FormData) {
+    options.body = body;
+  } else if (body !== undefined) {
+    options.body = JSON.stringify(body);
+    options.headers["Content-Type"] = "application/json";
+  }
+  const response = await fetch(`/api/v1/${path}`, options).catch(() => {
+    throw new ApiError(0, "The lab cannot be reached. Check your connection.");
+  });
+  if (response.ok) return response;
+  if (response.status === 401) throw new ApiError(401, "You are signed out. Reload the page to sign in again.");
+  const { detail } = await response.json().catch(() => ({}));
+  throw new ApiError(response.status, typeof detail === "string" ? detail : `The lab answered ${response.status}.`);
+}
+
+/**
+ * The answer's JSON, or null if it has no body.
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ * @returns {Promise<any>}
+ */
+export async function api(method, path, body) {
+  const text = await (await request(method, path, body)).text();
+  return text ? JSON.parse(text) : null;
+}
