@@ -1,0 +1,46 @@
+"""Secrets that stand for a person: API tokens and one-time sign-in links."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.db.models.functions import Now
+from django.urls import reverse
+
+from labsite.accounts.models import SignInLink, Token, User
+
+LINK_LIFE = timedelta(days=1)
+
+
+def digest(secret: str) -> str:
+    """A fast hash is enough: unlike a password, a secret holds 256 random bits."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def new_secret(prefix: str) -> str:
+    return f"{prefix}_{secrets.token_urlsafe(32)}"
+
+
+def issue_token(user: User, name: str) -> str:
+    secret = new_secret("holo")
+    Token.objects.create(user=user, name=name, digest=digest(secret))
+    return secret
+
+
+def user_of_token(secret: str) -> User | None:
+    return User.objects.filter(is_active=True, tokens__digest=digest(secret)).first()
+
+
+def issue_link(user: User) -> str:
+    """The path of a new one-time sign-in link."""
+    secret = new_secret("link")
+    SignInLink.objects.filter(expires_at__lt=Now()).delete()
+    SignInLink.objects.create(user=user, digest=digest(secret), expires_at=Now() + LINK_LIFE)
+    return reverse("accounts:link", args=[secret])
+
+
+def spend_link(secret: str) -> User | None:
+    links = SignInLink.objects.filter(digest=digest(secret), expires_at__gt=Now(), user__is_active=True)
+    link = links.select_related("user").first()
+    # Of two requests at once, only one deletes the row.
+    return link.user if link and links.delete()[0] else None

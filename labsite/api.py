@@ -1,0 +1,42 @@
+"""The root of the HTTP API. Every refusal is a 4xx whose `detail` is one readable message."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from ninja import NinjaAPI
+from ninja.errors import ValidationError
+from ninja.security import HttpBearer, django_auth
+
+from hologen.errors import InputError
+from labsite.accounts.models import User
+from labsite.accounts.tokens import user_of_token
+
+
+class TokenAuth(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        if user := user_of_token(token):
+            request.user = user
+        return user
+
+
+# Ninja's own docs page loads its scripts from a CDN, so only the OpenAPI description is served.
+api = NinjaAPI(
+    title="Hololab", version="1", urls_namespace="api", auth=[TokenAuth(), django_auth], docs_url=None
+)
+for app in ("rigs", "designs", "runs", "reports"):
+    api.add_router("", f"labsite.{app}.api.router")
+
+
+@api.exception_handler(InputError)
+def refuse_input(request: HttpRequest, error: Exception) -> HttpResponse:
+    return api.create_response(request, {"detail": str(error)}, status=422)
+
+
+@api.exception_handler(PermissionDenied)
+def refuse_person(request: HttpRequest, error: Exception) -> HttpResponse:
+    return api.create_response(request, {"detail": str(error)}, status=403)
+
+
+@api.exception_handler(ValidationError)
+def refuse_fields(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    faults = (f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors[:5])
+    return refuse_input(request, InputError(" ".join(faults)))

@@ -1,0 +1,17 @@
+"""Who may see and use a rig. Pages, the API and sockets all ask here."""
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from labsite.accounts.models import User
+from labsite.rigs.models import Rig
+
+
+def visible_rigs(user: User) -> QuerySet[Rig]:
+    if not user.is_active:
+        return Rig.objects.none()
+    return Rig.objects.all() if user.is_operator else Rig.objects.filter(operators_only=False)
+
+
+def get_rig(user: User, rig_id: int) -> Rig:
+    return get_object_or_404(visible_rigs(user), pk=rig_id)

@@ -1,0 +1,130 @@
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Now
+
+from hologen.optics import Optics
+from hologen.target import Target
+from labsite.designs.models import DesignVersion
+from labsite.rigs.models import Calibration, Rig
+
+
+class State(models.TextChoices):
+    QUEUED = "queued"
+    SOLVING = "solving"
+    WAITING = "waiting"
+    CAPTURING = "capturing"
+    ANALYSING = "analysing"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+FINAL = (State.DONE, State.FAILED, State.CANCELLED)
+
+
+class Run(models.Model):
+    """One procedure on one rig, with all that it depended on. Only `states` changes its state."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="runs")
+    rig = models.ForeignKey(Rig, models.PROTECT, related_name="runs")
+    design_version = models.ForeignKey(DesignVersion, models.PROTECT, null=True, related_name="runs")
+    procedure = models.CharField(max_length=32)
+    parameters = models.JSONField(default=dict)
+    method = models.CharField(max_length=32)
+    seed = models.BigIntegerField(default=0)
+    longest_s = models.FloatField(help_text="How long it may keep the rig")
+
+    simulated = models.BooleanField()
+    bench = models.JSONField(help_text="The rig's description when the run was accepted")
+    calibrations = models.ManyToManyField(Calibration, related_name="runs")
+    software_version = models.CharField(max_length=64)
+
+    state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
+    error = models.TextField(blank=True)
+    turn = models.PositiveIntegerField(default=0, help_text="Rises with each move, to fence out late workers")
+    lease_until = models.DateTimeField(null=True)
+    claimed = models.BooleanField(default=False, help_text="A worker has taken up the present state")
+    crashes = models.PositiveSmallIntegerField(default=0)
+    holds_rig_until = models.DateTimeField(null=True)
+
+    result = models.JSONField(null=True, help_text="What the procedure found")
+    report = models.JSONField(null=True)
+    produced = models.ManyToManyField(Calibration, related_name="made_by")
+    created_at = models.DateTimeField(db_default=Now())
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "rig"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["rig"], condition=models.Q(holds_rig_until__isnull=False), name="one_run_holds_a_rig"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return f"/runs/{self.pk}" if self.design_version_id else f"/calibrations/{self.pk}"
+
+    @property
+    def finished(self) -> bool:
+        return self.state in FINAL
+
+    @property
+    def optics(self) -> Optics:
+        return Optics(**self.bench["optics"])
+
+    @cached_property
+    def target(self) -> Target | None:
+        return self.design_version.target if self.design_version else None
+
+
+class Round(models.Model):
+    """One visit to the rig: what was asked of it, and how the hologram came about."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="rounds")
+    number = models.PositiveIntegerField()
+    plan = models.JSONField()
+    hologram = models.JSONField(null=True, help_text="Method, seed, hash of the weights and figures")
+    figures = models.JSONField(default=dict, help_text="For plots that follow the run")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["run", "number"], name="one_round_per_number")]
+
+    def __str__(self) -> str:
+        return f"Round {self.number}"
+
+
+class Frame(models.Model):
+    """One raw camera frame, with what the devices read back."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="frames")
+    index = models.PositiveIntegerField()
+    sha256 = models.CharField(max_length=64)
+    readback = models.JSONField()
+
+    class Meta:
+        ordering = ["index"]
+        constraints = [models.UniqueConstraint(fields=["round", "index"], name="one_frame_per_capture")]
+
+    def __str__(self) -> str:
+        return f"Frame {self.index}"
+
+
+class RunFile(models.Model):
+    """A public name for stored bytes. A later round takes the name over; its `Round` keeps the earlier hash."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="files")
+    name = models.CharField(max_length=100)
+    sha256 = models.CharField(max_length=64)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["run", "name"], name="one_file_per_name")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,19 @@
+"""The secret key, made at the first start and kept in the data folder."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+
+def stored_secret(path: Path) -> str:
+    if not path.exists():
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            draft.touch(mode=0o600)
+            draft.write_text(secrets.token_urlsafe(50))
+            # A link appears whole or not at all, so processes that start together agree on one key.
+            with suppress(FileExistsError):
+                os.link(draft, path)
+    return path.read_text()

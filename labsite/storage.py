@@ -1,0 +1,37 @@
+"""Bytes stored under their SHA-256, in any Django storage."""
+
+import hashlib
+import uuid
+from pathlib import Path
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage, default_storage
+
+
+class WholeFileStorage(FileSystemStorage):
+    """A file takes its name only once it is whole, so a crash leaves no half file under a hash."""
+
+    def _save(self, name: str, content: File) -> str:
+        draft = super()._save(f"{name}.{uuid.uuid4().hex}.part", content)  # type: ignore[misc]
+        Path(self.path(draft)).replace(self.path(name))
+        return name
+
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name
+
+
+def path_of(sha256: str) -> str:
+    return f"{sha256[:2]}/{sha256}"
+
+
+def put(data: bytes) -> str:
+    sha256 = hashlib.sha256(data).hexdigest()
+    if not default_storage.exists(path_of(sha256)):
+        default_storage.save(path_of(sha256), ContentFile(data))
+    return sha256
+
+
+def get(sha256: str) -> bytes:
+    with default_storage.open(path_of(sha256)) as file:
+        return file.read()

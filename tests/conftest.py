@@ -1,0 +1,34 @@
+import os
+import shutil
+import tempfile
+
+import pytest
+
+# Settings are read after this file, so tests never touch a real lab's data folder or services.
+DATA = os.environ["HOLOLAB_DATA"] = tempfile.mkdtemp(prefix="hololab-tests-")
+os.environ["DJANGO_SETTINGS_MODULE"] = "labsite.settings"
+for name in ("DATABASE_URL", "REDIS_URL", "HOLOLAB_URL", "HOLOLAB_STORAGE", "HOLOLAB_STORAGE_OPTIONS"):
+    os.environ.pop(name, None)
+
+pytest_plugins = ["tests.support.people", "tests.support.lab", "tests.support.browser"]
+
+
+def pytest_unconfigure():
+    shutil.rmtree(DATA)
+
+
+def refuse_skip(report):
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("HOLOLAB_NO_SKIPS") == "1":
+        report.outcome = "failed"
+        report.longrepr = f"HOLOLAB_NO_SKIPS=1 allows no skip. {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return refuse_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return refuse_skip((yield))
