@@ -1,0 +1,68 @@
+"""Scalar diffraction from the SLM to a plane near the focus, for the simulator and the power limit."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy import fft
+
+# A product with a table beats a padded FFT up to about this many samples a side.
+_TABLE_UP_TO = 400
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One side of the SLM, and the grid on which its light is sampled: `period` samples to an order."""
+
+    pixels: int
+    pitch_um: float
+    wavelength_um: float
+    focal_length_um: float
+    period: int
+
+    @property
+    def positions_um(self) -> np.ndarray:
+        return (np.arange(self.pixels) - (self.pixels - 1) / 2) * self.pitch_um
+
+    @property
+    def step_um(self) -> float:
+        return self.wavelength_um * self.focal_length_um / (self.pitch_um * self.period)
+
+    def kernel(self, z_um: float, sample: float) -> np.ndarray:
+        """Return, for each pixel, the factor that carries its light to one sample at depth `z_um`."""
+        defocus = z_um * self.positions_um**2 / (2 * self.wavelength_um * self.focal_length_um**2)
+        turns = defocus + sample * np.arange(self.pixels) / self.period
+        return (np.exp(-2j * np.pi * turns) / self.pixels).astype(np.complex64)
+
+
+def intensity(field: np.ndarray, x: Axis, y: Axis, z_um: float, columns: range, rows: range) -> np.ndarray:
+    """Return |V|² as float32 (rows, columns): the share of the light in a spot centred on each sample."""
+    if max(len(columns), len(rows)) <= _TABLE_UP_TO:
+        (left, spread_y), (right, spread_x) = _table(y, z_um, rows), _table(x, z_um, columns)
+        light = spread_y.T @ (left.T @ field @ right) @ spread_x
+    else:
+        light = _transform(_transform(field, x, z_um, columns).T, y, z_um, rows).T
+    return np.square(light.real) + np.square(light.imag)
+
+
+def _transform(field: np.ndarray, axis: Axis, z_um: float, samples: range) -> np.ndarray:
+    padded = np.zeros((len(field), axis.period), np.complex64)
+    np.multiply(field, axis.kernel(z_um, samples.start), out=padded[:, : axis.pixels])
+    orders = fft.fft(padded, overwrite_x=True, workers=-1)
+    if len(samples) > axis.period:
+        return orders.take(range(len(samples)), axis=1, mode="wrap")
+    return orders[:, : len(samples)]
+
+
+def _table(axis: Axis, z_um: float, samples: range) -> tuple[np.ndarray, np.ndarray]:
+    basis, spread = _factors(axis, len(samples))
+    return axis.kernel(z_um, samples.start)[:, None] * basis, spread
+
+
+@lru_cache(maxsize=64)
+def _factors(axis: Axis, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Split the table of `count` neighbouring samples in two. Samples finer than a spot make it low-rank."""
+    table = np.exp(-2j * np.pi * np.outer(np.arange(axis.pixels), np.arange(count)) / axis.period)
+    strengths, vectors = np.linalg.eigh(table.conj().T @ table)
+    kept = vectors[:, strengths > 1e-12 * strengths[-1]]
+    return (table @ kept).astype(np.complex64), kept.conj().T.astype(np.complex64)

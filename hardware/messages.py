@@ -1,0 +1,313 @@
+"""The rig protocol: everything that passes between a rig's worker and the site.
+
+The worker opens `SOCKET_PATH` with `Authorization: Bearer TOKEN` and says `Hello`. The site answers with a
+`Heartbeat`, or with `Refused` and a close. From then on the site sends a `Heartbeat` and the rig a `Status`
+every `HEARTBEAT_S`, and each gives up on the other after `SILENCE_S`.
+
+A command (`CaptureList`, `Live`, `Jog`) ends in exactly one `Done` or `Failed` with its id. Commands run in
+the order sent. A live view goes on until `Stop`, the next command or the rig's limit on time open.
+"""
+
+import json
+import math
+import struct
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PlainSerializer,
+    PlainValidator,
+    PositiveFloat,
+    PositiveInt,
+    SerializationInfo,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+PROTOCOL = 1
+SOCKET_PATH = "/ws/rig"
+HEARTBEAT_S = 1.0
+SILENCE_S = 10.0
+MAX_MESSAGE_BYTES = 128 * 2**20
+MAX_HEADER_BYTES = 2**20
+MAX_CAPTURES = 2000
+MAX_AVERAGE = 256
+
+_HEADER_LENGTH = struct.Struct(">I")
+
+
+class ProtocolError(ValueError):
+    """Bytes that are no message of this version of the protocol."""
+
+
+def _attach(array: np.ndarray, info: SerializationInfo) -> dict[str, Any]:
+    chunks: list[bytes] = info.context  # type: ignore[assignment]
+    place = {"dtype": array.dtype.name, "shape": array.shape, "offset": sum(map(len, chunks))}
+    chunks.append(array.tobytes())
+    return place
+
+
+class _Place(BaseModel):
+    dtype: Literal["uint8", "uint16", "float32"]
+    shape: tuple[Annotated[int, Field(gt=0, le=MAX_MESSAGE_BYTES)], ...] = Field(max_length=2)
+    offset: int = Field(ge=0, le=MAX_MESSAGE_BYTES)
+
+
+def _array_of(dimensions: int, *dtypes: str) -> PlainValidator:
+    def validate(value: object, info: ValidationInfo) -> np.ndarray:
+        if info.context is not None:
+            place = _Place.model_validate(value)
+            value = np.frombuffer(info.context, place.dtype, math.prod(place.shape), place.offset)
+            value = value.reshape(place.shape)
+        if not isinstance(value, np.ndarray) or value.ndim != dimensions or value.dtype.name not in dtypes:
+            raise ValueError(f"expected a {dimensions}-D array of {' or '.join(dtypes)}")
+        return value
+
+    return PlainValidator(validate)
+
+
+Levels = Annotated[np.ndarray, _array_of(2, "uint8"), PlainSerializer(_attach)]
+Pixels = Annotated[np.ndarray, _array_of(2, "uint16", "float32"), PlainSerializer(_attach)]
+Bytes = Annotated[np.ndarray, _array_of(1, "uint8"), PlainSerializer(_attach)]
+Name = Annotated[str, Field(max_length=200)]
+Sentence = Annotated[str, Field(max_length=2000)]
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class RigOptics(Value):
+    """The nominal optics, with the fields of `hologen.Optics`."""
+
+    width: PositiveInt
+    height: PositiveInt
+    pitch_um: PositiveFloat
+    wavelength_nm: PositiveFloat
+    focal_length_mm: PositiveFloat
+
+
+class Geometry(Value):
+    magnification: PositiveFloat = 1  # from the focal region to the sensor
+    pupil_mm: PositiveFloat | None = None  # diameter of a round pupil, as it falls on the SLM
+    target_offset_um: tuple[float, float, float] = (0, 0, 0)  # moves every target off the zero order
+
+
+class Sensor(Value):
+    """Frames hold the camera's own counts: `bit_depth` bits, at the bottom or the top of 16."""
+
+    width: PositiveInt
+    height: PositiveInt
+    pixel_um: PositiveFloat
+    bit_depth: int = Field(ge=8, le=16)
+
+
+class Description(Value):
+    """What a rig says of itself."""
+
+    simulated: bool
+    optics: RigOptics
+    geometry: Geometry
+    camera: Sensor
+    travel_um: tuple[float, float]
+    exposure_ms: tuple[PositiveFloat, PositiveFloat]
+    settle_ms: NonNegativeFloat  # the SLM's, where a capture names none
+    move_timeout_s: PositiveFloat
+    max_open_s: PositiveFloat
+    shutter: Literal["none", "commanded", "self_closing"]  # only the last may run unattended
+    drivers: dict[Literal["slm", "stage", "camera", "shutter"], Name]
+
+
+class Window(Value):
+    """A crop, in camera pixels."""
+
+    left: NonNegativeInt
+    top: NonNegativeInt
+    width: PositiveInt
+    height: PositiveInt
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.top + self.height), slice(self.left, self.left + self.width)
+
+
+class Capture(Value):
+    pattern: NonNegativeInt  # index into the list's patterns
+    z_um: float  # stage position
+    exposure_ms: PositiveFloat
+    window: Window | None = None
+    average: int = Field(1, ge=1, le=MAX_AVERAGE)
+    dark: bool = False  # the shutter stays closed
+    settle_ms: float | None = Field(None, ge=0, le=10_000)  # from showing a new pattern to exposing
+
+
+class Heartbeat(Value):
+    """The site's pulse. Sent at once when a stop is raised or cleared.
+
+    A stop has an id, so that a late message can neither clear a newer stop nor revive a cleared one. The rig
+    latches `emergency_stop`, and lets go only when `cleared_stop` names the stop that it holds. The site
+    latches any `Status.emergency_stop` that is not its `cleared_stop`.
+    """
+
+    type: Literal["heartbeat"] = "heartbeat"
+    emergency_stop: Name | None = None
+    cleared_stop: Name | None = None
+
+
+class Refused(Value):
+    type: Literal["refused"] = "refused"
+    reason: Sentence
+
+
+class CaptureList(Value):
+    """Answered by one `Frame` for each capture, in order. Patterns go to the SLM exactly as sent."""
+
+    type: Literal["captures"] = "captures"
+    id: Name
+    patterns: tuple[Levels, ...]
+    captures: tuple[Capture, ...] = Field(min_length=1, max_length=MAX_CAPTURES)
+
+    @model_validator(mode="after")
+    def _patterns_exist(self) -> Self:
+        if max(capture.pattern for capture in self.captures) >= len(self.patterns):
+            raise ValueError(f"a capture names a pattern past the {len(self.patterns)} sent")
+        return self
+
+
+class Live(Value):
+    """Answered by a stream of `LiveFrame`. What is left out stays as the last live view had it."""
+
+    type: Literal["live"] = "live"
+    id: Name
+    exposure_ms: PositiveFloat
+    pattern: Levels | None = None
+    z_um: float | None = None
+    window: Window | None = None  # None is the whole sensor
+
+
+class Jog(Value):
+    """Move the stage to a position. A live view ends first: to keep it, send `Live` with `z_um`."""
+
+    type: Literal["jog"] = "jog"
+    id: Name
+    z_um: float
+
+
+class Stop(Value):
+    """End the command in hand and those waiting: a live view with `Done`, the others with `Failed`."""
+
+    type: Literal["stop"] = "stop"
+
+
+class Hello(Value):
+    type: Literal["hello"] = "hello"
+    protocol: int = PROTOCOL
+    software: Name
+    description: Description
+
+
+class Status(Value):
+    """The rig's pulse. Sent at once when `emergency_stop`, `aligning` or `fault` changes."""
+
+    type: Literal["status"] = "status"
+    emergency_stop: Name | None = None
+    aligning: bool = False  # someone at the bench has it, and every command fails
+    fault: Sentence | None = None  # why a device last failed, until a command succeeds
+    shutter_open: bool = False
+    z_um: float | None = None
+
+
+class Frame(Value):
+    """Raw uint16 counts, or the float32 mean of several in which a pixel that ever saturated stays so."""
+
+    type: Literal["frame"] = "frame"
+    id: Name
+    index: NonNegativeInt
+    pixels: Pixels
+    z_um: float  # as read back
+    exposure_ms: PositiveFloat  # as read back
+
+
+class LiveFrame(Value):
+    type: Literal["live_frame"] = "live_frame"
+    id: Name
+    jpeg: Bytes  # grey, linear up to full scale, pooled by maximum
+    window: Window  # the part of the sensor that it shows
+    histogram: tuple[NonNegativeInt, ...] = Field(max_length=256)  # equal bins up to full scale
+    peak: NonNegativeFloat  # share of full scale; 1 is saturated
+    z_um: float
+    exposure_ms: PositiveFloat
+
+
+class Done(Value):
+    type: Literal["done"] = "done"
+    id: Name
+
+
+class Failed(Value):
+    """`limit`: the rig refused. `device`: something broke. `stopped`: it was interrupted or locked out."""
+
+    type: Literal["failed"] = "failed"
+    id: Name
+    cause: Literal["limit", "device", "stopped"]
+    reason: Sentence
+
+
+Command = CaptureList | Live | Jog
+FromSite = Heartbeat | Refused | Stop | Command
+FromRig = Hello | Status | Frame | LiveFrame | Done | Failed
+
+_FROM_SITE: TypeAdapter[FromSite] = TypeAdapter(Annotated[FromSite, Field(discriminator="type")])
+_FROM_RIG: TypeAdapter[FromRig] = TypeAdapter(Annotated[FromRig, Field(discriminator="type")])
+
+
+def encode(message: FromSite | FromRig) -> bytes:
+    """Return one binary WebSocket message: the length of a JSON header, the header, then its arrays."""
+    chunks: list[bytes] = []
+    header = message.model_dump_json(context=chunks).encode()
+    return b"".join([_HEADER_LENGTH.pack(len(header)), header, *chunks])
+
+
+def decode_from_site(data: bytes) -> FromSite:
+    return _decode(_FROM_SITE, data)
+
+
+def decode_from_rig(data: bytes) -> FromRig:
+    """Raise `ProtocolError` for anything else; for a `Hello` of another version it gives the upgrade step."""
+    return _decode(_FROM_RIG, data)
+
+
+def _decode(adapter: TypeAdapter, data: bytes) -> Any:
+    try:
+        (length,) = _HEADER_LENGTH.unpack_from(data)
+        if length > MAX_HEADER_BYTES:
+            raise ValueError(f"its header is longer than {MAX_HEADER_BYTES:,} bytes")
+        end = _HEADER_LENGTH.size + length
+        header = json.loads(data[_HEADER_LENGTH.size : end])
+        protocol = header.get("protocol", PROTOCOL)
+    except (struct.error, ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise ProtocolError(f"This is not a message of the rig protocol: {error}.") from error
+    if protocol != PROTOCOL:
+        raise ProtocolError(
+            f"The rig speaks protocol {protocol!r:.20} and the site speaks {PROTOCOL}. Install the site's "
+            "version of Hololab on the rig PC (pip install --upgrade), then start the worker again."
+        )
+    try:
+        return adapter.validate_python(header, context=memoryview(data)[end:])
+    except ValidationError as error:
+        raise ProtocolError(f"Malformed message: {explain(error):.1000}") from error
+
+
+def explain(error: ValidationError) -> str:
+    """Return each problem with its place, on one line."""
+    problems = [
+        (".".join(map(str, p["loc"])), p["msg"].removeprefix("Value error, ")) for p in error.errors()
+    ]
+    return "; ".join(f"{place}: {text}" if place else text for place, text in problems)

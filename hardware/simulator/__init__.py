@@ -1,0 +1,1 @@
+"""A simulated bench: a physical model that sees only the 8-bit frame and the stage position."""

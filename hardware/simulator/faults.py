@@ -1,0 +1,99 @@
+"""The `[simulator]` table of a rig file: how the bench differs from what its file claims."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from hardware.messages import RigOptics, Value
+
+
+class Faults(Value):
+    """The defaults are a well-kept bench. Radii are in units of half the SLM's diagonal."""
+
+    seed: NonNegativeInt = 0
+
+    beam_radius: PositiveFloat = Field(1.2, allow_inf_nan=True)  # at 1/e² of the intensity; inf is uniform
+    beam_centre: tuple[float, float] = (0.04, -0.03)
+    aberration_rad: dict[Annotated[int, Field(ge=4, le=66)], float] = {5: 0.35, 6: -0.45, 8: 0.3, 11: 0.2}
+    zero_order: float = Field(0.05, ge=0, le=1)  # share of the light
+    pixel_envelope: bool = True
+    two_pi_level: PositiveFloat = 256
+    gamma: PositiveFloat = 1  # phase = 2π (level / two_pi_level) ** gamma
+    slm_lag_ms: NonNegativeFloat = 0  # time constant of the liquid crystal
+
+    focal_length_error: float = Field(0, gt=-0.5, lt=0.5)  # relative
+    conjugate_error_mm: float = 0  # of the SLM's image from the front focal plane: bends focus and scale
+    stage_offset_um: float = 0  # what the stage reads at the focus
+    stage_tilt_mrad: tuple[float, float] = (0, 0)
+    move_ms: NonNegativeFloat = 0
+    stage_idle_early: bool = False  # says that it has arrived as soon as it starts
+    hang_on_move: PositiveInt | None = None  # this move, counted from 1, stops half way and stays busy
+    homed: bool = True
+
+    sensor: tuple[PositiveInt, PositiveInt] = (800, 720)  # width, height
+    orientation: Literal[0, 1, 2, 3, 4, 5, 6, 7] = 0  # quarter turns, plus 4 for a mirror
+    camera_turn_deg: float = Field(0.6, ge=-20, le=20)
+    camera_shift_um: tuple[float, float] = (9, -6)
+    electrons_per_ms: PositiveFloat = 1e6  # from the whole beam
+    full_well: PositiveFloat = 10_000  # electrons at full scale
+    shot_noise: bool = True
+    read_noise: NonNegativeFloat = 2.5  # electrons
+    black_level: NonNegativeFloat = 16  # counts
+    dark_electrons_per_ms: NonNegativeFloat = 0.002
+    hot_pixels: NonNegativeInt = 0
+    bit_depth: int = Field(12, ge=8, le=16)
+    left_aligned: bool = False  # 12 bits then saturate at 65520, not at 4095
+    stale_frames: NonNegativeInt = 0  # that the camera's buffer holds
+    real_exposure: bool = False  # a frame takes as long as its exposure
+
+    def changed(self, **changes: object) -> Self:
+        return self.model_validate(self.model_dump() | changes)
+
+    def ideal(self) -> Self:
+        """Return the same sensor on a bench with no error of optics, mounting or noise."""
+        return type(self)(
+            sensor=self.sensor,
+            beam_radius=np.inf,
+            aberration_rad={},
+            zero_order=0,
+            pixel_envelope=False,
+            camera_turn_deg=0,
+            camera_shift_um=(0, 0),
+            shot_noise=False,
+            read_noise=0,
+            black_level=0,
+            dark_electrons_per_ms=0,
+        )
+
+    def random(self, seed: int, optics: RigOptics) -> Self:
+        """Return the same sensor on a bench as it might be on the day it is built, scaled to `optics`."""
+        rng = np.random.default_rng(seed)
+        f_mm = optics.focal_length_mm
+        half_diagonal_um = np.hypot(optics.width, optics.height) * optics.pitch_um / 2
+        depth_of_focus_um = optics.wavelength_nm * 1e-3 * (f_mm * 1e3 / half_diagonal_um) ** 2
+        modes = np.arange(5, 16)
+        weights = rng.normal(size=modes.size) * np.where(modes <= 8, 1, 0.4)
+        # The SLM fills only a part of the disc on which a mode has unit r.m.s., hence the large total.
+        weights *= rng.uniform(2.0, 2.6) / np.linalg.norm(weights)
+        return self.changed(
+            seed=seed,
+            beam_radius=rng.uniform(0.9, 1.5),
+            beam_centre=rng.uniform(-0.1, 0.1, 2).tolist(),
+            aberration_rad=dict(zip(modes.tolist(), weights.tolist(), strict=True)),
+            zero_order=rng.uniform(0.02, 0.07),
+            two_pi_level=rng.uniform(200, 250),
+            gamma=rng.uniform(0.85, 1.2),
+            slm_lag_ms=rng.uniform(3, 12),
+            focal_length_error=rng.uniform(-0.02, 0.02),
+            conjugate_error_mm=rng.uniform(-0.05, 0.05) * f_mm,
+            stage_offset_um=rng.uniform(-3, 3) * depth_of_focus_um,
+            stage_tilt_mrad=rng.uniform(-3, 3, 2).tolist(),
+            orientation=int(rng.integers(8)),
+            camera_turn_deg=rng.uniform(-3, 3),
+            camera_shift_um=(rng.uniform(-0.015, 0.015, 2) * min(self.sensor) * 3.45).tolist(),
+            black_level=rng.uniform(8, 40),
+            hot_pixels=int(rng.integers(6)),
+            left_aligned=bool(rng.integers(2)),
+            stale_frames=int(rng.integers(4)),
+        )

@@ -1,0 +1,28 @@
+"""From light to counts: shot noise, dark current, read noise, black level and the converter."""
+
+import numpy as np
+
+from hardware.messages import Window
+from hardware.simulator.faults import Faults
+
+_HOT_ELECTRONS_PER_MS = 3
+
+
+class NoisySensor:
+    def __init__(self, faults: Faults) -> None:
+        self._faults = faults
+        self._rng = np.random.default_rng(faults.seed)
+        width, height = faults.sensor
+        self._dark = np.full((height, width), faults.dark_electrons_per_ms, np.float32)
+        self._dark.flat[self._rng.integers(self._dark.size, size=faults.hot_pixels)] = _HOT_ELECTRONS_PER_MS
+
+    def read(self, light: np.ndarray | float, exposure_ms: float, window: Window) -> np.ndarray:
+        """Return uint16 counts for the share of the beam that falls in each pixel."""
+        faults = self._faults
+        electrons = (light * faults.electrons_per_ms + self._dark[window.slices]) * exposure_ms
+        if faults.shot_noise:
+            electrons = self._rng.poisson(electrons).astype(np.float32)
+        electrons += faults.read_noise * self._rng.standard_normal(electrons.shape, np.float32)
+        top = 2**faults.bit_depth - 1
+        counts = np.rint(electrons * (top / faults.full_well) + faults.black_level).clip(0, top)
+        return counts.astype(np.uint16) << (16 - faults.bit_depth if faults.left_aligned else 0)
