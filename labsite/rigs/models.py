@@ -1,26 +1,52 @@
-from datetime import timedelta
+import hashlib
+from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from hardware.messages import SILENCE_S, Description
 from hologen.optics import Optics
 
-# A rig that sends nothing for this long counts as offline, whatever became of its socket.
-SILENCE = timedelta(seconds=10)
+
+def still(until: datetime | None) -> bool:
+    return until is not None and timezone.now() < until
+
+
+def fingerprint(description: dict) -> str:
+    """Names what a hologram or a calibration depends on. Limits and settle times may change under it."""
+    bench = Description.model_validate(description)
+    parts = bench.model_dump_json(include={"simulated", "optics", "geometry", "camera"})
+    return hashlib.sha256(parts.encode()).hexdigest()
 
 
 class Rig(models.Model):
     """The site's record of a bench. What the bench is made of comes from its worker's handshake."""
 
     name = models.CharField(max_length=100, unique=True)
-    simulated = models.BooleanField(default=False)
-    description = models.JSONField(default=dict, blank=True)
+    embedded = models.BooleanField(default=False, help_text="Its worker is started by the lab command")
     token_digest = models.CharField(max_length=64, blank=True, db_index=True)
     operators_only = models.BooleanField(default=True)
-    epoch = models.PositiveIntegerField(default=0)
-    seen_at = models.DateTimeField(null=True, blank=True)
+    attended_until = models.DateTimeField(null=True, help_text="An operator is at the bench")
     created_at = models.DateTimeField(db_default=Now())
+
+    simulated = models.BooleanField(default=False)
+    description = models.JSONField(default=dict, help_text="Empty until its worker has connected once")
+    software = models.CharField(max_length=200, blank=True)
+    epoch = models.PositiveIntegerField(default=0, help_text="Rises with each connection")
+    connected = models.BooleanField(default=False)
+    seen_at = models.DateTimeField(null=True)
+    aligning = models.BooleanField(default=False)
+    fault = models.TextField(blank=True)
+
+    emergency_stop = models.CharField(max_length=200, blank=True, help_text="The id of the latched stop")
+    cleared_stop = models.CharField(max_length=200, blank=True)
+    stopped_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    console_holder = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    console_key = models.CharField(max_length=200, blank=True, help_text="Names the holder's socket")
+    console_until = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["pk"]
@@ -28,13 +54,46 @@ class Rig(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return f"/rigs/{self.pk}"
+
     @property
     def online(self) -> bool:
-        return self.seen_at is not None and timezone.now() - self.seen_at < SILENCE
+        return self.connected and still(self.seen_at and self.seen_at + timedelta(seconds=SILENCE_S))
 
     @property
     def optics(self) -> Optics:
         return Optics(**self.description.get("optics", {}))
+
+    @property
+    def needs_attendance(self) -> bool:
+        return not self.simulated and self.description.get("shutter") != "self_closing"
+
+    @property
+    def attended(self) -> bool:
+        return still(self.attended_until)
+
+    @property
+    def console_held(self) -> bool:
+        return still(self.console_until)
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why nobody can use the rig now, and what would change that."""
+        if self.emergency_stop:
+            return f"The emergency stop of {self} is latched. An operator must clear it on the rig's page."
+        if not self.online:
+            return f"{self} is offline. An operator must start its worker."
+        if self.aligning:
+            return (
+                f"{self} is in alignment mode. It takes no commands until the person at the bench ends that."
+            )
+        if self.needs_attendance and not self.attended:
+            return (
+                f"{self} has no shutter that closes by itself, so it never runs unattended. "
+                "An operator must say on the rig's page that they are at the bench."
+            )
+        return None
 
 
 class Calibration(models.Model):
@@ -49,6 +108,7 @@ class Calibration(models.Model):
     kind = models.CharField(max_length=32)
     version = models.PositiveIntegerField()
     source = models.CharField(max_length=16, choices=Source)
+    fingerprint = models.CharField(max_length=64, help_text="Of the bench that it was made for")
     sha256 = models.CharField(max_length=64)
     created_at = models.DateTimeField(db_default=Now())
 

@@ -106,6 +106,8 @@ class Frame(models.Model):
     index = models.PositiveIntegerField()
     sha256 = models.CharField(max_length=64)
     readback = models.JSONField()
+    plane = models.PositiveIntegerField(null=True, help_text="The target's plane that it shows, if any")
+    preview_sha256 = models.CharField(max_length=64, blank=True)
 
     class Meta:
         ordering = ["index"]
@@ -116,7 +118,7 @@ class Frame(models.Model):
 
 
 class RunFile(models.Model):
-    """A public name for stored bytes. A later round takes the name over; its `Round` keeps the earlier hash."""
+    """A public name for stored bytes. A later round takes the name over; `Round` keeps the old hash."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="files")
     name = models.CharField(max_length=100)

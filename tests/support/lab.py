@@ -18,7 +18,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
-SMALL_BENCH = ROOT / "hardware" / "rigs" / "small.toml"
+SMALL_BENCH = ROOT / "hardware" / "benches" / "small.toml"
 FINAL = ("done", "failed", "cancelled")
 
 

@@ -1,0 +1,64 @@
+"""A worker's connection, as the rig's row records it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from hardware.messages import Hello, Status
+from labsite.rigs.control import change, raise_stop
+from labsite.rigs.models import Rig
+
+
+class Replaced(Exception):
+    """The connection no longer speaks for its rig."""
+
+
+@dataclass(frozen=True)
+class Connection:
+    rig_id: int
+    token_digest: str
+    epoch: int
+
+    @classmethod
+    @transaction.atomic
+    def open(cls, token_digest: str, hello: Hello) -> Self:
+        """Raise the rig's epoch, which fences out any earlier connection in any process."""
+        rig = Rig.objects.select_for_update().filter(token_digest=token_digest).first()
+        if rig is None:
+            raise Replaced("The rig's token has been revoked.")
+        simulated = hello.description.simulated
+        change(
+            rig,
+            epoch=rig.epoch + 1,
+            description=hello.description.model_dump(mode="json"),
+            software=hello.software,
+            simulated=simulated,
+            # Leave given for a simulator is no leave for a laser.
+            operators_only=rig.operators_only or (rig.simulated and not simulated),
+            connected=False,
+        )
+        return cls(rig.pk, token_digest, rig.epoch)
+
+    @property
+    def rows(self) -> QuerySet[Rig]:
+        return Rig.objects.filter(pk=self.rig_id, token_digest=self.token_digest, epoch=self.epoch)
+
+    def rig(self) -> Rig:
+        """The rig's row, locked until the caller's transaction ends."""
+        if rig := self.rows.select_for_update().first():
+            return rig
+        raise Replaced("The rig's token has been revoked, or another worker has connected with it.")
+
+    @transaction.atomic
+    def record(self, status: Status) -> None:
+        """A rig counts as online from its first status, so that no run starts before its locks are known."""
+        rig = self.rig()
+        self.rows.update(connected=True, seen_at=Now(), aligning=status.aligning, fault=status.fault or "")
+        if status.emergency_stop and status.emergency_stop != rig.cleared_stop:
+            raise_stop(None, rig, status.emergency_stop)
+
+    def close(self) -> None:
+        self.rows.update(connected=False)

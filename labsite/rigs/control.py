@@ -1,0 +1,67 @@
+"""What people do to a rig: its token, who may use it, attendance and the emergency stop."""
+
+import uuid
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models.functions import Now
+from django.dispatch import Signal
+
+from hologen.errors import InputError
+from labsite.accounts.access import require_operator
+from labsite.accounts.models import User
+from labsite.accounts.tokens import digest, new_secret
+from labsite.rigs.events import nudge
+from labsite.rigs.models import Rig
+
+ATTENDANCE = timedelta(hours=1)
+
+# Sent with `rig`, inside the transaction that latches a stop.
+stopped = Signal()
+
+
+def change(rig: Rig, **fields: Any) -> None:
+    Rig.objects.filter(pk=rig.pk).update(**fields)
+    rig.refresh_from_db()
+    nudge(rig.pk)
+
+
+def issue_token(rig: Rig) -> str:
+    """A new token, which puts an end to the old one and to its connection."""
+    secret = new_secret("rig")
+    change(rig, token_digest=digest(secret), connected=False)
+    return secret
+
+
+def revoke_token(user: User, rig: Rig) -> None:
+    require_operator(user, "revoke a rig's token")
+    change(rig, token_digest="", connected=False)
+
+
+def set_open(user: User, rig: Rig, is_open: bool) -> None:
+    require_operator(user, "decide who uses a rig")
+    change(rig, operators_only=not is_open)
+
+
+def set_attended(user: User, rig: Rig, attended: bool) -> None:
+    require_operator(user, "attend a rig")
+    change(rig, attended_until=Now() + ATTENDANCE if attended else None)
+
+
+@transaction.atomic
+def raise_stop(user: User | None, rig: Rig, stop_id: str = "") -> None:
+    """Latch the emergency stop. Whoever may see a rig may stop it; `user` is None for a stop at the bench."""
+    stop_id = stop_id or uuid.uuid4().hex
+    if Rig.objects.filter(pk=rig.pk, emergency_stop="").update(emergency_stop=stop_id, stopped_by=user):
+        change(rig, console_until=None)
+        stopped.send(Rig, rig=rig)
+
+
+def clear_stop(user: User, rig: Rig, stop_id: str) -> None:
+    """Clear the stop that the operator saw, and never a newer one."""
+    require_operator(user, "clear an emergency stop")
+    latched = Rig.objects.filter(pk=rig.pk, emergency_stop=stop_id).exclude(emergency_stop="")
+    if not latched.update(emergency_stop="", cleared_stop=stop_id, stopped_by=None):
+        raise InputError("The emergency stop has changed since you looked. Look again before you clear it.")
+    nudge(rig.pk)

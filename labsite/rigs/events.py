@@ -1,0 +1,12 @@
+"""How the site reaches the process that holds a rig's socket."""
+
+from labsite.layers import broadcast
+
+
+def group_of(rig_id: int) -> str:
+    return f"rig.{rig_id}"
+
+
+def nudge(rig_id: int) -> None:
+    """Have the rig's socket look at the database now, and not only at its next heartbeat."""
+    broadcast(group_of(rig_id), {"type": "rig.nudge"})

@@ -1,0 +1,79 @@
+"""The state machine of a run. Each move is one conditional UPDATE, timed by the database's clock."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Expression, F
+from django.db.models.functions import Now
+
+from hologen.errors import InputError
+from labsite.celery import app
+from labsite.rigs.events import nudge
+from labsite.runs.events import announce_state
+from labsite.runs.models import FINAL, Run, State
+
+# The states that wait for a Celery worker, and the queue and task that take each up.
+JOBS: dict[str, str] = {State.QUEUED: "solve", State.ANALYSING: "analyse"}
+
+
+class Superseded(Exception):
+    """The run has moved on without this worker: it was cancelled, or its lease ran out."""
+
+
+def new_lease() -> Expression:
+    return Now() + timedelta(seconds=settings.LEASE_S)
+
+
+def enqueue(run: Run) -> None:
+    """Safe to lose, since `tick` sends it again, and safe to repeat, since only one worker can claim it."""
+    job = JOBS[run.state]
+    task = f"labsite.runs.tasks.{job}"
+    transaction.on_commit(lambda: app.send_task(task, [run.pk], queue=job), robust=True)
+
+
+def move(run: Run, state: State, *, claimed: bool = False, **fields: Any) -> None:
+    """Move the run on from the turn at which the caller saw it, or raise `Superseded`."""
+    if state in FINAL:
+        fields |= {"finished_at": Now(), "holds_rig_until": None}
+    with transaction.atomic():
+        rows = Run.objects.filter(pk=run.pk, turn=run.turn).exclude(state__in=FINAL)
+        if not rows.update(
+            state=state, claimed=claimed, turn=F("turn") + 1, lease_until=new_lease(), **fields
+        ):
+            raise Superseded
+        before = run.state
+        run.refresh_from_db(fields=["state", "claimed", "turn", "lease_until", *fields])
+        if state != before:
+            announce_state(run)
+        if state in JOBS and not claimed:
+            enqueue(run)
+        elif not claimed:
+            nudge(run.rig_id)
+
+
+def renew(run: Run) -> bool:
+    return bool(Run.objects.filter(pk=run.pk, turn=run.turn).update(lease_until=new_lease()))
+
+
+def end(run: Run, state: State, error: str) -> bool:
+    """End the run from wherever it is now. False if it had already ended."""
+    with transaction.atomic():
+        current = Run.objects.select_for_update().get(pk=run.pk)
+        if not current.finished:
+            move(current, state, error=error)
+            run.refresh_from_db()
+            return True
+    run.refresh_from_db()
+    return False
+
+
+def cancel(run: Run) -> None:
+    kept = (
+        "The design and any frames captured so far are kept."
+        if run.design_version_id
+        else "Nothing has changed."
+    )
+    if not end(run, State.CANCELLED, f"The run was cancelled. {kept}") and run.state != State.CANCELLED:
+        raise InputError(f"Run {run.pk} has already ended ({run.state}), so it cannot be cancelled.")

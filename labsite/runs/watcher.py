@@ -1,0 +1,70 @@
+"""/ws/runs/ID: subscribe, then a snapshot, then events, so that a reload or a reconnect misses nothing."""
+
+from typing import Any
+
+from labsite import storage
+from labsite.accounts.sockets import PersonSocket
+from labsite.database import in_thread
+from labsite.runs.access import get_run
+from labsite.runs.events import describe, group_of
+from labsite.runs.models import FINAL, Frame, State
+
+
+class RunWatcher(PersonSocket):
+    turn = -1
+    state = ""
+    last_frame = 0
+
+    @property
+    def run_id(self) -> int:
+        return self.scope["url_route"]["kwargs"]["run_id"]
+
+    def look(self) -> tuple[int, dict[str, Any]]:
+        run = get_run(self.person(), self.run_id)
+        return run.turn, describe(run)
+
+    def new_previews(self) -> list[tuple[int, float, bytes]]:
+        """Plane, stage position and picture of the newest frame of each plane that has not been sent."""
+        frames = Frame.objects.filter(round__run=self.run_id, pk__gt=self.last_frame).exclude(
+            preview_sha256=""
+        )
+        newest = {}
+        for frame in frames.order_by("pk"):
+            newest[frame.plane or 0], self.last_frame = frame, frame.pk
+        return [
+            (plane, frame.readback["z_um"], storage.get(frame.preview_sha256))
+            for plane, frame in newest.items()
+        ]
+
+    async def connect(self) -> None:
+        await self.join(group_of(self.run_id))
+        turn, content = await in_thread(self.look)
+        await self.accept()
+        await self.tell("snapshot", turn, content)
+        await self.run_preview()
+
+    async def review(self) -> None:
+        turn, content = await in_thread(self.look)
+        if turn > self.turn and content["state"] != self.state:
+            await self.tell("state", turn, content)
+
+    async def tell(self, kind: str, turn: int, content: dict[str, Any]) -> None:
+        if content["state"] in FINAL:
+            await self.run_preview()
+        self.turn, self.state = turn, content["state"]
+        await self.send_json({"type": kind, **content})
+
+    async def run_state(self, event: dict[str, Any]) -> None:
+        if event["turn"] > self.turn:
+            await self.tell("state", event["turn"], event["content"])
+
+    async def run_progress(self, event: dict[str, Any]) -> None:
+        if event["turn"] >= self.turn:
+            await self.send_json({"type": "progress", **event["content"]})
+
+    async def run_preview(self, event: dict[str, Any] | None = None) -> None:
+        for plane, stage_um, picture in await in_thread(self.new_previews):
+            await self.send_json(
+                {"type": "plane", "state": State.CAPTURING, "plane": plane, "stage_um": stage_um}
+            )
+            await self.send_bytes(picture)
