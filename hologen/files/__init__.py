@@ -1,5 +1,15 @@
 """Targets, phases, beams and optics as files."""
 
+from hologen.files.slm import read_beam, read_optics, read_phase, write_phase
+from hologen.files.stacks import StackScale
 from hologen.files.targets import parse_target, read_target
 
-__all__ = ["parse_target", "read_target"]
+__all__ = [
+    "StackScale",
+    "parse_target",
+    "read_beam",
+    "read_optics",
+    "read_phase",
+    "read_target",
+    "write_phase",
+]

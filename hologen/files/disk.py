@@ -1,11 +1,48 @@
-"""Files that appear whole or not at all."""
+"""Reading within a limit, and files that appear whole or not at all."""
 
+import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from hologen.errors import InputError
+
+MAX_FILE_MB = 64
+MAX_FILE_BYTES = MAX_FILE_MB * 2**20
+
+
+@contextmanager
+def about(name: str | Path) -> Iterator[None]:
+    """Put a file's name in front of what is wrong with it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return within_limits(file.read(MAX_FILE_BYTES + 1))
+    except OSError as error:
+        raise InputError(f"{error.strerror}.") from error
+
+
+def within_limits(data: bytes) -> bytes:
+    if not data:
+        raise InputError("The file is empty.")
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"The file is larger than {MAX_FILE_MB} MB.")
+    return data
+
+
+def as_text(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    partial = path.with_name(f".hologen-{os.getpid()}.part")
     try:
         partial.write_bytes(data)
         partial.replace(path)

@@ -65,8 +65,12 @@ class PaperTask:
             volumes = draw_volumes(clouds)
             intensity = self._intensity(self.model(volumes))
             efficiency = (volumes * intensity).sum(_VOLUME)
-            figures.append(torch.stack([self._focal_loss(volumes, intensity), cosine(volumes, intensity), efficiency]))
-        return dict(zip(("loss", "cosine", "efficiency"), torch.cat(figures, 1).mean(1).tolist(), strict=True))
+            figures.append(
+                torch.stack([self._focal_loss(volumes, intensity), cosine(volumes, intensity), efficiency])
+            )
+        return dict(
+            zip(("loss", "cosine", "efficiency"), torch.cat(figures, 1).mean(1).tolist(), strict=True)
+        )
 
     def _intensity(self, slm: Tensor) -> Tensor:
         parts = torch.view_as_real(self.model.propagation.to_planes(slm))

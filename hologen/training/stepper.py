@@ -18,7 +18,7 @@ class Stepper:
         cuda = processes.device.type == "cuda"
         self._parameters = [parameter for parameter in task.model.parameters() if parameter.requires_grad]
         self._rate = torch.zeros((), device=processes.device)
-        self._adam = torch.optim.Adam(self._parameters, self._rate, fused=cuda, capturable=cuda)
+        self._adam = torch.optim.Adam(self._parameters, self._rate, fused=cuda)
         self._replays = cuda and task.replayable and processes.count == 1
         self._taken = 0
 
@@ -39,6 +39,7 @@ class Stepper:
             return self._descend(tuple(tensor.to(self._processes.device) for tensor in batch))
         if self._taken == WARM_UP_STEPS + 1:
             self._inputs = tuple(tensor.to(self._processes.device, copy=True) for tensor in batch)
+            self._adam.param_groups[0]["capturable"] = True  # Any earlier, and Adam warns of the warm-up.
             self._graph = torch.cuda.CUDAGraph()
             with torch.cuda.graph(self._graph):
                 self._loss = self._descend(self._inputs)

@@ -78,7 +78,10 @@ def _draws(recipe: Recipe, done: int, processes: Processes) -> Iterator[tuple[in
         order = np.random.default_rng([recipe.seed, epoch]).permutation(recipe.samples)
         shares = order[: per_epoch * recipe.batch].reshape(per_epoch, processes.count, -1)[:, processes.rank]
         for step in range(max(done, epoch * per_epoch), (epoch + 1) * per_epoch):
-            yield step + 1, Draw(shares[step % per_epoch], step / per_epoch, (recipe.seed, step, processes.rank))
+            yield (
+                step + 1,
+                Draw(shares[step % per_epoch], step / per_epoch, (recipe.seed, step, processes.rank)),
+            )
 
 
 @torch.no_grad()

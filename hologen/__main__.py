@@ -1,0 +1,3 @@
+from hologen.cli import main
+
+raise SystemExit(main())

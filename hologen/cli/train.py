@@ -1,0 +1,116 @@
+"""Train a network. For several GPUs: torchrun --nproc-per-node N -m hologen train ..."""
+
+from __future__ import annotations
+
+import math
+import time
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tqdm import tqdm
+
+from hologen.cli import options
+from hologen.errors import checked
+from hologen.paper import recipe as paper
+from hologen.training.recipe import Recipe
+
+if TYPE_CHECKING:
+    from hologen.training.weights import History
+
+PRESETS: dict[str, Recipe] = {**paper.PRESETS}
+CURVES = "curves.png"
+REDRAW_S = 60
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("preset", nargs="?", choices=PRESETS, default="paper", help="the recipe (%(default)s)")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FOLDER",
+        help="for weights, checkpoint and curves (training-PRESET)",
+    )
+    add("--seed", type=int, metavar="N", help="decides the first weights and the data")
+    add("--epochs", type=int, metavar="N")
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change another setting of the recipe",
+    )
+    add("--device", choices=("cpu", "cuda"), help="(cuda where there is one)")
+    add("--resume", action="store_true", help="go on from the folder's checkpoint, on any device")
+    add(
+        "--time-limit",
+        type=options.positive,
+        default=math.inf,
+        metavar="SECONDS",
+        help="save and stop after this long",
+    )
+
+
+def run(arguments: Namespace) -> None:
+    preset = PRESETS[arguments.preset]
+    changes = dict(setting.partition("=")[::2] for setting in arguments.set)
+    changes |= {name: value for name in ("seed", "epochs") if (value := getattr(arguments, name)) is not None}
+    recipe = checked(type(preset), preset.model_dump() | changes)
+    folder = arguments.output or Path(f"training-{arguments.preset}")
+
+    from hologen.training.trainer import WEIGHTS, train
+
+    watcher = _Watcher(recipe, folder)
+    try:
+        history = train(
+            recipe,
+            folder,
+            device=arguments.device,
+            resume=arguments.resume,
+            time_limit_s=arguments.time_limit,
+            progress=watcher.show,
+        )
+    finally:
+        watcher.close()
+    if watcher.bar is not None:
+        rest = " Add --resume to go on." if history.steps < recipe.steps else ""
+        print(f"Wrote {folder / WEIGHTS} after {history.steps:,} of {recipe.steps:,} steps.{rest}")
+
+
+class _Watcher:
+    """A bar of steps, a line for each epoch, and the curves. It is silent until its first step."""
+
+    def __init__(self, recipe: Recipe, folder: Path) -> None:
+        self.recipe, self.folder = recipe, folder
+        self.bar: tqdm | None = None
+        self._drawn = time.monotonic()
+
+    def show(self, step: int, history: History) -> None:
+        if self.bar is None:
+            self.bar = tqdm(
+                total=self.recipe.steps, initial=step - 1, unit=" steps", disable=None, leave=False
+            )
+        self.bar.update()
+        self._history = history
+        if step == history.steps:
+            point = history.points[-1]
+            figures = ", ".join(f"{name} {value:.4f}" for name, value in point.validation.items())
+            epoch = f"Epoch {step / self.recipe.steps_per_epoch:.4g} ({point.seconds:,.0f} s)"
+            with tqdm.external_write_mode():
+                print(f"{epoch}: training loss {point.training_loss:.4f}; validation {figures}", flush=True)
+            if time.monotonic() > self._drawn + REDRAW_S:
+                self._draw()
+
+    def close(self) -> None:
+        if self.bar is not None:
+            self.bar.close()
+            if self._history.points:
+                self._draw()
+
+    def _draw(self) -> None:
+        from hologen.training.curves import draw_curves
+
+        draw_curves(self.recipe, self._history).savefig(self.folder / CURVES)
+        self._drawn = time.monotonic()

@@ -1,0 +1,49 @@
+"""Numbers as spreadsheets write them, with a decimal point or a decimal comma."""
+
+import re
+from collections.abc import Sequence
+
+from hologen.errors import InputError
+
+_PLAIN = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "'": " ", "’": " "})
+_OTHER = {".": ",", ",": "."}
+_SPELLINGS = {
+    mark: re.compile(
+        rf"[+-]?((\d+|[1-9]\d{{0,2}}([ {group}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?", re.ASCII
+    )
+    for mark, group in _OTHER.items()
+}
+
+
+def readings(cell: str) -> dict[str, float]:
+    """The cell's value under each decimal mark with which it is a number."""
+    cell = cell.translate(_PLAIN)
+    return {
+        mark: float(cell.replace(" ", "").replace(_OTHER[mark], "").replace(mark, "."))
+        for mark, spelling in _SPELLINGS.items()
+        if len(cell) < 100 and spelling.fullmatch(cell)
+    }
+
+
+def read_numbers(cells: Sequence[tuple[int, str, str]], delimiter: str) -> list[float]:
+    """Read all of a table's (row, column, text), so that its clear cells settle what "1,050" means."""
+    options = [readings(text) for _, _, text in cells]
+
+    def fault(index: int, reason: str) -> InputError:
+        row, column, text = cells[index]
+        return InputError(f'Row {row}, column "{column}": "{text[:40]}" {reason}.')
+
+    clear: set[str] = set()
+    for index, option in enumerate(options):
+        if not option:
+            raise fault(index, "is not a number")
+        if len(option) == 1:
+            clear.update(option)
+    for index, option in enumerate(options):
+        # Tables with semicolons come from places where a point may group thousands.
+        in_doubt = "," in cells[index][2] or delimiter == ";" or clear
+        if len(clear) != 1 and len(set(option.values())) == 2 and in_doubt:
+            low, high = sorted(option.values(), key=abs)
+            raise fault(index, f"may be {low:g} or {high:g}. Write {low:.4f} or {high:g}")
+    mark = "," if clear == {","} else "."
+    return [option.get(mark, next(iter(option.values()))) for option in options]
