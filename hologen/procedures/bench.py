@@ -1,0 +1,70 @@
+"""What a rig says of itself, as far as a procedure needs to know."""
+
+import hashlib
+
+import numpy as np
+from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from hologen.optics import Optics
+from hologen.procedures.value import Value
+
+
+class Geometry(Value):
+    magnification: PositiveFloat = 1
+    pupil_mm: PositiveFloat | None = None
+    target_offset_um: tuple[float, float, float] = (0, 0, 0)
+
+
+class Camera(Value):
+    width: PositiveInt
+    height: PositiveInt
+    pixel_um: PositiveFloat
+    bit_depth: int = Field(ge=8, le=16)
+
+    @property
+    def full_scale(self) -> int:
+        return 2**self.bit_depth - 1
+
+
+class Bench(Value):
+    """Has the shape of the description in a rig's handshake, and passes over the rest of it."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    simulated: bool
+    optics: Optics
+    geometry: Geometry = Geometry()
+    camera: Camera
+    travel_um: tuple[float, float]
+    exposure_ms: tuple[PositiveFloat, PositiveFloat]
+    settle_ms: NonNegativeFloat = 0
+    move_timeout_s: PositiveFloat = 30
+
+    @property
+    def digest(self) -> str:
+        """Changes with anything that makes earlier calibrations meaningless."""
+        parts = self.model_dump_json(
+            include={"simulated": True, "optics": True, "camera": True, "geometry": {"magnification"}}
+        )
+        return hashlib.sha256(parts.encode()).hexdigest()[:16]
+
+    @property
+    def pixel_um(self) -> float:
+        """A camera pixel, as large as it appears among the spots."""
+        return self.camera.pixel_um / self.geometry.magnification
+
+    @property
+    def spot_px(self) -> float:
+        """From a spot's peak to its first zero along its longer side."""
+        return max(self.optics.spot_um) / self.pixel_um
+
+    @property
+    def window_px(self) -> int:
+        """The side of the square in which a spot's light is summed: 7, unless spots are wider than that."""
+        return max(7, 2 * int(2 * self.spot_px) + 1)
+
+    def within_exposure(self, exposure_ms: float) -> float:
+        return float(np.clip(exposure_ms, *self.exposure_ms))
+
+    def within_travel(self, stage_um: float) -> float:
+        return float(np.clip(stage_um, *self.travel_um))

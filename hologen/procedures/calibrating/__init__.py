@@ -1,0 +1,1 @@
+"""The procedures that measure a rig, one for each kind of calibration."""

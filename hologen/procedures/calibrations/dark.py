@@ -1,0 +1,36 @@
+"""What the camera reads with no light."""
+
+from typing import Literal
+
+from hologen.procedures.bench import Bench
+from hologen.procedures.calibrations.base import Calibration
+from hologen.procedures.summary import Summary, figures
+
+
+class Dark(Calibration):
+    """Counts are the converter's own, whichever end of 16 bits they arrive at."""
+
+    title = "Dark frames"
+
+    kind: Literal["dark"] = "dark"
+    left_aligned: bool
+    black_counts: float
+    counts_per_ms: float
+    noise_counts: float
+    hot_pixels: tuple[tuple[int, int], ...]  # column, row
+
+    def summary(self, bench: Bench) -> Summary:
+        camera = bench.camera
+        warnings = ()
+        if self.black_counts < 2 * self.noise_counts:
+            warnings = ("Dark pixels are clipped at zero, which biases faint spots. Raise the black level.",)
+        return Summary(
+            figures=figures(
+                ("Black level", self.black_counts, "counts"),
+                ("Read noise", self.noise_counts, "counts"),
+                ("Dark signal", self.counts_per_ms * 1e3, "counts/s"),
+                ("Hot pixels", len(self.hot_pixels), ""),
+                ("Saturates at", str(camera.full_scale << (16 - camera.bit_depth) * self.left_aligned), ""),
+            ),
+            warnings=warnings,
+        )

@@ -1,0 +1,47 @@
+"""How much phase each grey level gives."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from hologen.procedures.bench import Bench
+from hologen.procedures.calibrations.base import Calibration
+from hologen.procedures.summary import Curve, Summary, figures
+
+
+class Levels(Calibration):
+    title = "Grey level to phase"
+
+    kind: Literal["levels"] = "levels"
+    # The grey level to show for each 256th of a turn.
+    table: tuple[Annotated[int, Field(ge=0, le=255)], ...] = Field(min_length=256, max_length=256)
+    # The measured phase of each grey level, in turns. A vendor's table has none.
+    turns: tuple[float, ...] = ()
+
+    def summary(self, bench: Bench) -> Summary:
+        table = Curve(
+            title="Look-up table",
+            x_label="phase (turns)",
+            y_label="grey level",
+            x=(np.arange(256) / 256).tolist(),
+            series={"grey level": list(self.table)},
+        )
+        used = ("Grey levels in use", f"{min(self.table)} to {max(self.table)}", "")
+        if not self.turns:
+            return Summary(figures=figures(used), curves=(table,))
+        stroke = self.turns[-1]
+        two_pi = np.interp(1, self.turns, np.arange(256)) if stroke >= 1 else "not reached"
+        response = Curve(
+            title="Measured phase",
+            x_label="grey level",
+            y_label="phase (turns)",
+            x=list(range(256)),
+            series={"phase": list(self.turns)},
+        )
+        short = f"The SLM reaches only {2 * stroke:.2f}π. It will lose light to the zero order and to ghosts."
+        return Summary(
+            figures=figures(("2π at grey level", two_pi, ""), ("Phase at level 255", 2 * stroke, "π"), used),
+            curves=(response, table),
+            warnings=(short,) if stroke < 0.95 else (),
+        )

@@ -1,0 +1,108 @@
+"""A procedure is a pure function from the last round's frames to the next round, or to the result.
+
+All that it needs of earlier rounds rides in each round's `notes`, so any process can take the next step.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hologen.procedures.calibrations import Calibration, Settle
+from hologen.procedures.captures import Capture, Frame
+from hologen.procedures.setup import Setup
+from hologen.procedures.summary import Summary
+from hologen.procedures.value import Value
+from hologen.target import Target
+
+if TYPE_CHECKING:
+    from hologen.hologram import Hologram
+
+Notes = dict[str, Any]  # plain JSON
+
+
+class ProcedureError(RuntimeError):
+    """The frames do not show what they should. The message says what to check on the bench."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """What stays the same through a run. `progress` goes to the solver."""
+
+    setup: Setup
+    parameters: Any
+    target: Target | None = None
+    method: str = "network"
+    seed: int = 0
+    progress: Callable[[Any], None] | None = None
+
+
+@dataclass(frozen=True)
+class Round:
+    """The next captures. `patterns` go to the SLM as they are: they hold the rig's corrections."""
+
+    label: str
+    patterns: Sequence[np.ndarray]
+    captures: Sequence[Capture]
+    notes: Notes
+    hologram: "Hologram | None" = None  # when one was solved for this round; `patterns[0]` shows it
+    figures: dict[str, float] = field(default_factory=dict)  # measured in the round before, if any
+
+
+@dataclass(frozen=True)
+class Taken:
+    """A round that was captured: its notes, a frame for each capture, and the newest hologram's levels."""
+
+    notes: Notes
+    frames: Sequence[Frame]
+    levels: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    summary: Summary
+    calibration: Calibration | None = None
+    figures: dict[str, float] = field(default_factory=dict)  # measured in the last round, if any
+
+
+@dataclass(frozen=True)
+class Extent:
+    """The most that a run may take."""
+
+    rounds: int
+    frames: int
+    exposures: int = 0  # when frames are averaged
+    frame_px: int = 0  # when frames are cropped
+
+
+@dataclass(frozen=True)
+class Procedure:
+    name: str
+    title: str
+    description: str
+    parameters: type[Value]
+    step: Callable[[Job, Taken | None], Round | Result]
+    extent: Callable[[Job], Extent]
+    needs: tuple[str, ...] = ()  # kinds of calibration
+    takes_target: bool = False
+
+    def longest_s(self, job: Job) -> float:
+        """A bound on the time for which a run keeps the rig."""
+        bench, extent, settle = job.setup.bench, self.extent(job), job.setup.get(Settle)
+        settle_ms = max(bench.settle_ms, settle.settle_ms if settle else 0)
+        exposures_s = (extent.exposures or extent.frames) * (bench.exposure_ms[1] / 1e3 + _READOUT_S)
+        moves_s = extent.frames * (_MOVE_S + settle_ms / 1e3)
+        return exposures_s + moves_s + extent.rounds * (_THINKING_S + bench.move_timeout_s)
+
+    def disk_bytes(self, job: Job) -> int:
+        """A bound on the frames and patterns that a run produces."""
+        camera, optics, extent = job.setup.bench.camera, job.setup.optics, self.extent(job)
+        frame_bytes = (extent.frame_px or camera.width * camera.height) * (4 if extent.exposures else 2)
+        patterns = 2 * extent.rounds if self.takes_target else extent.frames
+        return extent.frames * frame_bytes + patterns * optics.width * optics.height
+
+
+_READOUT_S = 0.2
+_MOVE_S = 2.0
+_THINKING_S = 30.0

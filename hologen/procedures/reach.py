@@ -1,0 +1,76 @@
+"""Whether a rig can show a target and see it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hologen import reach
+from hologen.errors import InputError
+from hologen.procedures.setup import Setup
+from hologen.procedures.zero_order import zero_order
+from hologen.target import Target
+
+MAX_PLANES = 200
+
+
+@dataclass(frozen=True)
+class Limits:
+    """A rig's limits in a target's own coordinates."""
+
+    x_um: tuple[float, float]  # an upright rectangle that the camera sees whole
+    y_um: tuple[float, float]
+    z_um: tuple[float, float]  # that the stage can bring into focus
+    offset_um: tuple[float, float, float]  # added to every target: the zero order is at minus this
+    zero_order_radius_um: float
+
+
+def limits(setup: Setup, z_um: float = 0) -> Limits:
+    """The camera's field is that of the plane `z_um`, less the room to measure a spot at its edge."""
+    bench, mapping = setup.bench, setup.mapping
+    size = np.array([bench.camera.width, bench.camera.height])
+    centre_um = mapping.to_target((size - 1) / 2, z_um)
+    slopes = np.abs(mapping.matrix(z_um)[:, :2])
+    room_px = (size - bench.window_px) / 2 - 1
+    # The sensor's own shape, laid along the nearest axes and shrunk until its corners are inside.
+    half_um = room_px[slopes.argmax(axis=0)] / slopes.max(axis=0)
+    half_um *= (room_px / (slopes @ half_um)).min()
+    (left, top), (right, bottom) = (centre_um - half_um).tolist(), (centre_um + half_um).tolist()
+    near, far = sorted(map(mapping.depth_um, bench.travel_um))
+    offset_um = bench.geometry.target_offset_um
+    radius_um = zero_order(bench, -offset_um[2]).radius_um
+    return Limits((left, right), (top, bottom), (near, far), offset_um, radius_um)
+
+
+def check(target: Target, setup: Setup) -> None:
+    """Raise `InputError` with the first reason why the rig cannot show the target and see all of it."""
+    offset_um = setup.bench.geometry.target_offset_um
+    reach.check(target, setup.optics)
+    if any(offset_um):
+        for problem in reach.problems(target.shifted(*offset_um), setup.optics):
+            moved = ", ".join(f"{um:g}" for um in offset_um)
+            raise InputError(f"This rig moves every target by ({moved}) µm. {problem.message}")
+    if len(target.planes) > MAX_PLANES:
+        raise InputError(f"The target has {len(target.planes):,} planes. A rig captures up to {MAX_PLANES}.")
+    _check_seen(target, setup)
+
+
+def _check_seen(target: Target, setup: Setup) -> None:
+    spots, camera = target.spots, setup.bench.camera
+    margin_px = setup.bench.window_px // 2
+    last_px = np.array([camera.width, camera.height]) - 1 - margin_px
+    for index, plane in enumerate(target.planes):
+        seen = limits(setup, plane.z_um)
+        if not seen.z_um[0] - 1e-6 <= plane.z_um <= seen.z_um[1] + 1e-6:
+            near_mm, far_mm = np.divide(seen.z_um, 1e3)
+            raise InputError(
+                f"Plane {index + 1} (z = {plane.z_um / 1e3:g} mm) is beyond the stage's travel. "
+                f"On this rig, z may run from {near_mm:.4g} to {far_mm:.4g} mm.",
+            )
+        numbers = np.flatnonzero(spots.plane == index)
+        pixels = np.rint(setup.mapping.to_pixels(spots.x_um[numbers], spots.y_um[numbers], plane.z_um))
+        for k in numbers[((pixels < margin_px) | (pixels > last_px)).any(axis=1)].tolist():
+            raise InputError(
+                f"Spot {k + 1} (x = {spots.x_um[k]:,.0f} µm, y = {spots.y_um[k]:,.0f} µm) is outside the "
+                f"camera's view. In its plane, x may run from {seen.x_um[0]:,.0f} to {seen.x_um[1]:,.0f} µm "
+                f"and y from {seen.y_um[0]:,.0f} to {seen.y_um[1]:,.0f} µm.",
+            )
