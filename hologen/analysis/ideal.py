@@ -1,0 +1,90 @@
+"""A hologram on a perfect bench: a uniform beam, point pixels and no zero order."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hologen.analysis.crosstalk import Matrix, crosstalk_matrix
+from hologen.analysis.drawing import draw_dark, draw_plane
+from hologen.analysis.figures import Figures, figures_of
+from hologen.analysis.images import ImageScores, image_scores
+from hologen.analysis.pictures import PlanePicture, picture_grid, pooled
+from hologen.analysis.rendering import Renderer
+from hologen.analysis.window import pictured_planes, window_of
+from hologen.optics import Optics
+from hologen.planes import spot_fields
+from hologen.target import Spots, Target
+
+NEAR_SPOT_WIDTHS = 3
+
+
+def ideal_figures(target: Target, optics: Optics, levels: np.ndarray, images: bool = True) -> Figures:
+    """Without `images` there is no PSNR, SSIM or contrast, and no plane has to be rendered."""
+    spots = target.spots
+    powers = spot_powers(levels, spots, optics)
+    efficiency = float(powers.sum()) if len(spots) else None
+    scores = _image_scores(target, optics, levels) if images else None
+    return figures_of(powers / spots.power, efficiency, _crosstalk(target, optics, levels, powers), scores)
+
+
+def plane_pictures(
+    target: Target, optics: Optics, levels: np.ndarray, size: int = 256, planes: Sequence[int] | None = None
+) -> list[PlanePicture]:
+    """Pictures with `size` pixels on the longer side, on one scale, pooled by maximum."""
+    planes = pictured_planes(target) if planes is None else planes
+    window = window_of(target, optics)
+    grid = picture_grid(window, size)
+    # One sample to a spot width can miss a spot's peak, so the peaks are computed where they are.
+    step_x_um, step_y_um = (
+        float(np.clip(grid.step_um[0], spot_um / 4, spot_um)) for spot_um in optics.spot_um
+    )
+    renderer = Renderer(levels, optics, window, (step_x_um, step_y_um))
+    spots = target.spots
+    spots = spots[np.isin(spots.plane, planes) & (spots.charge == 0)]
+    peaks = spot_powers(levels, spots, optics)
+    columns, rows = grid.pixels_of(spots.x_um, spots.y_um).round().astype(int)
+    columns, rows = columns.clip(0, grid.columns - 1), rows.clip(0, grid.rows - 1)
+    stack = []
+    for index in planes:
+        stack.append(pooled(renderer.intensity(target.planes[index].z_um), renderer.grid, grid))
+        own = spots.plane == index
+        np.maximum.at(stack[-1], (rows[own], columns[own]), peaks[own])
+    brightest = max((pixels.max() for pixels in stack), default=0) or 1
+    return [
+        PlanePicture.of(target, index, window, pixels / brightest)
+        for index, pixels in zip(planes, stack, strict=True)
+    ]
+
+
+def spot_powers(
+    levels: np.ndarray, spots: Spots, optics: Optics, beam: np.ndarray | None = None
+) -> np.ndarray:
+    """(K,) of float64: each spot's share of the light."""
+    return abs(spot_fields(levels, spots, optics, beam)).astype(float) ** 2 if len(spots) else np.zeros(0)
+
+
+def _crosstalk(target: Target, optics: Optics, levels: np.ndarray, powers: np.ndarray) -> Matrix:
+    planes = pictured_planes(target)
+    spots = target.spots
+    pictured = np.isin(spots.plane, planes)
+    spots = spots[pictured]
+    intensity = np.tile(powers[pictured], (len(planes), 1))
+    rows, columns = np.nonzero(spots.plane != np.array(planes)[:, None])
+    depths_um = np.array([target.planes[index].z_um for index in planes])
+    elsewhere = replace(spots[columns], z_um=depths_um[rows], plane=np.array(planes)[rows])
+    intensity[rows, columns] = spot_powers(levels, elsewhere, optics)
+    near_x_um, near_y_um = (NEAR_SPOT_WIDTHS * spot_um for spot_um in optics.spot_um)
+    return crosstalk_matrix(target, planes, spots, intensity, (near_x_um, near_y_um))
+
+
+def _image_scores(target: Target, optics: Optics, levels: np.ndarray) -> ImageScores:
+    """Two samples to a spot width hold all that there is in an intensity."""
+    spot_x_um, spot_y_um = optics.spot_um
+    renderer = Renderer(levels, optics, window_of(target, optics), (spot_x_um / 2, spot_y_um / 2))
+    planes = [target.planes[index] for index in pictured_planes(target)]
+    return image_scores(
+        [draw_plane(plane, optics, renderer.grid) for plane in planes],
+        [renderer.intensity(plane.z_um) for plane in planes],
+        dark=[draw_dark(plane, renderer.grid) for plane in planes] if any(p.dark for p in planes) else None,
+    )

@@ -1,0 +1,96 @@
+"""Small pictures of planes. A spot is far smaller than their pixels, so they pool by maximum."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from hologen.analysis.window import Grid, Window, resampled
+from hologen.target import Plane, Target
+
+# (256, 3) of red, green and blue, from black to nearly white.
+COLOURS = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_INFERNO)[:, 0, ::-1]
+DOT_SHARE = 0.02
+_WHITE = (255, 255, 255)
+
+
+@dataclass(frozen=True)
+class PlanePicture:
+    """`pixels` run from 0 to 1, with y down. `dot` is the width in pixels to which `png` grows a spot."""
+
+    plane: int
+    z_um: float
+    window: Window
+    pixels: np.ndarray
+    dot: int = 1
+
+    @classmethod
+    def of(cls, target: Target, plane: int, window: Window, pixels: np.ndarray) -> "PlanePicture":
+        dot = int(dot_share(target.planes[plane], window) * max(pixels.shape)) | 1
+        return cls(plane, target.planes[plane].z_um, window, pixels, dot)
+
+    def coloured(self) -> np.ndarray:
+        """(rows, columns, 3) of blue, green and red."""
+        grey = (self.pixels.clip(0, 1) * 255).round().astype(np.uint8)
+        across = np.arange(self.dot) - self.dot // 2
+        disc = np.hypot(across, across[:, None]) <= self.dot / 2
+        return cv2.applyColorMap(cv2.dilate(grey, disc.astype(np.uint8)), cv2.COLORMAP_INFERNO)
+
+    def png(self) -> bytes:
+        return encode_png(self.coloured())
+
+
+def dot_share(plane: Plane, window: Window) -> float:
+    """How wide to draw a spot, as a share of the window: easy to see, but apart from its neighbours."""
+    if plane.pictures or not plane.spots:
+        return 0.0
+    places = np.array([(spot.x_um, spot.y_um) for spot in plane.spots])
+    some = places[:: 1 + len(places) // 32]
+    distances = np.linalg.norm(some[:, None] - places, axis=2)
+    nearest_um = np.median(np.where(distances > 0, distances, np.inf).min(axis=1))
+    return min(DOT_SHARE, 0.6 * float(nearest_um) / max(window.width_um, window.height_um))
+
+
+def picture_grid(window: Window, size: int) -> Grid:
+    """Square pixels, `size` of them along the window's longer side."""
+    step_um = max(window.width_um, window.height_um) / size
+    return Grid.upright(window, step_um, step_um)
+
+
+def pooled(image: np.ndarray, source: Grid, grid: Grid) -> np.ndarray:
+    """An image on another grid: each new pixel is the brightest of the old ones under it."""
+    to_source = source.to_pixels @ grid.to_um
+    # An odd kernel at least as wide as a new pixel leaves no old pixel out.
+    columns, rows = (int(np.ceil(span - 1e-6)) | 1 for span in abs(to_source[:, :2]).sum(axis=1))
+    return resampled(cv2.dilate(image, np.ones((rows, columns), np.uint8)), source, grid)
+
+
+def encode_png(image: np.ndarray) -> bytes:
+    return cv2.imencode(".png", image)[1].tobytes()
+
+
+def round_length_um(longest_um: float) -> float:
+    """The length of a scale bar: 1, 2 or 5 times a power of ten."""
+    decade = 10.0 ** np.floor(np.log10(longest_um))
+    return float(max(step * decade for step in (1, 2, 5) if step * decade <= longest_um))
+
+
+def contact_sheet(pictures: Sequence[PlanePicture], per_row: int = 5) -> bytes:
+    """One PNG of simulated planes side by side, each with its depth and a scale bar."""
+    tiles = [_labelled(picture) for picture in pictures]
+    tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % min(per_row, len(tiles)))
+    return encode_png(np.vstack([np.hstack(tiles[k : k + per_row]) for k in range(0, len(tiles), per_row)]))
+
+
+def _labelled(picture: PlanePicture) -> np.ndarray:
+    tile = np.pad(picture.coloured(), ((24, 24), (4, 4), (0, 0)))
+    bar_um = round_length_um(picture.window.width_um / 3)
+    bar_end = 4 + round(bar_um / picture.window.width_um * picture.pixels.shape[1])
+    tile[-14:-11, 4:bar_end] = _WHITE
+    for text, place in (
+        (f"simulated, z = {picture.z_um / 1000:g} mm", (4, 16)),
+        (f"{bar_um:g} µm", (bar_end + 6, len(tile) - 8)),
+    ):
+        cv2.putText(tile, text, place, cv2.FONT_HERSHEY_SIMPLEX, 0.4, _WHITE, 1, cv2.LINE_AA)
+    return tile

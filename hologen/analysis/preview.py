@@ -1,0 +1,20 @@
+"""The picture of a captured plane that watchers get while a run goes on."""
+
+from hologen.analysis.camera import view_of
+from hologen.analysis.pictures import PlanePicture, picture_grid, pooled
+from hologen.analysis.window import window_of
+from hologen.procedures.captures import Frame
+from hologen.procedures.setup import Setup
+from hologen.target import Target
+
+
+def frame_preview(frame: Frame, target: Target, setup: Setup, size: int = 320) -> bytes:
+    """A PNG of the plane `frame.capture.plane`, turned as it was drawn. The zero order sets no scale."""
+    plane = frame.capture.plane
+    assert plane is not None
+    window = window_of(target, setup.optics)
+    view = view_of(frame, target.planes[plane].z_um, window, setup)
+    # A plane that holds no light must look dark, not like amplified noise.
+    brightest = view.image.counts.max(where=view.clear, initial=0.05 * view.image.full_scale)
+    pixels = pooled(view.image.counts, view.grid, picture_grid(window, size)) / brightest
+    return PlanePicture.of(target, plane, window, pixels).png()

@@ -1,0 +1,167 @@
+"""From a run's target, phase and frames to its report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel
+
+from hologen.analysis.camera import View, binned, view_of
+from hologen.analysis.crosstalk import Matrix, crosstalk_matrix
+from hologen.analysis.drawing import draw_dark, draw_plane
+from hologen.analysis.figures import Figures, figures_of
+from hologen.analysis.ideal import ideal_figures, spot_powers
+from hologen.analysis.images import image_scores
+from hologen.analysis.layers import Layers, pack
+from hologen.analysis.pictures import dot_share
+from hologen.analysis.rendering import Renderer
+from hologen.analysis.table import spots_csv
+from hologen.analysis.window import Window, pictured_planes, resampled, window_of
+from hologen.procedures.captures import Frame
+from hologen.procedures.measuring import Readings
+from hologen.procedures.setup import Setup
+from hologen.procedures.stack import measurable
+from hologen.procedures.zero_order import ZeroOrder, zero_order
+from hologen.target import Spots, Target
+
+
+class PicturedPlane(BaseModel):
+    index: int
+    z_um: float
+    spots: int
+    dot_share: float
+    zero_order: ZeroOrder
+    layers: Layers
+
+
+class Report(BaseModel):
+    simulated: bool
+    ideal: Figures
+    predicted: Figures
+    measured: Figures
+    spots: int
+    spots_measured: int
+    position_error_um: float | None
+    window: Window
+    plane_count: int
+    planes: list[PicturedPlane]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    report: Report
+    files: dict[str, bytes]
+
+
+def analyse(target: Target, levels: np.ndarray, setup: Setup, frames: Sequence[Frame]) -> Analysis:
+    """`levels` is the phase as solved. `frames` hold one for each plane; any others are passed over."""
+    spots, planes, window = target.spots, pictured_planes(target), window_of(target, setup.optics)
+    readings, views = _read_frames(target, spots, setup, frames, window)
+    targets, simulated, counted, dark = _expected(target, levels, setup, window, views)
+    predicted_scores = image_scores(targets, simulated, counted, dark)
+    measured_scores = image_scores(targets, [view.image.counts for view in views], counted, dark)
+    predicted = spot_powers(levels, spots, setup.optics, setup.beam) * setup.envelope(spots.x_um, spots.y_um)
+    simulated_views = [view.showing(image) for view, image in zip(views, simulated, strict=True)]
+
+    peak = max(float(image.max()) for image in targets) or 1.0
+    counts_at_peak = peak / measured_scores.scale if measured_scores.scale > 0 else np.inf
+    # Frames that are nothing like the target must still show, so the scale never exceeds the camera's.
+    counts_at_peak = min(counts_at_peak, 2 * views[0].image.full_scale)
+    ideal = spot_powers(levels, spots, setup.optics)
+    files = {"spots.csv": spots_csv(spots, ideal, predicted, readings, setup.bench.simulated)}
+    pictured = []
+    for index, view, wanted, image in zip(planes, views, targets, simulated, strict=True):
+        plane = target.planes[index]
+        layers, packed = pack(
+            index, view, wanted / peak, image * (predicted_scores.scale / peak), counts_at_peak
+        )
+        files |= packed
+        pictured.append(
+            PicturedPlane(
+                index=index,
+                z_um=plane.z_um,
+                spots=len(plane.spots),
+                dot_share=dot_share(plane, window),
+                zero_order=zero_order(setup.bench, plane.z_um),
+                layers=layers,
+            )
+        )
+
+    seen = np.isfinite(readings.sums)
+    errors_um = (readings.centroids - np.column_stack((spots.x_um, spots.y_um)))[seen]
+    report = Report(
+        simulated=setup.bench.simulated,
+        ideal=ideal_figures(target, setup.optics, levels),
+        predicted=figures_of(
+            predicted / spots.power,
+            float(predicted.sum()) if len(spots) else None,
+            _crosstalk(target, spots, setup, simulated_views),
+            predicted_scores,
+        ),
+        measured=figures_of(
+            readings.sums.clip(0) / spots.power,
+            None,
+            _crosstalk(target, spots, setup, views),
+            measured_scores,
+        ),
+        spots=len(spots),
+        spots_measured=int(seen.sum()),
+        position_error_um=float(np.sqrt((errors_um**2).sum(axis=1).mean())) if seen.any() else None,
+        window=window,
+        plane_count=len(target.planes),
+        planes=pictured,
+    )
+    return Analysis(report, files)
+
+
+def _read_frames(
+    target: Target, spots: Spots, setup: Setup, frames: Sequence[Frame], window: Window
+) -> tuple[Readings, list[View]]:
+    """Every spot as its own plane's frame shows it, and the views of the pictured planes."""
+    count, planes, views = len(spots), pictured_planes(target), {}
+    readings = Readings(np.full(count, np.nan), np.full((count, 2), np.nan), np.zeros(count, bool))
+    clear = measurable(spots, setup)
+    for frame in frames:
+        if (index := frame.capture.plane) is None:
+            continue
+        view, own = view_of(frame, target.planes[index].z_um, window, setup), (spots.plane == index) & clear
+        found = view.read(spots[own], setup.bench.window_px, setup.bench.spot_px)
+        readings.sums[own], readings.centroids[own] = found.sums, found.centroids
+        readings.saturated[own] = found.saturated
+        if index in planes:
+            views[index] = view
+    return readings, [views[index] for index in planes]
+
+
+def _expected(
+    target: Target, levels: np.ndarray, setup: Setup, window: Window, views: list[View]
+) -> list[list[np.ndarray]]:
+    """On the camera's pixels: the targets, the simulated planes, the scored pixels and those kept dark."""
+    step_x_um, step_y_um = (
+        float(np.clip(setup.bench.pixel_um / 2, spot_um / 4, spot_um / 2)) for spot_um in setup.optics.spot_um
+    )
+    renderer = Renderer(levels, setup.optics, window, (step_x_um, step_y_um), setup.beam)
+    fine = renderer.grid
+    x_um, y_um = fine.axes_um()
+    envelope = setup.envelope(x_um.astype(np.float32), y_um.astype(np.float32)[:, None]).astype(np.float32)
+    stacks: list[list[np.ndarray]] = [[], [], [], []]
+    for index, view in zip(pictured_planes(target), views, strict=True):
+        plane = target.planes[index]
+        # 0 outside the window, 1 inside it and 2 in a keep-dark region.
+        zones = resampled(draw_dark(plane, fine).view(np.uint8) + 1, fine, view.grid)
+        stacks[0].append(binned(draw_plane(plane, setup.optics, fine), fine, view.grid))
+        stacks[1].append(binned(renderer.intensity(plane.z_um) * envelope, fine, view.grid))
+        stacks[2].append((zones > 0) & view.clear)
+        stacks[3].append(zones > 1)
+    return stacks
+
+
+def _crosstalk(target: Target, spots: Spots, setup: Setup, views: list[View]) -> Matrix:
+    """Read in squares of half the usual side: a wide one adds up background that no spot would feel."""
+    bench, planes = setup.bench, pictured_planes(target)
+    spots = spots[np.isin(spots.plane, planes)]
+    intensity = np.array([view.read(spots, bench.window_px // 2 | 1, bench.spot_px).sums for view in views])
+    for row, index in zip(intensity, planes, strict=True):
+        row[zero_order(bench, target.planes[index].z_um).contains(spots.x_um, spots.y_um)] = np.nan
+    near_um = bench.window_px * bench.pixel_um
+    return crosstalk_matrix(target, planes, spots, intensity, (near_um, near_um))
