@@ -1,10 +1,13 @@
 """Scalar diffraction from the SLM to a plane near the focus, for the simulator and the power limit."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from scipy import fft
+
+from hardware.messages import RigOptics
 
 # A product with a table beats a padded FFT up to about this many samples a side.
 _TABLE_UP_TO = 400
@@ -33,6 +36,19 @@ class Axis:
         defocus = z_um * self.positions_um**2 / (2 * self.wavelength_um * self.focal_length_um**2)
         turns = defocus + sample * np.arange(self.pixels) / self.period
         return (np.exp(-2j * np.pi * turns) / self.pixels).astype(np.complex64)
+
+
+def axes_of(optics: RigOptics, step_um: float = math.inf) -> tuple[Axis, Axis]:
+    """Return x and y, sampled within `step_um` and at least once a spot, so that samples add up to power."""
+    wavelength_um, focal_length_um = optics.wavelength_nm / 1e3, optics.focal_length_mm * 1e3
+    needed = math.ceil(wavelength_um * focal_length_um / optics.pitch_um / step_um)
+    x, y = (
+        Axis(
+            side, optics.pitch_um, wavelength_um, focal_length_um, fft.next_fast_len(max(needed, side), True)
+        )
+        for side in (optics.width, optics.height)
+    )
+    return x, y
 
 
 def intensity(field: np.ndarray, x: Axis, y: Axis, z_um: float, columns: range, rows: range) -> np.ndarray:

@@ -25,3 +25,17 @@ class StoppedError(RigError):
     """A command was interrupted, or the rig is locked against commands."""
 
     cause = "stopped"
+
+
+class DisplayError(DeviceError):
+    """The SLM may no longer show what it was given."""
+
+
+class SiteError(RigError):
+    """The site will not have this rig, and dialling again cannot change that."""
+
+
+def reason_of(error: Exception) -> str:
+    """Return a sentence for any error, since vendors' libraries raise their own kinds."""
+    text = str(error) if isinstance(error, RigError) else f"{type(error).__name__}: {error}"
+    return text.strip()[:2000]

@@ -1,5 +1,7 @@
 """The rig file: one TOML file that gives a bench's optics, devices and limits."""
 
+import os
+import sys
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -15,7 +17,7 @@ from pydantic import (
 )
 
 from hardware.errors import RigFileError
-from hardware.messages import Description, Geometry, RigOptics, Sensor, Value, explain
+from hardware.messages import HEARTBEAT_S, SILENCE_S, Description, Geometry, RigOptics, Sensor, Value, explain
 from hardware.simulator.faults import Faults
 
 BENCHES = Path(__file__).with_name("benches")
@@ -42,12 +44,15 @@ class DeviceTable(Value):
 
 class SlmTable(DeviceTable):
     settle_ms: NonNegativeFloat = 100
+    invert: bool = False  # the phase falls as the grey level rises
+    two_pi_level: PositiveFloat = 256  # roughly; only the power limit uses it
 
 
 class StageTable(DeviceTable):
     travel_um: Annotated[tuple[float, float], AfterValidator(_rising)]
     focus_um: float = 0  # the stage's own reading near the focus; every other position counts from there
     reverse: bool = False  # the stage counts towards the lens
+    focus_error_um: NonNegativeFloat = 500  # how far from `focus_um` the true focus may be
     tolerance_um: PositiveFloat = 1
     settle_ms: NonNegativeFloat = 50
     timeout_s: PositiveFloat = 30
@@ -64,12 +69,14 @@ class ShutterTable(DeviceTable):
     max_open_s: PositiveFloat = 300
     rest_s: NonNegativeFloat = 10  # closed, after `max_open_s` of light
     settle_ms: NonNegativeFloat = 20
+    silence_s: float = Field(SILENCE_S, ge=2 * HEARTBEAT_S, le=SILENCE_S)  # of the site, or of the worker
 
 
 class Laser(Value):
     power_mw: PositiveFloat
     attenuation_od: NonNegativeFloat
     zero_order: float = Field(0.1, ge=0, le=1)  # the most that the SLM leaves unmodulated
+    beam_diameter_mm: PositiveFloat | None = None  # at 1/e², on the SLM; None fills it evenly
 
     @property
     def at_camera_mw(self) -> float:
@@ -92,19 +99,20 @@ class RigFile(Value):
 
     @property
     def simulated(self) -> bool:
-        """Whether the pictures are computed. One stand-in for SLM, stage or camera makes them no record."""
-        return any(table.driver == "simulated" for table in (self.slm, self.stage, self.camera))
+        return self.camera.driver == "simulated"
 
     @model_validator(mode="after")
     def _states_what_safety_needs(self) -> Self:
-        drivers = {table.driver for table in self.devices.values()}
-        if not drivers <= {"simulated", "none"} or self.laser or self.camera.limit_mw:
+        drivers = {table.driver for table in self.devices.values()} - {"none"}
+        if "simulated" in drivers and len(drivers) > 1:
+            raise ValueError('a rig is simulated or real as a whole; for a missing part use driver = "none"')
+        if not self.simulated or self.laser or self.camera.limit_mw:
             if self.laser is None:
                 raise ValueError("a real rig needs a [laser] table with power_mw and attenuation_od")
             if self.camera.limit_mw is None:
                 raise ValueError("a real rig needs limit_mw, the most that one spot may carry, in [camera]")
-        if self.shutter.driver == "simulated" and not self.simulated:
-            raise ValueError('a simulated shutter stops no light: name a real one, or driver = "none"')
+        if self.stage.driver == "none" and self.stage.travel_um != (0, 0):
+            raise ValueError('a stage with driver = "none" has travel_um = [0, 0]')
         if self.shutter.driver == "none" and self.shutter.closes_by_itself:
             raise ValueError('a shutter with driver = "none" cannot close by itself')
         return self
@@ -140,3 +148,11 @@ def read_rig_file(path: Path) -> RigFile:
         raise RigFileError(f"{path} is not a TOML file: {error}.") from error
     except ValidationError as error:
         raise RigFileError(f"{path}: {explain(error)}.") from error
+
+
+def enter_rig_folder(path: Path) -> RigFile:
+    """Read the file, and make the paths and modules that it names count from its folder."""
+    rig = read_rig_file(path)
+    os.chdir(path.resolve().parent)
+    sys.path.append(str(Path.cwd()))
+    return rig

@@ -55,10 +55,13 @@ class SimulatedBench:
         self._pictures.clear()
         return True
 
+    def is_settling(self, shown_ms: float) -> bool:
+        return shown_ms < 9 * self.faults.slm_lag_ms  # after that, 0.01% of the change is left
+
     def light(self, stage_um: float, window: Window | None = None, shown_ms: float = math.inf) -> np.ndarray:
         """Return the noise-free share of the beam in each pixel, `shown_ms` after the last new frame."""
         window = window or self._whole
-        if self.faults.slm_lag_ms and shown_ms < 9 * self.faults.slm_lag_ms:
+        if self.is_settling(shown_ms):
             field = self._pupil.field(
                 self._levels, self._before, math.exp(-shown_ms / self.faults.slm_lag_ms)
             )
@@ -89,7 +92,7 @@ class SimulatedBench:
         dark: bool = False,
         settle_ms: float | None = None,
     ) -> np.ndarray:
-        """Return the pixels that the worker would for this `Capture`. Without `settle_ms`, all has settled."""
+        """Return the pixels that the worker would for this `Capture`. With no `settle_ms`, it is settled."""
         is_new = self.show(levels)
         shown_ms = settle_ms if is_new and settle_ms is not None else math.inf
         light = 0.0 if dark else self.light(z_um, window, shown_ms)

@@ -20,6 +20,7 @@ class Faults(Value):
     pixel_envelope: bool = True
     two_pi_level: PositiveFloat = 256
     gamma: PositiveFloat = 1  # phase = 2π (level / two_pi_level) ** gamma
+    phase_falls: bool = False  # level 255 is then the one of phase zero
     slm_lag_ms: NonNegativeFloat = 0  # time constant of the liquid crystal
 
     focal_length_error: float = Field(0, gt=-0.5, lt=0.5)  # relative

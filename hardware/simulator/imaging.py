@@ -1,12 +1,9 @@
 """From the field at the SLM to the light in each camera pixel."""
 
-import math
-
 import cv2
 import numpy as np
-from scipy.fft import next_fast_len
 
-from hardware.diffraction import Axis, intensity
+from hardware.diffraction import Axis, axes_of, intensity
 from hardware.messages import Window
 from hardware.rigfile import RigFile
 from hardware.simulator.mounting import Mounting
@@ -14,21 +11,7 @@ from hardware.simulator.mounting import Mounting
 
 class Imaging:
     def __init__(self, rig: RigFile, mounting: Mounting) -> None:
-        optics = rig.optics
-        wavelength_um, focal_length_um = optics.wavelength_nm / 1e3, optics.focal_length_mm * 1e3
-        order_um = wavelength_um * focal_length_um / optics.pitch_um
-        half_pixels = math.ceil(2 * order_um * rig.geometry.magnification / rig.camera.pixel_um)
-        # At least a sample to a spot, so that the samples of any picture add up to its power.
-        self.x, self.y = (
-            Axis(
-                side,
-                optics.pitch_um,
-                wavelength_um,
-                focal_length_um,
-                next_fast_len(max(half_pixels, side), True),
-            )
-            for side in (optics.width, optics.height)
-        )
+        self.x, self.y = axes_of(rig.optics, rig.camera.pixel_um / rig.geometry.magnification / 2)
         self._mounting = mounting
         self._has_envelope = rig.simulator.pixel_envelope
 

@@ -32,14 +32,15 @@ class Pupil:
             beam *= np.hypot(x, y) * radius * optics.pitch_um <= rig.geometry.pupil_mm * 500
         self.beam = beam.astype(np.float32)
         self.aberration_rad = _polynomial(faults.aberration_rad, x[0], y[:, 0])
-        self.phase_of_level = 2 * np.pi * (np.arange(256) / faults.two_pi_level) ** faults.gamma
+        drive = np.arange(256)[:: -1 if faults.phase_falls else 1]
+        self.phase_of_level = 2 * np.pi * (drive / faults.two_pi_level) ** faults.gamma
         self._incident = self.beam * _phasor(self.aberration_rad)
         # Amplitudes that add up to one, as from the gaps between pixels: a flat frame gains no light.
         self._unmodulated = math.sqrt(faults.zero_order)
 
     def field(self, levels: np.ndarray, before: np.ndarray | None = None, lag: float = 0) -> np.ndarray:
         """Return complex64 (height, width), with the share `lag` of the way from `before` still to go."""
-        if before is None or lag < 1e-4:
+        if before is None:
             field = self._reflected(self.phase_of_level).take(levels)
         else:
             blends = lag * self.phase_of_level[:, None] + (1 - lag) * self.phase_of_level

@@ -44,4 +44,4 @@ class Truth:
         def peak(defocus: float) -> float:
             return float(np.abs(np.fft.fft2(field * np.exp(1j * defocus * (x**2 + y**2)), size)).max())
 
-        return (max(map(peak, np.arange(-30, 31))) / beam.sum()) ** 2
+        return (max(map(peak, range(-30, 31))) / float(beam.sum())) ** 2

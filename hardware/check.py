@@ -1,0 +1,188 @@
+"""`hololab-rig check`: try each device, and say what is wrong."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from hardware import commands
+from hardware.diffraction import axes_of
+from hardware.drivers import connected
+from hardware.engine import Engine, guarded_shutter, running
+from hardware.errors import DeviceError, LimitError, reason_of
+from hardware.limits import window_on_sensor
+from hardware.liveview import full_scale
+from hardware.messages import Capture, CaptureList
+from hardware.motion import Motion
+from hardware.patterns import levels_of
+from hardware.power import enforce_power, missing_attenuation, spreading_pattern
+from hardware.rigfile import RigFile
+from hardware.state import State
+
+Verdict = tuple[Literal["ok", "warning", "wrong"], str]
+
+_TRIAL_MOVE_UM = 100
+
+
+@dataclass(frozen=True)
+class Finding:
+    part: str
+    level: str
+    text: str
+
+
+def print_findings(path: Path, rig: RigFile, state: State) -> int:
+    """Print a line for each part, and return the exit status."""
+    levels = []
+    for finding in findings(path, rig, state):
+        print(f"{finding.level:8}{finding.part:9}{finding.text}", flush=True)
+        levels.append(finding.level)
+    bench = "The simulated bench" if rig.simulated else "The bench"
+    print(f"{bench} is not ready." if "wrong" in levels else f"{bench} is ready.")
+    return int("wrong" in levels)
+
+
+def findings(path: Path, rig: RigFile, state: State) -> Iterator[Finding]:
+    state.enforce_remote_allowed()
+    with state.holding_devices():
+        is_sound = True
+        for part, attempt in {
+            "power": _power,
+            "shutter": partial(_shutter, path),
+            "slm": _slm,
+            "stage": _stage,
+            "camera": _camera,
+        }.items():
+            finding = _try(part, partial(attempt, rig))
+            yield finding
+            is_sound &= finding.level != "wrong"
+            if finding.level == "wrong" and (
+                part == "shutter" or (part, rig.shutter.driver) == ("power", "none")
+            ):
+                return  # nothing else is touched while the light cannot be shut off
+        if is_sound:
+            yield _try("together", partial(_together, path, rig, state))
+
+
+def _try(part: str, attempt: Callable[[], Verdict]) -> Finding:
+    try:
+        return Finding(part, *attempt())
+    except Exception as error:
+        return Finding(part, "wrong", reason_of(error))
+
+
+def _power(rig: RigFile) -> Verdict:
+    laser, limit_mw = rig.laser, rig.camera.limit_mw
+    if laser is None or limit_mw is None:
+        return "ok", "The laser is simulated."
+    facts = f"A flat phase puts {laser.at_camera_mw:.3g} mW in one spot, and the camera's limit is {limit_mw:g} mW."
+    if laser.at_camera_mw <= limit_mw:
+        return "ok", facts
+    facts += f" {missing_attenuation(laser.at_camera_mw, limit_mw)} of attenuation is missing"
+    try:
+        enforce_power(rig, spreading_pattern(rig), 0)
+    except LimitError:
+        return "wrong", f"{facts}, and the zero order alone is past the limit."
+    return (
+        "warning",
+        f"{facts}. Until then the worker refuses frames with few spots, which calibrations need.",
+    )
+
+
+def _shutter(path: Path, rig: RigFile) -> Verdict:
+    if rig.shutter.driver == "none":
+        return "warning", "There is none. Light reaches the camera at all times, so the rig must be attended."
+    with guarded_shutter(path, rig):
+        if rig.shutter.closes_by_itself:
+            return "ok", "It closes, for the worker and for the guard."
+        return "warning", "It closes, but not by itself if the PC fails, so the rig must be attended."
+
+
+def _slm(rig: RigFile) -> Verdict:
+    with connected(rig, "slm") as slm:
+        slm.show(spreading_pattern(rig))
+        slm.verify()
+    if sys.platform == "linux" and "DISPLAY" in os.environ and not rig.simulated and not shutil.which("xset"):
+        return "warning", "It takes a frame, but without the program xset the screen may go to sleep."
+    return "ok", f"It takes a frame of {rig.optics.width} × {rig.optics.height}."
+
+
+def _stage(rig: RigFile) -> Verdict:
+    low, high = rig.stage.travel_um
+    with connected(rig, "stage") as stage:
+        motion = Motion(stage, rig.stage)
+        motion.enforce_homed()
+        start = motion.position_um()
+        if not low - rig.stage.tolerance_um <= start <= high + rig.stage.tolerance_um:
+            raise DeviceError(f"It stands at {start:,.1f} µm, outside travel_um. Is focus_um right?")
+        goal = (
+            max(low, start - _TRIAL_MOVE_UM)
+            if start - low > high - start
+            else min(high, start + _TRIAL_MOVE_UM)
+        )
+        for z_um in (goal, min(max(start, low), high)):
+            motion.move(z_um, lambda: None)
+    return "ok", f"It went from {start:,.1f} to {goal:,.1f} µm and back."
+
+
+def _camera(rig: RigFile) -> Verdict:
+    with connected(rig, "camera") as camera:
+        description = rig.describe(camera.width, camera.height, camera.bit_depth)
+        for asked_ms in reversed(rig.camera.exposure_ms):
+            taken_ms = camera.set_exposure(asked_ms)
+            if not 2 / 3 <= taken_ms / asked_ms <= 3 / 2:
+                raise DeviceError(f"Asked for {asked_ms:g} ms it takes {taken_ms:g} ms. Narrow exposure_ms.")
+        camera.flush()
+        camera.read(window_on_sensor(description, None))
+    return "ok", f"It gives {camera.width} × {camera.height} pixels of {camera.bit_depth} bits."
+
+
+def _together(path: Path, rig: RigFile, state: State) -> Verdict:
+    with running(path, rig) as engine:
+        engine.permit = state.enforce_remote_allowed
+        try:
+            return _follow_the_light(engine)
+        except LimitError as error:
+            return "warning", f"The light was not tried. {error}"
+
+
+def _follow_the_light(engine: Engine) -> Verdict:
+    """Focus the beam at some depth, then at the opposite one, and see that the camera tells them apart."""
+    rig, bits = engine.description, engine.description.camera.bit_depth
+    z_um = max(rig.travel_um, key=abs) / 4
+    z_um = min(max(z_um, rig.travel_um[0]), rig.travel_um[1])
+    x, y = axes_of(rig.optics)
+
+    def peak(focus_um: float, exposure_ms: float, dark: bool = False) -> float:
+        kernel = np.outer(y.kernel(focus_um, 0), x.kernel(focus_um, 0))
+        lens = levels_of(engine.rig, -np.angle(kernel) / (2 * np.pi))
+        wanted = Capture(pattern=0, z_um=z_um, exposure_ms=exposure_ms, dark=dark)
+        (frame,) = commands.capture(engine, CaptureList(id="check", patterns=(lens,), captures=(wanted,)))
+        return float(frame.pixels.max() - np.median(frame.pixels)) / full_scale(frame.pixels, bits)
+
+    exposure_ms = rig.exposure_ms[0]
+    while max(focused := peak(z_um, exposure_ms), opposite := peak(-z_um, exposure_ms)) < 0.1:
+        exposure_ms *= 8
+        if exposure_ms > min(rig.exposure_ms[1], 1000):
+            return "warning", "All devices work, but the camera sees no focus. Is the laser on, and aligned?"
+    if opposite > 3 * focused:
+        raise DeviceError(
+            "A lens focuses on the wrong side. If the stage counts towards the lens, change `reverse` in "
+            "[stage]; if not, change `invert` in [slm]."
+        )
+    if z_um and focused < 3 * opposite:
+        return (
+            "warning",
+            "The picture does not follow the SLM. Look at the polariser, settle_ms and focus_um.",
+        )
+    if rig.shutter != "none" and peak(z_um, exposure_ms) < 2 * peak(z_um, exposure_ms, dark=True):
+        raise DeviceError(
+            "The spot is still there with the shutter closed. It is too slow, or frames are stale."
+        )
+    return "ok", f"A lens on the SLM makes a spot on the camera at z = {z_um:,.0f} µm."

@@ -1,0 +1,116 @@
+"""Cameras, stages and shutters of a Micro-Manager configuration, through pymmcore-plus."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from pydantic import PositiveFloat, validate_call
+from pymmcore_plus import CMMCorePlus
+
+from hardware.errors import DeviceError, RigFileError
+from hardware.messages import Window
+from hardware.rigfile import RigFile
+
+# Devices of one configuration share a core, as they may share a controller and its port.
+_cores: dict[Path, CMMCorePlus] = {}
+_users: Counter[Path] = Counter()
+
+
+class _Device:
+    def __init__(self, config: Path, device: str, adapters: Path | None) -> None:
+        self._config, self._label = config.resolve(), device
+        if self._config not in _cores:
+            _cores[self._config] = CMMCorePlus(mm_path=str(adapters) if adapters else None)
+        self.core = _cores[self._config]
+        _users[self._config] += 1
+        try:
+            if _users[self._config] == 1:
+                self.core.loadSystemConfiguration(self._config)
+                self.core.setAutoShutter(False)  # or every exposure would open the shutter, dark ones too
+            labels = self.core.getLoadedDevices()
+            if device not in labels:
+                raise RigFileError(f'{config} has no device "{device}". It has {", ".join(labels)}.')
+        except BaseException:
+            self.disconnect()
+            raise
+
+    def disconnect(self) -> None:
+        _users[self._config] -= 1
+        if not _users[self._config]:
+            _cores.pop(self._config).unloadAllDevices()
+
+
+class MicroManagerCamera(_Device):
+    @validate_call
+    def __init__(self, rig: RigFile, config: Path, device: str, adapters: Path | None = None) -> None:
+        super().__init__(config, device, adapters)
+        self.core.setCameraDevice(device)
+        self.width, self.height = self.core.getImageWidth(), self.core.getImageHeight()
+        self.bit_depth = self.core.getImageBitDepth()
+        if self.core.getNumberOfComponents() != 1 or self.core.getBytesPerPixel() > 2:
+            self.disconnect()
+            raise DeviceError(f"Set the pixel type of {device} to grey of 8 to 16 bits in {config}.")
+
+    def set_exposure(self, exposure_ms: float) -> float:
+        self.core.setExposure(exposure_ms)
+        return self.core.getExposure()
+
+    def flush(self) -> None:
+        """A snap starts an exposure of its own, so nothing waits in a buffer."""
+
+    def read(self, window: Window) -> np.ndarray:
+        self.core.snapImage()
+        return self.core.getImage()[window.slices].astype(np.uint16)
+
+
+class MicroManagerStage(_Device):
+    @validate_call
+    def __init__(
+        self,
+        rig: RigFile,
+        config: Path,
+        device: str,
+        adapters: Path | None = None,
+        um_per_step: PositiveFloat = 1,
+        homed_when: tuple[str, str] | None = None,
+        assume_homed: bool = False,
+    ) -> None:
+        """`homed_when` is a property and its value. `um_per_step` is for adapters that do not count in µm."""
+        if not homed_when and not assume_homed:
+            raise RigFileError(
+                '[stage] Micro-Manager cannot tell if a stage is homed. Give homed_when = ["Property", "value"], '
+                "or assume_homed = true for a stage that knows its place at power-up."
+            )
+        super().__init__(config, device, adapters)
+        self._um_per_step, self._homed_when = um_per_step, homed_when
+
+    def move_to(self, z_um: float) -> None:
+        self.core.setPosition(self._label, z_um / self._um_per_step)
+
+    def position_um(self) -> float:
+        return self.core.getPosition(self._label) * self._um_per_step
+
+    def is_moving(self) -> bool:
+        return self.core.deviceBusy(self._label)  # waitForDevice would give up after 5 s
+
+    def is_homed(self) -> bool:
+        return (
+            not self._homed_when
+            or self.core.getProperty(self._label, self._homed_when[0]) == self._homed_when[1]
+        )
+
+    def halt(self) -> None:
+        self.core.stop(self._label)
+
+
+class MicroManagerShutter(_Device):
+    @validate_call
+    def __init__(self, rig: RigFile, config: Path, device: str, adapters: Path | None = None) -> None:
+        super().__init__(config, device, adapters)
+
+    def set_open(self, is_open: bool) -> None:
+        self.core.setShutterOpen(self._label, is_open)
+        self.core.waitForDevice(self._label)
+
+    def is_open(self) -> bool:
+        return self.core.getShutterOpen(self._label)

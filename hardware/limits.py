@@ -1,0 +1,47 @@
+"""The limits of the rig file that can be held against a command before anything moves."""
+
+import numpy as np
+
+from hardware.errors import LimitError
+from hardware.messages import Capture, Description, Window
+
+
+def enforce_travel(rig: Description, z_um: float) -> None:
+    low, high = rig.travel_um
+    if not low <= z_um <= high:
+        raise LimitError(f"z = {z_um:,.1f} µm is outside the stage's travel of {low:,g} to {high:,g} µm.")
+
+
+def enforce_exposure(rig: Description, exposure_ms: float) -> None:
+    low, high = rig.exposure_ms
+    if not low <= exposure_ms <= high:
+        raise LimitError(f"An exposure of {exposure_ms:g} ms is outside this rig's {low:g} to {high:g} ms.")
+
+
+def enforce_size(rig: Description, levels: np.ndarray) -> None:
+    if levels.shape != (rig.optics.height, rig.optics.width):
+        raise LimitError(
+            f"The frame is {levels.shape[1]} × {levels.shape[0]} pixels and the SLM is "
+            f"{rig.optics.width} × {rig.optics.height}. A phase is never resized."
+        )
+
+
+def window_on_sensor(rig: Description, window: Window | None) -> Window:
+    width, height = rig.camera.width, rig.camera.height
+    window = window or Window(left=0, top=0, width=width, height=height)
+    if window.left + window.width > width or window.top + window.height > height:
+        raise LimitError(f"The window ({window}) is not on the sensor of {width} × {height} pixels.")
+    return window
+
+
+def enforce_capture(rig: Description, capture: Capture) -> None:
+    enforce_travel(rig, capture.z_um)
+    enforce_exposure(rig, capture.exposure_ms)
+    window_on_sensor(rig, capture.window)
+    if capture.dark and rig.shutter == "none":
+        raise LimitError("This rig has no shutter, so it cannot take a dark frame.")
+    if not capture.dark and capture.average * capture.exposure_ms > rig.max_open_s * 1e3:
+        raise LimitError(
+            f"{capture.average} × {capture.exposure_ms:g} ms is longer than the {rig.max_open_s:g} s "
+            "for which the shutter may be open."
+        )

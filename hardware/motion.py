@@ -1,0 +1,49 @@
+"""Stage moves that end only when the position read back agrees."""
+
+import time
+from collections.abc import Callable
+
+from hardware.devices import Stage
+from hardware.errors import DeviceError
+from hardware.rigfile import StageTable
+
+_POLL_S = 0.005
+
+
+class Motion:
+    """Positions here count from the focus and away from the lens, whatever the stage's own do."""
+
+    def __init__(self, stage: Stage, table: StageTable) -> None:
+        self._stage, self._table = stage, table
+        self._sign = -1 if table.reverse else 1
+
+    def enforce_homed(self) -> None:
+        if not self._stage.is_homed():
+            raise DeviceError(
+                "The stage is not homed. Clear its path and home it at the bench, then try again."
+            )
+
+    def position_um(self) -> float:
+        return self._sign * (self._stage.position_um() - self._table.focus_um)
+
+    def is_at(self, z_um: float) -> bool:
+        return not self._stage.is_moving() and abs(self.position_um() - z_um) <= self._table.tolerance_um
+
+    def move(self, z_um: float, permit: Callable[[], None]) -> None:
+        """Move and wait. The stage is halted if it is late, or as soon as `permit` raises."""
+        self.enforce_homed()
+        permit()
+        deadline = time.monotonic() + self._table.timeout_s
+        try:
+            self._stage.move_to(self._table.focus_um + self._sign * z_um)
+            while not self.is_at(z_um):
+                permit()
+                if time.monotonic() > deadline:
+                    raise DeviceError(
+                        f"The stage did not reach {z_um:,.1f} µm within {self._table.timeout_s:g} s: "
+                        f"it stands at {self.position_um():,.1f} µm."
+                    )
+                time.sleep(_POLL_S)
+        except BaseException:
+            self._stage.halt()
+            raise

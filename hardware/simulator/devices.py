@@ -1,0 +1,138 @@
+"""The simulated bench behind the device Protocols, on the real clock."""
+
+import math
+import time
+from collections import deque
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+import numpy as np
+from pydantic import validate_call
+
+from hardware.messages import Window
+from hardware.rigfile import RigFile
+
+
+class _Table:
+    """What the devices of one bench have in common, and all that the camera sees of the others."""
+
+    def __init__(self, rig: RigFile) -> None:
+        self.rig = rig
+        self.before = self.levels = np.zeros((rig.optics.height, rig.optics.width), np.uint8)
+        self.shown_at = self.left_at = -math.inf
+        self.origin_um = self.goal_um = 0.0
+        self.is_lit = rig.shutter.driver == "none"
+
+    def travelled(self) -> float:
+        move_s = self.rig.simulator.move_ms / 1e3
+        return min(1, (time.monotonic() - self.left_at) / move_s) if move_s else 1
+
+    def position_um(self) -> float:
+        return self.goal_um - (self.goal_um - self.origin_um) * (1 - self.travelled())
+
+
+_tables: WeakValueDictionary[int, _Table] = WeakValueDictionary()
+
+
+class _Simulated:
+    @validate_call
+    def __init__(self, rig: RigFile) -> None:
+        self._table = _tables.setdefault(id(rig), _Table(rig))
+        self._faults = rig.simulator
+
+    def disconnect(self) -> None:
+        pass
+
+
+class SimulatedSlm(_Simulated):
+    def show(self, levels: np.ndarray) -> None:
+        table = self._table
+        table.before, table.levels, table.shown_at = table.levels, levels, time.monotonic()
+
+    def verify(self) -> None:
+        pass
+
+
+class SimulatedStage(_Simulated):
+    _moves = 0
+    _is_hung = False
+
+    def move_to(self, z_um: float) -> None:
+        self._moves += 1
+        self._is_hung = self._moves == self._faults.hang_on_move
+        self._head_for((self.position_um() + z_um) / 2 if self._is_hung else z_um)
+
+    def position_um(self) -> float:
+        return self._table.position_um()
+
+    def is_moving(self) -> bool:
+        return self._is_hung or (self._table.travelled() < 1 and not self._faults.stage_idle_early)
+
+    def is_homed(self) -> bool:
+        return self._faults.homed
+
+    def halt(self) -> None:
+        self._is_hung = False
+        self._head_for(self.position_um())
+
+    def _head_for(self, z_um: float) -> None:
+        table = self._table
+        table.origin_um, table.goal_um, table.left_at = table.position_um(), z_um, time.monotonic()
+
+
+class SimulatedShutter(_Simulated):
+    def set_open(self, is_open: bool) -> None:
+        self._table.is_lit = is_open
+
+    def is_open(self) -> bool:
+        return self._table.is_lit
+
+
+@dataclass(frozen=True)
+class _Moment:
+    before: np.ndarray
+    levels: np.ndarray
+    shown_ms: float
+    stage_um: float
+    is_lit: bool
+    exposure_ms: float
+
+
+class SimulatedCamera(_Simulated):
+    @validate_call
+    def __init__(self, rig: RigFile) -> None:
+        # Imported here: the guard opens only the shutter, and should not wait for SciPy and OpenCV.
+        from hardware.simulator.bench import SimulatedBench
+
+        super().__init__(rig)
+        self._bench = SimulatedBench(rig)
+        self.width, self.height = rig.simulator.sensor
+        self.bit_depth = rig.simulator.bit_depth
+        self._exposure_ms = rig.camera.exposure_ms[0]
+        self._buffer: deque[_Moment] = deque()
+
+    def set_exposure(self, exposure_ms: float) -> float:
+        self._exposure_ms = exposure_ms
+        return exposure_ms
+
+    def flush(self) -> None:
+        self._buffer.clear()
+
+    def read(self, window: Window) -> np.ndarray:
+        table = self._table
+        shown_ms = (time.monotonic() - table.shown_at) * 1e3
+        now = _Moment(
+            table.before, table.levels, shown_ms, table.position_um(), table.is_lit, self._exposure_ms
+        )
+        self._buffer.extend([now] * (self._faults.stale_frames + 1 - len(self._buffer)))
+        seen = self._buffer.popleft()
+        if self._faults.real_exposure:
+            time.sleep(seen.exposure_ms / 1e3)
+        if not seen.is_lit:
+            return self._bench.expose(0.0, seen.exposure_ms, window)
+        if self._bench.is_settling(seen.shown_ms):
+            self._bench.show(seen.before)
+        self._bench.show(seen.levels)
+        return self._bench.expose(
+            self._bench.light(seen.stage_um, window, seen.shown_ms), seen.exposure_ms, window
+        )

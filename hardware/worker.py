@@ -1,0 +1,125 @@
+"""Takes commands from any thread, carries them out in order, and answers each exactly once."""
+
+import logging
+import queue
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hardware import commands
+from hardware.engine import POLL_S, Engine, Permit
+from hardware.errors import DisplayError, LimitError, RigError, StoppedError, reason_of
+from hardware.messages import CaptureList, Command, Done, Failed, FromRig, Jog, Live
+
+log = logging.getLogger(__name__)
+
+MAX_WAITING = 32
+
+Reply = Callable[[FromRig], None]
+
+
+@dataclass(frozen=True)
+class Order:
+    command: Command
+    reply: Reply
+    stops: int  # how many times the worker had been stopped when this came
+
+
+class Worker:
+    def __init__(self, allowed: Permit) -> None:
+        """`allowed` raises while the rig is locked against whoever gives the commands."""
+        self._allowed = allowed
+        self._waiting: queue.SimpleQueue[Order] = queue.SimpleQueue()
+        self._stops = 0
+        self._last_stop: str | None = None
+        self._live_pattern: np.ndarray | None = None
+        self.fault: str | None = None
+
+    def submit(self, command: Command, reply: Reply) -> None:
+        if self._waiting.qsize() >= MAX_WAITING:
+            raise LimitError(f"{MAX_WAITING} commands are waiting already.")
+        self._waiting.put(Order(command, reply, self._stops))
+
+    def stop(self, reason: str | None = None) -> None:
+        """End every command so far. With no reason it was asked for, and a live view ends well."""
+        self._last_stop = reason
+        self._stops += 1
+
+    def refuse_next(self, error: RigError) -> None:
+        """Fail the next command, if one comes soon. For while the devices are not open."""
+        if order := self._next():
+            order.reply(failure(order.command, error))
+
+    def serve_next(self, engine: Engine) -> None:
+        """Carry out the next command, if one comes soon. Raise if the devices must be opened anew."""
+        order = self._next()
+        if order is None:
+            engine.permit = lambda: None
+            engine.rest()
+            engine.watch()
+            return
+        engine.permit = lambda: self._permit(order)
+        try:
+            try:
+                engine.watch()
+                self._carry_out(engine, order)
+            except Exception:
+                engine.rest()
+                engine.gate.tripped = None
+                raise
+        except Exception as error:
+            self._fail(order, error)
+            if isinstance(error, DisplayError):
+                raise
+        else:
+            self.fault = None
+            order.reply(Done(id=order.command.id))
+
+    def _carry_out(self, engine: Engine, order: Order) -> None:
+        match command := order.command:
+            case CaptureList():
+                for frame in commands.capture(engine, command):
+                    order.reply(frame)
+                engine.rest()
+            case Jog():
+                commands.jog(engine, command)
+            case Live():
+                levels = next(
+                    p for p in (command.pattern, self._live_pattern, engine.spreading) if p is not None
+                )
+                for view in commands.live(engine, command, levels):
+                    self._live_pattern, self.fault = levels, None
+                    order.reply(view)
+                    if not self._waiting.empty():
+                        engine.watch()  # a stop that came first must not leave the shutter open for the next
+                        return
+
+    def _fail(self, order: Order, error: Exception) -> None:
+        if isinstance(error, _AskedToStop) and isinstance(order.command, Live):
+            return order.reply(Done(id=order.command.id))
+        failed = failure(order.command, error)
+        log.warning("%s", failed.reason, exc_info=None if isinstance(error, RigError) else error)
+        if failed.cause == "device":
+            self.fault = failed.reason
+        order.reply(failed)
+
+    def _permit(self, order: Order) -> None:
+        self._allowed()
+        if order.stops != self._stops:
+            raise StoppedError(self._last_stop) if self._last_stop else _AskedToStop("It was stopped.")
+
+    def _next(self) -> Order | None:
+        try:
+            return self._waiting.get(timeout=POLL_S)
+        except queue.Empty:
+            return None
+
+
+class _AskedToStop(StoppedError):
+    pass
+
+
+def failure(command: Command, error: Exception) -> Failed:
+    cause = error.cause if isinstance(error, RigError) else "device"
+    return Failed(id=command.id, cause=cause, reason=reason_of(error))
