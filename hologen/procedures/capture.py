@@ -14,28 +14,36 @@ class CaptureParameters(Value):
     exposure_ms: PositiveFloat | None = Field(None, title="Exposure (ms)", description="Automatic if empty.")
 
 
-def step(job: Job, taken: Taken | None) -> Round | Result:
-    return expose_again(job, taken, measure(job, taken.frames).full) if taken else first_round(job)
+def _step(job: Job, taken: Taken | None) -> Round | Result:
+    if not taken:
+        return first_round(job)
+    full = measure(job, taken.frames).full
+    return expose_again(job, taken, full) or Result(summarise(job, taken, full))
 
 
 def first_round(job: Job) -> Round:
     hologram = solve_for_rig(job)
     exposure_ms = job.parameters.exposure_ms or first_exposure_ms(job, hologram)
-    captures = plane_captures(job, exposure_ms, job.parameters.average)
-    return Round("Capturing", [job.setup.shown(hologram.levels)], captures, {"attempt": 1}, hologram)
+    captures = plane_captures(job, exposure_ms)
+    return Round("Capturing", [job.setup.shown(hologram.levels)], captures, {}, hologram)
 
 
-def expose_again(job: Job, taken: Taken, full: float) -> Round | Result:
-    """The same planes at a better exposure, or the result if there is none to be had."""
-    attempt, used = taken.notes["attempt"], taken.frames[0]
-    better_ms = exposure.better_ms(job.setup, used.capture.exposure_ms, full)
-    if better_ms and not job.parameters.exposure_ms and attempt < exposure.ATTEMPTS:
-        assert taken.levels is not None
-        label = f"{'Saturated' if full == 1 else 'Too dim'}: exposing again"
-        captures = plane_captures(job, better_ms, job.parameters.average)
-        return Round(label, [job.setup.shown(taken.levels)], captures, taken.notes | {"attempt": attempt + 1})
-    rows = figures(("Exposure", used.exposure_ms, "ms"), ("Brightest pixel", 100 * full, "% of full scale"))
-    return Result(Summary(figures=rows, warnings=tuple(_warnings(job, full))))
+def expose_again(job: Job, taken: Taken, full: float) -> Round | None:
+    """The same captures at a better exposure, if one is needed and can be had."""
+    retries = taken.notes.get("retries", 0)
+    better_ms = exposure.better_ms(job.setup, taken.frames[0].capture.exposure_ms, full)
+    if not better_ms or job.parameters.exposure_ms or retries == exposure.RETRIES:
+        return None
+    assert taken.levels is not None
+    label = f"{'Saturated' if full == 1 else 'Too dim'}: exposing again"
+    captures = [frame.capture.model_copy(update={"exposure_ms": better_ms}) for frame in taken.frames]
+    return Round(label, [job.setup.shown(taken.levels)], captures, taken.notes | {"retries": retries + 1})
+
+
+def summarise(job: Job, taken: Taken, full: float) -> Summary:
+    exposure_ms = taken.frames[0].exposure_ms
+    rows = figures(("Exposure", exposure_ms, "ms"), ("Brightest pixel", 100 * full, "% of full scale"))
+    return Summary(figures=rows, warnings=tuple(_warnings(job, full)))
 
 
 def _warnings(job: Job, full: float) -> list[str]:
@@ -49,8 +57,9 @@ def _warnings(job: Job, full: float) -> list[str]:
     return warnings
 
 
-def extent(job: Job, rounds: int = exposure.ATTEMPTS) -> Extent:
-    frames, average = rounds * len(target_of(job).planes), job.parameters.average
+def extent(job: Job, more_rounds: int = 0, more_frames: int = 0) -> Extent:
+    rounds, average = 1 + more_rounds + exposure.RETRIES, job.parameters.average
+    frames = rounds * (len(target_of(job).planes) + more_frames)
     return Extent(rounds, frames, frames * average if average > 1 else 0)
 
 
@@ -59,7 +68,7 @@ CAPTURE = Procedure(
     "Capture",
     "Shows the design's hologram and takes a frame of each plane, all at one exposure.",
     CaptureParameters,
-    step,
+    _step,
     extent,
     takes_target=True,
 )

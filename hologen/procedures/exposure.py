@@ -7,7 +7,7 @@ import numpy as np
 from hologen.procedures.measuring import Image
 from hologen.procedures.setup import Setup
 
-ATTEMPTS = 7
+RETRIES = 6  # in a whole run
 AIM = 0.65  # of full scale
 _DIM = 0.2
 

@@ -25,10 +25,10 @@ class Mapping:
         return cls(np.array([matrix]), np.array([0.0, 1.0]))
 
     @classmethod
-    def through(cls, z_um: Any, stage_um: Any, matrices: Any) -> Self:
-        """Fit planes that were measured. One plane stands for all, on a stage that moves as z does."""
+    def through(cls, z_um: Any, stage_um: Any, matrices: Any, direction: int = 1) -> Self:
+        """Fit measured planes. One plane stands for all, on a stage that moves with z or against it."""
         if len(z_um) == 1:
-            return cls(np.array(matrices), np.array([stage_um[0] - z_um[0], 1.0]))
+            return cls(np.array(matrices), np.array([stage_um[0] - direction * z_um[0], direction], float))
         affine = polynomial.polyfit(z_um, np.reshape(matrices, (-1, 6)), min(len(z_um) - 1, 2))
         return cls(affine.reshape(-1, 2, 3), polynomial.polyfit(z_um, stage_um, min(len(z_um) - 1, 3)))
 

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from hologen.procedures.calibrations import Dark
 from hologen.procedures.captures import Frame
+from hologen.procedures.mapping import Mapping
 from hologen.procedures.setup import Setup
 from hologen.procedures.zero_order import zero_order
 
@@ -27,6 +29,7 @@ class Readings:
     sums: np.ndarray  # (K,) counts
     centroids: np.ndarray  # (K, 2) column and row on the sensor
     saturated: np.ndarray  # (K,) bool
+    peaks: np.ndarray  # (K,) counts in the brightest pixel
 
 
 def is_left_aligned(pixels: np.ndarray, bit_depth: int) -> bool:
@@ -80,7 +83,14 @@ def read_spots(image: Image, pixels: np.ndarray, window_px: int) -> Readings:
         sums=np.where(inside, windows.sum(axis=(1, 2), dtype=float), np.nan),
         centroids=np.where(inside[:, None], centroids, np.nan),
         saturated=inside & image.saturated[rows, columns].any(axis=(1, 2)),
+        peaks=np.where(inside, windows.max(axis=(1, 2)), 0),
     )
+
+
+def resample(image: Image, mapping: Mapping, x_um: np.ndarray, y_um: np.ndarray, z_um: float) -> np.ndarray:
+    """The counts on an upright grid of a plane, (len(y_um), len(x_um)). Zero outside the image."""
+    pixels = (mapping.to_pixels(x_um, y_um[:, None], z_um) - image.corner).astype(np.float32)
+    return cv2.remap(image.counts, pixels[..., 0], pixels[..., 1], cv2.INTER_LINEAR)
 
 
 def zero_order_mask(image: Image, setup: Setup, z_um: float) -> np.ndarray:

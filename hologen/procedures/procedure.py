@@ -86,6 +86,9 @@ class Procedure:
     extent: Callable[[Job], Extent]
     needs: tuple[str, ...] = ()  # kinds of calibration
     takes_target: bool = False
+    check: Callable[[Job], object] | None = (
+        None  # raises `InputError` for what the parameters' model cannot see
+    )
 
     def longest_s(self, job: Job) -> float:
         """A bound on the time for which a run keeps the rig."""

@@ -4,14 +4,22 @@ from typing import Any
 
 from hologen.errors import InputError, checked
 from hologen.procedures import reach
+from hologen.procedures.calibrating.camera import CAMERA
+from hologen.procedures.calibrating.dark import DARK
+from hologen.procedures.calibrating.depths import DEPTHS
+from hologen.procedures.calibrating.levels import LEVELS
+from hologen.procedures.calibrating.settle import SETTLE
+from hologen.procedures.calibrating.wavefront import WAVEFRONT
 from hologen.procedures.capture import CAPTURE
+from hologen.procedures.feedback import FEEDBACK
 from hologen.procedures.procedure import Job, Procedure
+from hologen.procedures.scan import SCAN
 from hologen.procedures.setup import Setup
 from hologen.procedures.stack import target_of
 
 # Each is named for the kind of calibration that it makes.
-CALIBRATION_ORDER: tuple[Procedure, ...] = ()
-PROCEDURES = {procedure.name: procedure for procedure in (CAPTURE, *CALIBRATION_ORDER)}
+CALIBRATION_ORDER: tuple[Procedure, ...] = (DARK, CAMERA, SETTLE, LEVELS, WAVEFRONT, DEPTHS)
+PROCEDURES = {procedure.name: procedure for procedure in (CAPTURE, FEEDBACK, SCAN, *CALIBRATION_ORDER)}
 
 
 def prepare(name: str, setup: Setup, parameters: Any = None, **job_fields: Any) -> tuple[Procedure, Job]:
@@ -25,6 +33,8 @@ def prepare(name: str, setup: Setup, parameters: Any = None, **job_fields: Any) 
             raise InputError(f"“{procedure.title}” needs the calibration “{PROCEDURES[kind].title}” first.")
     if procedure.takes_target:
         reach.check(target_of(job), setup)
+    if procedure.check:
+        procedure.check(job)
     return procedure, job
 
 

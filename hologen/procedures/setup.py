@@ -51,14 +51,16 @@ class Setup:
         return self.get(Depths) or self.get(CameraMapping)
 
     @cached_property
-    def axis_mapping(self) -> Mapping:
-        """The mapping of positions counted from the zero order. Nominal until one has been measured."""
-        return self.fitted_planes.mapping if self.fitted_planes else Mapping.nominal(self.bench)
+    def mapping(self) -> Mapping:
+        """Nominal until one has been measured."""
+        mapping = self.fitted_planes.mapping if self.fitted_planes else Mapping.nominal(self.bench)
+        return mapping.offset_by(self.bench.geometry.target_offset_um)
 
     @cached_property
-    def mapping(self) -> Mapping:
-        """The mapping of a target's positions."""
-        return self.axis_mapping.offset_by(self.bench.geometry.target_offset_um)
+    def on_axis(self) -> "Setup":
+        """The same rig without its offset, so that positions count from the zero order."""
+        geometry = self.bench.geometry.model_copy(update={"target_offset_um": (0, 0, 0)})
+        return Setup(self.bench.model_copy(update={"geometry": geometry}), self.calibrations.values())
 
     @cached_property
     def beam(self) -> np.ndarray | None:
@@ -92,16 +94,13 @@ class Setup:
             return levels
         if any(offset_um := self.bench.geometry.target_offset_um):
             levels = levels + to_levels(steering_rad(self.optics, *offset_um))
-        return self.shown_on_axis(levels)
-
-    def shown_on_axis(self, levels: np.ndarray) -> np.ndarray:
-        """The frame for a phase whose positions count from the zero order."""
         table = self.get(Levels)
-        flattened = levels + self._flattening
+        flattened = levels + self.flattening
         return np.array(table.table, np.uint8).take(flattened) if table else flattened
 
     @cached_property
-    def _flattening(self) -> np.ndarray:
+    def flattening(self) -> np.ndarray:
+        """The levels that are added to every phase to cancel the aberration."""
         width, height = self.optics.width, self.optics.height
         levels = np.zeros((height, width), np.uint8)
         if correction := self.get(Correction):

@@ -61,9 +61,9 @@ def capture_at(setup: Setup, stage_um: float, exposure_ms: float, **fields: Any)
     )
 
 
-def plane_captures(job: Job, exposure_ms: float, average: int) -> list[Capture]:
+def plane_captures(job: Job, exposure_ms: float) -> list[Capture]:
     """One for each plane, in the order of the stage's travel."""
-    setup = job.setup
+    setup, average = job.setup, job.parameters.average
     captures = (
         capture_at(setup, setup.mapping.stage_um(plane.z_um), exposure_ms, average=average, plane=index)
         for index, plane in enumerate(target_of(job).planes)

@@ -48,6 +48,9 @@ class Summary(Value):
     maps: tuple[Map, ...] = ()
     warnings: tuple[str, ...] = ()
 
+    def __add__(self, other: "Summary") -> "Summary":
+        return Summary(**{name: part + getattr(other, name) for name, part in self})
+
 
 def figures(*rows: tuple[str, float | str, str]) -> tuple[Figure, ...]:
     """Make figures from rows of label, value and unit, with numbers cut to four digits."""

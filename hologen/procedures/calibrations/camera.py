@@ -25,11 +25,13 @@ class PlaneFit(Value):
 
 class FittedPlanes(Calibration):
     planes: tuple[PlaneFit, ...] = Field(min_length=1)
+    stage_direction: Literal[1, -1]  # −1 if the stage counts towards the lens
     counts_per_ms: PositiveFloat  # that a spot holding all of the light would give
 
     @property
     def mapping(self) -> Mapping:
-        return Mapping.through(*zip(*((p.z_um, p.stage_um, p.matrix) for p in self.planes), strict=True))
+        z_um, stage_um, matrices = zip(*((p.z_um, p.stage_um, p.matrix) for p in self.planes), strict=True)
+        return Mapping.through(z_um, stage_um, matrices, self.stage_direction)
 
 
 class CameraMapping(FittedPlanes):
@@ -48,6 +50,11 @@ class CameraMapping(FittedPlanes):
                 ("Axis at column", matrix[0, 2], "px"),
                 ("Axis at row", matrix[1, 2], "px"),
                 ("Focus at stage position", plane.stage_um, "µm"),
+                (
+                    "Stage counts",
+                    "away from the lens" if self.stage_direction > 0 else "towards the lens",
+                    "",
+                ),
                 ("Residual of the fit", plane.residual_px, "px"),
             )
         )
@@ -86,7 +93,7 @@ class Depths(FittedPlanes):
                 curve(
                     "Focus",
                     "beyond the nominal position (µm)",
-                    focus=stage_um - np.sign(mapping.focus[1]) * z_um,
+                    focus=stage_um - self.stage_direction * z_um,
                 ),
                 curve("Scale", "over the nominal scale", scale=scale),
                 curve("Drift of the axis", "µm", x=drift_um[:, 0], y=drift_um[:, 1]),

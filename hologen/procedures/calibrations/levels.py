@@ -1,6 +1,6 @@
 """How much phase each grey level gives."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -16,8 +16,19 @@ class Levels(Calibration):
     kind: Literal["levels"] = "levels"
     # The grey level to show for each 256th of a turn.
     table: tuple[Annotated[int, Field(ge=0, le=255)], ...] = Field(min_length=256, max_length=256)
-    # The measured phase of each grey level, in turns. A vendor's table has none.
+    # The measured phase of each grey level, in turns. A bare table has none.
     turns: tuple[float, ...] = ()
+
+    @classmethod
+    def from_response(cls, greys: np.ndarray, turns: np.ndarray) -> Self:
+        """Invert the phase at some rising grey levels, from 0 to 255. The phase may rise or fall."""
+        from scipy.interpolate import PchipInterpolator
+
+        sign = np.sign(turns[-1] - turns[0])
+        smooth = PchipInterpolator(greys, np.maximum.accumulate(sign * (turns - turns[0])))(np.arange(256))
+        used = smooth[: np.searchsorted(smooth, 1) + 1]
+        misses = (sign * used - np.arange(256)[:, None] / 256 + 0.5) % 1 - 0.5
+        return cls(table=abs(misses).argmin(axis=1).tolist(), turns=smooth.round(5).tolist())
 
     def summary(self, bench: Bench) -> Summary:
         table = Curve(

@@ -1,0 +1,126 @@
+"""Camera mapping, from nothing but the rig file: find the focus, recognise the spots, then measure them."""
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from hologen.procedures import exposure
+from hologen.procedures.calibrating import constellation, rounds
+from hologen.procedures.calibrating.rangefinder import Rangefinder
+from hologen.procedures.calibrating.recognising import recognise, smoothed
+from hologen.procedures.calibrations import CameraMapping
+from hologen.procedures.calibrations.camera import PlaneFit
+from hologen.procedures.measuring import develop
+from hologen.procedures.procedure import Job, Notes, Procedure, ProcedureError, Result, Round, Taken
+from hologen.procedures.setup import Setup
+from hologen.procedures.stack import capture_at
+from hologen.procedures.value import Value
+
+_STOPS = 7
+# In depths of focus.
+_SEARCH = 24
+_FINEST_STEP = 1.5
+_NUDGE = 1
+
+
+class CameraParameters(Value):
+    focus_um: float | None = Field(
+        None,
+        title="Stage position near the focus (µm)",
+        description="Zero, or the middle of the travel, if empty.",
+    )
+    search_um: PositiveFloat | None = Field(
+        None, title="Search on each side (µm)", description=f"{_SEARCH} depths of focus if empty."
+    )
+
+
+def _places_um(setup: Setup) -> np.ndarray:
+    """Within a square that a roughly centred camera sees whichever way it is turned."""
+    bench = setup.bench
+    seen_um = min(bench.camera.width, bench.camera.height) * bench.pixel_um / 2
+    half_um = 0.8 * min(seen_um, setup.optics.reach_um(0)[0])
+    return constellation.scatter(setup, np.array([[-half_um] * 2, [half_um] * 2]), 0, 0)[0]
+
+
+def _step(job: Job, taken: Taken | None) -> Round | Result:
+    setup = job.setup.on_axis
+    if not taken:
+        near_um, far_um = setup.bench.travel_um
+        focus_um = job.parameters.focus_um
+        if focus_um is None:
+            focus_um = 0 if near_um <= 0 <= far_um else (near_um + far_um) / 2
+        focus_um = setup.bench.within_travel(focus_um)
+        search_um = job.parameters.search_um or _SEARCH * setup.optics.depth_of_focus_um
+        span_um = [focus_um - search_um, focus_um + search_um]
+        return _sweep(setup, {"span_um": span_um, "exposure_ms": constellation.exposure_ms(setup)})
+    return _read_ranging(setup, taken) if "found" in taken.notes else _read_sweep(setup, taken)
+
+
+def _sweep(setup: Setup, notes: Notes) -> Round:
+    levels = constellation.phase_of(constellation.superpose(setup.optics, _places_um(setup)))
+    stops_um = np.linspace(*np.clip(notes["span_um"], *setup.bench.travel_um), _STOPS)
+    captures = [capture_at(setup, stage_um, notes["exposure_ms"]) for stage_um in stops_um]
+    return Round("Looking for the focus", [setup.shown(levels)], captures, notes)
+
+
+def _read_sweep(setup: Setup, taken: Taken) -> Round:
+    images = [develop(frame, setup) for frame in taken.frames]
+    if again := rounds.retry(setup, taken.notes, exposure.fullness((image, True) for image in images)):
+        return _sweep(setup, again)
+    sharpest = int(np.argmax([smoothed(image.counts, setup.bench).var() for image in images]))
+    stage_um, step_um = taken.frames[sharpest].z_um, abs(taken.frames[1].z_um - taken.frames[0].z_um)
+    if step_um > _FINEST_STEP * setup.optics.depth_of_focus_um:
+        return _sweep(setup, taken.notes | {"span_um": [stage_um - step_um, stage_um + step_um]})
+    matrix = recognise(images[sharpest].counts, _places_um(setup), setup.bench)
+    plane = PlaneFit(z_um=0, stage_um=stage_um, matrix=matrix.tolist(), residual_px=0)
+    found = CameraMapping(planes=(plane,), stage_direction=1, counts_per_ms=1)
+    return _ranging(setup, taken.notes | {"found": found.model_dump(mode="json"), "nudge": True})
+
+
+def _ranging(setup: Setup, notes: Notes) -> Round:
+    """Two patterns at the focus. The first time, again after a nudge, to see which way z runs."""
+    setup = setup.including(CameraMapping(**notes["found"]))
+    stage_um, exposure_ms = setup.mapping.stage_um(0), notes["exposure_ms"]
+    captures = [capture_at(setup, stage_um, exposure_ms, pattern=pattern) for pattern in range(2)]
+    if notes["nudge"]:
+        nudge_um = np.copysign(
+            _NUDGE * setup.optics.depth_of_focus_um, np.mean(setup.bench.travel_um) - stage_um
+        )
+        captures += [
+            capture_at(setup, stage_um + nudge_um, exposure_ms, pattern=pattern) for pattern in range(2)
+        ]
+    return Round("Measuring the spots", Rangefinder(setup, 0).patterns(), captures, notes)
+
+
+def _read_ranging(setup: Setup, taken: Taken) -> Round | Result:
+    notes, frames = taken.notes, taken.frames
+    found = CameraMapping(**notes["found"])
+    finder = Rangefinder(setup.including(found), 0)
+    if again := rounds.retry(setup, notes, finder.fullness(frames)):
+        return _ranging(setup, again)
+    direction = found.stage_direction
+    if notes["nudge"]:
+        closer_um = finder.read(frames[:2], 1).defocus_um - finder.read(frames[2:], 1).defocus_um
+        nudge_um = frames[2].z_um - frames[0].z_um
+        if not abs(nudge_um) / 3 < abs(closer_um) < 3 * abs(nudge_um):
+            raise ProcedureError(
+                f"The stage moved {abs(nudge_um):.3g} µm, but the focus moved {abs(closer_um):.3g} µm. "
+                "Check that the camera rides on the stage, and the stage's scale in the rig file."
+            )
+        direction = 1 if closer_um * nudge_um > 0 else -1
+    ranging = finder.read(frames[:2], direction)
+    found = CameraMapping(
+        planes=(ranging.plane,), stage_direction=direction, counts_per_ms=ranging.counts_per_ms
+    )
+    if notes["nudge"]:
+        return _ranging(setup, notes | {"found": found.model_dump(mode="json"), "nudge": False})
+    return rounds.finish(setup, found)
+
+
+CAMERA = Procedure(
+    "camera",
+    CameraMapping.title,
+    "Finds the focus, and the camera's scale, turn and mirror in the focal plane.",
+    CameraParameters,
+    _step,
+    lambda job: rounds.extent(12, _STOPS),
+)

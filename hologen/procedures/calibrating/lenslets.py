@@ -1,0 +1,112 @@
+"""The SLM as its own Shack–Hartmann sensor: each cell of a grid sends its light to a site of its own."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise, product
+
+import cv2
+import numpy as np
+
+from hologen.procedures.calibrating import constellation
+from hologen.procedures.measuring import Image, resample
+from hologen.procedures.patterns import ramp_rad, to_levels
+from hologen.procedures.procedure import ProcedureError
+from hologen.procedures.setup import Setup
+
+_MOST_CELLS = 12  # along a side
+_SMALLEST_CELL_PX = 16
+MOST_FRAMES = 16
+# In widths of a cell's spot.
+_SITES_APART = 3
+_SAMPLES = np.linspace(-1.4, 1.4, 15)
+
+
+@dataclass(frozen=True)
+class Sightings:
+    """For each cell, in rows: its spot against the one that a flat wavefront would make."""
+
+    shifts_um: np.ndarray  # (cells, 2)
+    gains: np.ndarray  # (cells,) measured over expected power, on one unknown scale
+
+
+class Lenslets:
+    """Sites are dealt to cells anew for each seed, so that errors of the mapping do not pass for aberration."""
+
+    def __init__(self, setup: Setup, seed: int) -> None:
+        self._setup, optics = setup, setup.optics
+        sides = (optics.width, optics.height)
+        counts = np.clip(np.floor_divide(sides, _SMALLEST_CELL_PX), 4, _MOST_CELLS)
+        self.edges = [np.linspace(0, side, n + 1).astype(int) for side, n in zip(sides, counts, strict=True)]
+        self.cells = int(counts.prod())
+        self._width_um = counts * np.array(optics.spot_um)
+        # Half a step off both axes, along which the zero order's tails run.
+        self._sites_um = []
+        for (first_um, last_um), width_um in zip(
+            constellation.field_um(setup, 0).T, self._width_um, strict=True
+        ):
+            sites_um = (np.arange(-10, 10) + 0.5) * _SITES_APART * width_um
+            margin_um = _SAMPLES[-1] * width_um
+            self._sites_um.append(
+                sites_um[(sites_um - margin_um > first_um) & (sites_um + margin_um < last_um)]
+            )
+        self._places_um = np.array(list(product(*self._sites_um[::-1]))).reshape(-1, 2)[:, ::-1]
+        sites = len(self._places_um)
+        if sites * MOST_FRAMES < self.cells:
+            raise ProcedureError(
+                "The camera sees too little of the field to measure the wavefront. Magnify less."
+            )
+        self.frames = -(-self.cells // sites)
+        rng = np.random.default_rng(seed)
+        self._frame, self._site = np.divmod(rng.permutation(self.frames * sites)[: self.cells], sites)
+        self._pistons_rad = rng.uniform(0, 2 * np.pi, self.cells)
+        self._dumps_um = optics.reach_um(0) + rng.uniform(-1, 1, (self.cells, 2)) * self._width_um
+
+    def levels(self, frame: int) -> np.ndarray:
+        """Cells that wait for another frame spread their light about the corners of the field."""
+        optics = self._setup.optics
+        x_um, y_um = optics.axes_um()
+        aims_um = np.where((self._frame == frame)[:, None], self._places_um[self._site], self._dumps_um)
+        levels = np.empty((optics.height, optics.width), np.uint8)
+        cells = product(pairwise(self.edges[1]), pairwise(self.edges[0]))
+        for ((top, bottom), (left, right)), aim_um, piston in zip(
+            cells, aims_um, self._pistons_rad, strict=True
+        ):
+            down = ramp_rad(optics, y_um[top:bottom, None], aim_um[1]) + piston
+            levels[top:bottom, left:right] = to_levels(down + ramp_rad(optics, x_um[left:right], aim_um[0]))
+        return levels
+
+    def windows(self) -> tuple[np.ndarray, int]:
+        """The sites on the camera, and a window that holds the peak of a spot."""
+        pixels = self._setup.mapping.to_pixels(*self._places_um.T, 0)
+        return pixels, int(self._width_um.min() / self._setup.bench.pixel_um) + 1
+
+    def read(self, images: list[Image], beam: np.ndarray) -> Sightings:
+        """Neighbouring spots interfere. The model has the same interference, so the difference is free of it."""
+        from hologen.planes import plane_intensity
+
+        setup = self._setup
+        x_um, y_um = (
+            (sites_um[:, None] + _SAMPLES * width_um).ravel()
+            for sites_um, width_um in zip(self._sites_um, self._width_um, strict=True)
+        )
+        blur_px = max(0.5, np.diff(_SAMPLES)[0] * self._width_um.min() / setup.bench.pixel_um / 2)
+        shifts_um, gains = np.empty((self.cells, 2)), np.empty(self.cells)
+        for frame, image in enumerate(images):
+            smooth = replace(image, counts=cv2.GaussianBlur(image.counts, (0, 0), blur_px))
+            seen = resample(smooth, setup.mapping, x_um, y_um, 0) / setup.envelope(x_um, y_um[:, None])
+            expected = plane_intensity(self.levels(frame), setup.optics, 0, x_um, y_um, beam)
+            cells = self._frame == frame
+            (seen_um, seen_power), (expected_um, expected_power) = (
+                self._centroids(picture, self._site[cells]) for picture in (seen, expected)
+            )
+            shifts_um[cells], gains[cells] = seen_um - expected_um, seen_power / expected_power
+        return Sightings(shifts_um, gains)
+
+    def _centroids(self, picture: np.ndarray, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        side = len(_SAMPLES)
+        tiles = picture.reshape(-1, side, len(self._sites_um[0]), side).swapaxes(1, 2).reshape(-1, side, side)
+        light = tiles[sites].astype(float).clip(0)
+        # Squared, so that the main lobe counts and stray light does not.
+        weights = light**2
+        totals = weights.sum(axis=(1, 2)) + 1e-30
+        moments = np.column_stack((weights.sum(axis=1) @ _SAMPLES, weights.sum(axis=2) @ _SAMPLES))
+        return moments / totals[:, None] * self._width_um, np.sqrt(totals)

@@ -1,0 +1,43 @@
+"""Carrying a procedure through in one process, with any function that takes pictures."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hologen.procedures.captures import Capture, Frame
+from hologen.procedures.procedure import Result, Round, Taken
+from hologen.procedures.registry import prepare, still_to_calibrate
+from hologen.procedures.setup import Setup
+
+# From the frame to show and a capture to the camera's pixels.
+Take = Callable[[np.ndarray, Capture], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Finished:
+    result: Result
+    rounds: list[Round]
+    last: Taken
+
+
+def run(name: str, setup: Setup, take: Take, parameters: Any = None, **job_fields: Any) -> Finished:
+    procedure, job = prepare(name, setup, parameters, **job_fields)
+    rounds, taken, levels = [], None, None
+    while isinstance(step := procedure.step(job, taken), Round):
+        rounds.append(step)
+        levels = step.hologram.levels if step.hologram else levels
+        frames = [Frame(c, take(step.patterns[c.pattern], c), c.z_um, c.exposure_ms) for c in step.captures]
+        taken = Taken(step.notes, frames, levels)
+    assert taken
+    return Finished(step, rounds, taken)
+
+
+def calibrate(setup: Setup, take: Take) -> Setup:
+    """Make every calibration that is still to be made, in order."""
+    while missing := still_to_calibrate(setup):
+        calibration = run(missing[0].name, setup, take).result.calibration
+        assert calibration
+        setup = setup.including(calibration)
+    return setup

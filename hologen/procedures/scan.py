@@ -1,0 +1,150 @@
+"""A fine z scan through one spot, beside the plain capture of every plane."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from hologen.errors import InputError
+from hologen.procedures import capture, exposure
+from hologen.procedures.captures import Capture, Frame, Window
+from hologen.procedures.measuring import develop, resample
+from hologen.procedures.procedure import Job, Procedure, ProcedureError, Result, Round, Taken
+from hologen.procedures.stack import capture_at, measure, target_of
+from hologen.procedures.summary import Curve, Map, Summary, figures
+
+_DEPTHS_OF_FOCUS = 3
+_HALF_SAMPLES = 32
+# A width of fewer camera pixels says more about the pixels than about the spot.
+_RESOLVED_PX = 2.5
+
+
+class ScanParameters(capture.CaptureParameters):
+    spot: int = Field(1, ge=1, title="Spot", description="Its number in the design.")
+    range_um: PositiveFloat | None = Field(
+        None, le=1e6, title="Range on each side (µm)", description="Three depths of focus if empty."
+    )
+    steps: int = Field(31, ge=5, le=201, title="Steps")
+
+
+def _path(job: Job) -> tuple[float, float, np.ndarray]:
+    """The spot's x and y, and the depths to visit."""
+    spots, number = target_of(job).spots, job.parameters.spot
+    if number > len(spots):
+        raise InputError(f"There is no spot {number} to scan. The design has {len(spots)}.")
+    range_um = job.parameters.range_um or _DEPTHS_OF_FOCUS * job.setup.optics.depth_of_focus_um
+    z_um = spots.z_um[number - 1] + np.linspace(-range_um, range_um, job.parameters.steps)
+    stage_um, (near_um, far_um) = job.setup.mapping.stage_um(z_um), job.setup.bench.travel_um
+    if stage_um.min() < near_um or stage_um.max() > far_um:
+        raise InputError(f"A scan of ±{range_um:,.0f} µm about spot {number} leaves the stage's travel.")
+    return spots.x_um[number - 1], spots.y_um[number - 1], z_um
+
+
+def _offsets_um(job: Job) -> np.ndarray:
+    """Lateral samples that span the spot at its most blurred."""
+    optics, z_um = job.setup.optics, _path(job)[2]
+    blur_um = max(optics.width, optics.height) * optics.pitch_um * np.ptp(z_um) / 2 / optics.focal_length_um
+    half_um = min(blur_um / 2, 12 * max(optics.spot_um)) + 3 * max(optics.spot_um)
+    return np.linspace(-half_um, half_um, 2 * _HALF_SAMPLES + 1)
+
+
+def _captures(job: Job, exposure_ms: float) -> list[Capture]:
+    setup, (x_um, y_um, depths_um) = job.setup, _path(job)
+    size = np.array([setup.bench.camera.width, setup.bench.camera.height])
+    corners_um = _offsets_um(job)[[0, -1]]
+    captures = []
+    for z_um in depths_um.tolist():
+        corners = setup.mapping.to_pixels(x_um + corners_um, y_um + corners_um[:, None], z_um)
+        first = (np.floor(corners.min(axis=(0, 1))) - 2).clip(0, size - 1)
+        (left, top), (width, height) = (
+            first,
+            (np.ceil(corners.max(axis=(0, 1))) + 3).clip(first + 1, size) - first,
+        )
+        window = Window(left=left, top=top, width=width, height=height)
+        stage_um = setup.mapping.stage_um(z_um)
+        captures.append(
+            capture_at(setup, stage_um, exposure_ms, window=window, average=job.parameters.average)
+        )
+    return captures
+
+
+def _step(job: Job, taken: Taken | None) -> Round | Result:
+    if not taken:
+        first = capture.first_round(job)
+        scan = _captures(job, first.captures[0].exposure_ms)
+        return replace(first, label="Scanning", captures=[*first.captures, *scan])
+    scan_frames = [frame for frame in taken.frames if frame.capture.plane is None]
+    crops = exposure.fullness((develop(frame, job.setup), True) for frame in scan_frames)
+    full = max(measure(job, taken.frames).full, crops)
+    if again := capture.expose_again(job, taken, full):
+        return again
+    return Result(_summary(job, scan_frames) + capture.summarise(job, taken, full))
+
+
+def _summary(job: Job, frames: Sequence[Frame]) -> Summary:
+    setup, (x_um, y_um, planned_um), offsets_um = job.setup, _path(job), _offsets_um(job)
+    z_um = np.array([setup.mapping.depth_um(frame.z_um) for frame in frames])
+    volume = np.array(
+        [
+            resample(develop(frame, setup), setup.mapping, x_um + offsets_um, y_um + offsets_um, z)
+            for frame, z in zip(frames, z_um, strict=True)
+        ]
+    )
+    if volume.max() <= 0:
+        raise ProcedureError("The scan saw no light. Check the laser and the shutter.")
+    volume = volume.clip(0) / volume.max()
+    step, row, column = np.unravel_index(volume.argmax(), volume.shape)
+    along_z = volume.max(axis=(1, 2))
+    z_um -= planned_um.mean()
+
+    def lateral(profile: np.ndarray) -> tuple[float | str, str]:
+        edges = _half_maximum(offsets_um, profile)
+        if edges and np.ptp(edges) < _RESOLVED_PX * setup.bench.pixel_um:
+            return f"unresolved, at most {np.ptp(edges):.3g}", "µm"
+        return (np.ptp(edges), "µm") if edges else ("wider than the view", "")
+
+    edges = _half_maximum(z_um, along_z)
+    rows = figures(
+        ("Spot scanned", job.parameters.spot, ""),
+        ("Width in x (FWHM)", *lateral(volume[step, row])),
+        ("Width in y (FWHM)", *lateral(volume[step, :, column])),
+        ("Length in z (FWHM)", *((np.ptp(edges), "µm") if edges else ("longer than the scan", ""))),
+        ("Focus, from its plane", float(np.mean(edges)) if edges else z_um[step], "µm"),
+    )
+    curve = Curve(
+        title="Brightest pixel",
+        x_label="z (µm)",
+        y_label="over the peak",
+        x=z_um.tolist(),
+        series={"peak": along_z.tolist()},
+    )
+    maps = (
+        Map.of("x–z view", "over the peak", volume[:, row], x_um=offsets_um, z_um=z_um),
+        Map.of("y–z view", "over the peak", volume[:, :, column], y_um=offsets_um, z_um=z_um),
+    )
+    return Summary(figures=rows, curves=(curve,), maps=maps)
+
+
+def _half_maximum(axis: np.ndarray, profile: np.ndarray) -> tuple[float, float] | None:
+    """Where the profile falls to half on each side of its peak, or None if it does not."""
+    peak, half = int(profile.argmax()), profile.max() / 2
+    below = np.flatnonzero(profile < half)
+    before, after = below[below < peak], below[below > peak]
+    if not len(before) or not len(after):
+        return None
+    rising, falling = [before[-1], before[-1] + 1], [after[0], after[0] - 1]
+    return np.interp(half, profile[rising], axis[rising]), np.interp(half, profile[falling], axis[falling])
+
+
+SCAN = Procedure(
+    "scan",
+    "Z scan",
+    "Captures the design, then steps finely through one spot for its x–z and y–z views and its widths.",
+    ScanParameters,
+    _step,
+    lambda job: capture.extent(job, more_frames=job.parameters.steps),
+    needs=("camera",),
+    takes_target=True,
+    check=_path,
+)

@@ -1,0 +1,14 @@
+"""Calibrations of the simulated benches, made by the procedures: `python -m hardware.simulator.calibration`."""
+
+from pathlib import Path
+
+from hologen.procedures.bench import Bench
+from hologen.procedures.calibrations import Calibration, read_calibration
+
+FOLDER = Path(__file__).parent
+
+
+def shipped_calibrations(bench: Bench) -> list[Calibration]:
+    """Those made for this bench. A real bench has none."""
+    calibrations = (read_calibration(path.read_bytes()) for path in sorted(FOLDER.glob("*/*.json")))
+    return [calibration for calibration in calibrations if calibration.basis["bench"] == bench.digest]
