@@ -9,6 +9,7 @@ from ninja.security import HttpBearer, django_auth
 from hologen.errors import InputError
 from labsite.accounts.models import User
 from labsite.accounts.tokens import user_of_token
+from labsite.rigs.access import Unavailable
 
 
 class TokenAuth(HttpBearer):
@@ -29,6 +30,11 @@ for app in ("rigs", "designs", "runs", "reports"):
 @api.exception_handler(InputError)
 def refuse_input(request: HttpRequest, error: Exception) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=422)
+
+
+@api.exception_handler(Unavailable)
+def refuse_for_now(request: HttpRequest, error: Exception) -> HttpResponse:
+    return api.create_response(request, {"detail": str(error)}, status=409)
 
 
 @api.exception_handler(PermissionDenied)

@@ -1,6 +1,22 @@
 """What uvicorn serves: pages and the API over HTTP, and the apps' WebSockets."""
 
-from channels.routing import ProtocolTypeRouter
+from channels.routing import ProtocolTypeRouter, URLRouter
 from django.core.asgi import get_asgi_application
+from django.urls import path, re_path
 
-application = ProtocolTypeRouter({"http": get_asgi_application()})
+pages = get_asgi_application()
+
+# These import models, which exist only once Django has been set up.
+from hardware.messages import SOCKET_PATH  # noqa: E402
+from labsite.console.socket import ConsoleSocket  # noqa: E402
+from labsite.runs.rig_socket import RigSocket  # noqa: E402
+from labsite.runs.watcher import RunWatcher  # noqa: E402
+from labsite.sockets import Socket  # noqa: E402
+
+sockets: list = [
+    path(SOCKET_PATH.lstrip("/"), RigSocket.serve),  # type: ignore[arg-type]
+    path("ws/runs/<int:run_id>", RunWatcher.serve),  # type: ignore[arg-type]
+    path("ws/rigs/<int:rig_id>/console", ConsoleSocket.serve),  # type: ignore[arg-type]
+    re_path("", Socket.serve),  # type: ignore[arg-type]
+]
+application = ProtocolTypeRouter({"http": pages, "websocket": URLRouter(sockets)})

@@ -12,6 +12,7 @@ def configure(application: Any, host: str, port: int) -> uvicorn.Config:
         application,
         host=host,
         port=port,
+        interface="asgi3",
         lifespan="off",
         log_config=None,
         access_log=False,  # Sign-in links are secrets, and they are in the path.

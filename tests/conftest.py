@@ -10,7 +10,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "labsite.settings"
 for name in ("DATABASE_URL", "REDIS_URL", "HOLOLAB_URL", "HOLOLAB_STORAGE", "HOLOLAB_STORAGE_OPTIONS"):
     os.environ.pop(name, None)
 
-pytest_plugins = ["tests.support.people", "tests.support.lab", "tests.support.browser"]
+pytest_plugins = [f"tests.support.{name}" for name in ("people", "rigs", "lab", "browser")]
 
 
 def pytest_unconfigure():

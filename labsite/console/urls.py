@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from labsite.console import views
 
 app_name = "console"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("rigs/<int:rig_id>/console", views.console, name="console")]

@@ -3,8 +3,13 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
+from hologen.errors import InputError
 from labsite.accounts.models import User
 from labsite.rigs.models import Rig
+
+
+class Unavailable(InputError):
+    """The request is sound, but the rig or the lab cannot take it now."""
 
 
 def visible_rigs(user: User) -> QuerySet[Rig]:
@@ -15,3 +20,8 @@ def visible_rigs(user: User) -> QuerySet[Rig]:
 
 def get_rig(user: User, rig_id: int) -> Rig:
     return get_object_or_404(visible_rigs(user), pk=rig_id)
+
+
+def require_ready(rig: Rig) -> None:
+    if obstacle := rig.obstacle:
+        raise Unavailable(obstacle)

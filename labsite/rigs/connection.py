@@ -26,7 +26,7 @@ class Connection:
     @transaction.atomic
     def open(cls, token_digest: str, hello: Hello) -> Self:
         """Raise the rig's epoch, which fences out any earlier connection in any process."""
-        rig = Rig.objects.select_for_update().filter(token_digest=token_digest).first()
+        rig = Rig.objects.select_for_update(no_key=True).filter(token_digest=token_digest).first()
         if rig is None:
             raise Replaced("The rig's token has been revoked.")
         simulated = hello.description.simulated
@@ -48,7 +48,7 @@ class Connection:
 
     def rig(self) -> Rig:
         """The rig's row, locked until the caller's transaction ends."""
-        if rig := self.rows.select_for_update().first():
+        if rig := self.rows.select_for_update(no_key=True).first():
             return rig
         raise Replaced("The rig's token has been revoked, or another worker has connected with it.")
 

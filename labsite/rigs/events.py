@@ -10,3 +10,7 @@ def group_of(rig_id: int) -> str:
 def nudge(rig_id: int) -> None:
     """Have the rig's socket look at the database now, and not only at its next heartbeat."""
     broadcast(group_of(rig_id), {"type": "rig.nudge"})
+
+
+def viewers_of(rig_id: int) -> str:
+    return f"rig.{rig_id}.viewers"

@@ -1,4 +1,3 @@
-import hashlib
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -6,19 +5,13 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from hardware.messages import SILENCE_S, Description
+from hardware.messages import SILENCE_S
 from hologen.optics import Optics
+from hologen.procedures import Bench
 
 
 def still(until: datetime | None) -> bool:
     return until is not None and timezone.now() < until
-
-
-def fingerprint(description: dict) -> str:
-    """Names what a hologram or a calibration depends on. Limits and settle times may change under it."""
-    bench = Description.model_validate(description)
-    parts = bench.model_dump_json(include={"simulated", "optics", "geometry", "camera"})
-    return hashlib.sha256(parts.encode()).hexdigest()
 
 
 class Rig(models.Model):
@@ -66,6 +59,10 @@ class Rig(models.Model):
         return Optics(**self.description.get("optics", {}))
 
     @property
+    def bench(self) -> Bench:
+        return Bench.model_validate(self.description)
+
+    @property
     def needs_attendance(self) -> bool:
         return not self.simulated and self.description.get("shutter") != "self_closing"
 
@@ -76,6 +73,9 @@ class Rig(models.Model):
     @property
     def console_held(self) -> bool:
         return still(self.console_until)
+
+    def obeys_console(self, key: str) -> bool:
+        return self.console_held and self.console_key == key and not self.obstacle
 
     @property
     def obstacle(self) -> str | None:
@@ -97,7 +97,7 @@ class Rig(models.Model):
 
 
 class Calibration(models.Model):
-    """One version of one part of a rig's calibration. It never changes; the newest of a kind is current."""
+    """One version of one part of a rig's calibration. Its content never changes."""
 
     class Source(models.TextChoices):
         MEASURED = "measured"
@@ -108,8 +108,9 @@ class Calibration(models.Model):
     kind = models.CharField(max_length=32)
     version = models.PositiveIntegerField()
     source = models.CharField(max_length=16, choices=Source)
-    fingerprint = models.CharField(max_length=64, help_text="Of the bench that it was made for")
+    bench_digest = models.CharField(max_length=64, help_text="Of the bench that it was made for")
     sha256 = models.CharField(max_length=64)
+    withdrawn = models.BooleanField(default=False, help_text="New runs pass over it")
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
@@ -120,3 +121,6 @@ class Calibration(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.version}"
+
+    def get_absolute_url(self) -> str:
+        return f"/rigs/{self.rig_id}/calibrations/{self.pk}"

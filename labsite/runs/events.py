@@ -3,7 +3,8 @@
 from typing import Any
 
 from labsite.layers import broadcast
-from labsite.runs.models import Run
+from labsite.rigs.models import Rig
+from labsite.runs.models import Run, State
 
 
 def group_of(run_id: int) -> str:
@@ -11,8 +12,22 @@ def group_of(run_id: int) -> str:
 
 
 def describe(run: Run) -> dict[str, Any]:
-    rounds = [figures for figures in run.rounds.values_list("figures", flat=True) if figures]
-    return {"state": run.state, "error": run.error, "simulated": run.simulated, "rounds": rounds}
+    rounds = list(run.rounds.values("label", "figures"))
+    return {
+        "state": run.state,
+        "error": run.error,
+        "simulated": run.simulated,
+        "label": rounds[-1]["label"] if rounds else "",
+        "rounds": [row["figures"] for row in rounds if row["figures"]],
+        "waiting_for": waiting_for(run),
+    }
+
+
+def waiting_for(run: Run) -> str:
+    if run.state != State.WAITING:
+        return ""
+    rig = Rig.objects.get(pk=run.rig_id)
+    return rig.obstacle or (f"Someone is using {rig} at its live console." if rig.console_held else "")
 
 
 def announce_state(run: Run) -> None:

@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection
 
 from hologen.errors import InputError
 from labsite.runs.models import Run, State
-from labsite.runs.states import Superseded, move, renew
+from labsite.runs.states import JOBS, Superseded, move, renew
 
 logger = logging.getLogger(__name__)
 
@@ -37,9 +37,10 @@ class Lease(threading.Thread):
             raise Superseded
 
 
-def work_on(run_id: int, found: State, working: State, work: Callable[[Run, Lease], None]) -> None:
-    """Claim the run if it is still in the state `found`, and do the work. An error fails the run."""
-    run = Run.objects.filter(pk=run_id, state=found, claimed=False).first()
+def work_on(run_id: int, working: State, work: Callable[[Run, Lease], None]) -> None:
+    """Claim the run if it still waits for this job, and do the work. An error fails the run."""
+    waiting = [state for state, job in JOBS.items() if job == JOBS[working]]
+    run = Run.objects.filter(pk=run_id, state__in=waiting, claimed=False).first()
     if run is None:
         return
     with suppress(Superseded):

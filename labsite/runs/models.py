@@ -35,6 +35,7 @@ class Run(models.Model):
     method = models.CharField(max_length=32)
     seed = models.BigIntegerField(default=0)
     longest_s = models.FloatField(help_text="How long it may keep the rig")
+    reserved_bytes = models.BigIntegerField(help_text="Disk space kept for it until it ends")
 
     simulated = models.BooleanField()
     bench = models.JSONField(help_text="The rig's description when the run was accepted")
@@ -87,9 +88,14 @@ class Round(models.Model):
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="rounds")
     number = models.PositiveIntegerField()
-    plan = models.JSONField()
+    label = models.CharField(max_length=200)
+    patterns = models.JSONField(help_text="Hashes of the frames for the SLM")
+    captures = models.JSONField()
+    notes = models.JSONField(help_text="What the procedure carries to its next step")
     hologram = models.JSONField(null=True, help_text="Method, seed, hash of the weights and figures")
-    figures = models.JSONField(default=dict, help_text="For plots that follow the run")
+    figures = models.JSONField(
+        default=dict, help_text="Measured in this round, for plots that follow the run"
+    )
 
     class Meta:
         ordering = ["number"]
@@ -118,7 +124,7 @@ class Frame(models.Model):
 
 
 class RunFile(models.Model):
-    """A public name for stored bytes. A later round takes the name over; `Round` keeps the old hash."""
+    """A public name for stored bytes. A later round takes the name over; its rows keep the old hash."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="files")
     name = models.CharField(max_length=100)

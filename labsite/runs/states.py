@@ -11,11 +11,12 @@ from django.db.models.functions import Now
 from hologen.errors import InputError
 from labsite.celery import app
 from labsite.rigs.events import nudge
+from labsite.rigs.models import Rig
 from labsite.runs.events import announce_state
 from labsite.runs.models import FINAL, Run, State
 
 # The states that wait for a Celery worker, and the queue and task that take each up.
-JOBS: dict[str, str] = {State.QUEUED: "solve", State.ANALYSING: "analyse"}
+JOBS: dict[str, str] = {State.QUEUED: "solve", State.SOLVING: "solve", State.ANALYSING: "analyse"}
 
 
 class Superseded(Exception):
@@ -60,7 +61,7 @@ def renew(run: Run) -> bool:
 def end(run: Run, state: State, error: str) -> bool:
     """End the run from wherever it is now. False if it had already ended."""
     with transaction.atomic():
-        current = Run.objects.select_for_update().get(pk=run.pk)
+        current = Run.objects.select_for_update(no_key=True).get(pk=run.pk)
         if not current.finished:
             move(current, state, error=error)
             run.refresh_from_db()
@@ -77,3 +78,13 @@ def cancel(run: Run) -> None:
     )
     if not end(run, State.CANCELLED, f"The run was cancelled. {kept}") and run.state != State.CANCELLED:
         raise InputError(f"Run {run.pk} has already ended ({run.state}), so it cannot be cancelled.")
+
+
+def end_stopped_runs(rig: Rig, **kwargs: Any) -> None:
+    """Queued runs end too: clearing an emergency stop must not set anything in motion."""
+    for run in rig.runs.exclude(state__in=FINAL).filter(result__isnull=True):
+        end(
+            run,
+            State.FAILED,
+            f"The emergency stop of {rig} ended this run. Run it again once that is cleared.",
+        )

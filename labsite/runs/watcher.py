@@ -12,7 +12,7 @@ from labsite.runs.models import FINAL, Frame, State
 
 class RunWatcher(PersonSocket):
     turn = -1
-    state = ""
+    content: dict[str, Any] | None = None
     last_frame = 0
 
     @property
@@ -45,13 +45,13 @@ class RunWatcher(PersonSocket):
 
     async def review(self) -> None:
         turn, content = await in_thread(self.look)
-        if turn > self.turn and content["state"] != self.state:
+        if content != self.content:
             await self.tell("state", turn, content)
 
     async def tell(self, kind: str, turn: int, content: dict[str, Any]) -> None:
         if content["state"] in FINAL:
             await self.run_preview()
-        self.turn, self.state = turn, content["state"]
+        self.turn, self.content = turn, content
         await self.send_json({"type": kind, **content})
 
     async def run_state(self, event: dict[str, Any]) -> None:

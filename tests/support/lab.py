@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from websockets.sync.client import connect
 
 ROOT = Path(__file__).resolve().parents[2]
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
@@ -85,6 +86,19 @@ class Person:
         """Store a target file's content as a design and run it on the first rig. Gives the run's id."""
         design, rig = self.api("designs", target)["id"], self.api("rigs")["items"][0]["id"]
         return self.api("runs", {"design": design, "rig": rig, **options})["id"]
+
+    def socket(self, path, **options):
+        address = f"{self.url.replace('http', 'ws')}/ws/{path}"
+        return connect(address, **{"additional_headers": self.headers, "proxy": None, **options})
+
+    def watch(self, run_id):
+        """A run's messages as they come, up to its final state. Text is parsed."""
+        with self.socket(f"runs/{run_id}") as watcher:
+            while True:
+                data = watcher.recv(120)
+                yield (message := data if isinstance(data, bytes) else json.loads(data))
+                if isinstance(message, dict) and message["state"] in FINAL:
+                    return
 
     def finished(self, run_id, timeout_s=120):
         wait_for(lambda: self.api(f"runs/{run_id}")["state"] in FINAL, f"run {run_id} to end", timeout_s)

@@ -73,7 +73,7 @@ def production_lab(data):
             "REDIS_URL": stack.enter_context(redis_server(data)),
         }
         lab = Lab.at(data, **services)
-        token = lab.manage("addrig", "Simulated bench", "--simulated", SMALL_BENCH.stem).split()[-1]
+        token = lab.manage("addrig", "Bench", "--simulated").split()[-1]
         commands = {
             "web": ["labsite", "serve", "--port", lab.port],
             "worker": ["celery", "-A", "labsite", "worker", "-Q", "solve,analyse,preview"],

@@ -1,13 +1,29 @@
+import asyncio
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
 from argparse import ArgumentParser
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import uvicorn
-from django.core.management import BaseCommand
+from django.core.management import BaseCommand, CommandError
 
 from labsite.accounts.models import Role, User
 from labsite.accounts.tokens import issue_link
-from labsite.database import migrate
+from labsite.asgi import application
+from labsite.celery import app
+from labsite.database import in_thread, migrate
+from labsite.rigs.models import Rig
+from labsite.runs import embedded
+from labsite.runs.warming import warm_up
+from labsite.server import configure
+
+REFERENCE_BENCH = Path(str(files("hardware") / "benches" / "reference.toml"))
 
 
 class Command(BaseCommand):
@@ -15,17 +31,60 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
-        parser.add_argument(
-            "--rig", type=Path, help="the simulated rig's file (default: the reference bench)"
-        )
+        parser.add_argument("--rig", type=Path, default=REFERENCE_BENCH, help="the simulated rig's file")
 
-    def handle(self, *args: Any, port: int, **options: Any) -> None:
+    def handle(self, *args: Any, port: int, rig: Path, **options: Any) -> None:
+        try:
+            listener = socket.create_server(("127.0.0.1", port))
+        except (OSError, OverflowError) as error:
+            raise CommandError(
+                f"Cannot listen on port {port} ({error}). Choose another with --port."
+            ) from error
+        self.port = listener.getsockname()[1]
         migrate()
-        user = User.objects.filter(role=Role.OPERATOR).first()
-        user = user or User.objects.create_user("operator@localhost", Role.OPERATOR)
-        config = uvicorn.Config("labsite.asgi:application", port=port, lifespan="off", log_config=None)
-        config.load()
-        listener = config.bind_socket()
-        listener.listen()
-        print(f"Sign in at http://127.0.0.1:{port}{issue_link(user)}", flush=True)
-        uvicorn.Server(config).run([listener])
+        row = embedded.simulated_rig()
+        self.ready = asyncio.Event()
+        self.server = uvicorn.Server(configure(self.once_ready, "127.0.0.1", self.port))
+        # Uvicorn raises the signal again once it has shut down, and the rig must still be ended after that.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: setattr(self.server, "should_exit", True))
+        with listener, embedded.start_rig(row, rig, self.port) as worker:
+            asyncio.run(self.serve(listener, row, worker))
+        # A solo worker cannot be interrupted, and torch aborts if Python ends under it.
+        sys.stdout.flush()
+        os._exit(0)
+
+    async def once_ready(self, scope: Any, receive: Any, send: Any) -> None:
+        """The first answer that anyone gets already shows the rig online and calibrated."""
+        if scope["type"] == "http":
+            await self.ready.wait()
+        await application(scope, receive, send)
+
+    async def serve(self, listener: socket.socket, rig: Rig, worker: subprocess.Popen) -> None:
+        serving = asyncio.create_task(self.server.serve([listener]))
+        try:
+            await in_thread(self.prepare, rig, worker)
+        except Exception:
+            self.server.should_exit = True
+            raise
+        finally:
+            self.ready.set()
+            await serving
+
+    def prepare(self, rig: Rig, worker: subprocess.Popen) -> None:
+        app.loader.import_default_modules()
+        while not rig.online:
+            if self.server.should_exit:
+                return
+            if worker.poll() is not None:
+                raise CommandError("The simulated rig did not start. Its own message is above.")
+            time.sleep(0.05)
+            rig.refresh_from_db()
+        embedded.install_shipped_calibrations(rig)
+        if hasattr(__import__("hologen"), "solve"):  # TEMP
+            warm_up()
+        embedded.start_workers()
+        operator = User.objects.filter(role=Role.OPERATOR, is_active=True).order_by("pk").first()
+        operator = operator or User.objects.create_user("operator@localhost", Role.OPERATOR)
+        print(f"Hololab is running, with a simulated rig. This link signs {operator.email} in, once:")
+        print(f"http://127.0.0.1:{self.port}{issue_link(operator)}", flush=True)

@@ -1,0 +1,44 @@
+"""Who holds a rig's console. A hold is a lease, so a browser that vanishes frees the rig by itself."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from labsite.accounts.models import User
+from labsite.layers import broadcast
+from labsite.rigs.access import Unavailable, require_ready
+from labsite.rigs.control import change
+from labsite.rigs.events import nudge, viewers_of
+from labsite.rigs.models import Rig
+from labsite.runs.queue import holder_of
+
+HOLD = timedelta(seconds=10)
+
+
+def held(rig_id: int, key: str) -> QuerySet[Rig]:
+    return Rig.objects.filter(pk=rig_id, console_key=key, console_until__gt=Now())
+
+
+@transaction.atomic
+def take(user: User, rig_id: int, key: str) -> None:
+    """An operator may take the console from anyone, and a person from their own other window."""
+    rig = Rig.objects.select_for_update(no_key=True).get(pk=rig_id)
+    require_ready(rig)
+    if holder_of(rig):
+        raise Unavailable(f"A run is using {rig}. Take control when it has ended.")
+    if rig.console_held and rig.console_holder != user and not user.is_operator:
+        raise Unavailable(f"{rig.console_holder} has control. You can watch until they let go.")
+    change(rig, console_holder=user, console_key=key, console_until=Now() + HOLD)
+    broadcast(viewers_of(rig_id), {"type": "review"})
+
+
+def keep(rig_id: int, key: str) -> None:
+    held(rig_id, key).update(console_until=Now() + HOLD)
+
+
+def release(rig_id: int, key: str) -> None:
+    if held(rig_id, key).update(console_until=None):
+        nudge(rig_id)
+        broadcast(viewers_of(rig_id), {"type": "review"})

@@ -1,0 +1,98 @@
+"""What the site says to one connected rig. Blocking code: each method gives the messages to send."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.db import transaction
+from django.db.models.functions import Now
+
+from hardware.messages import Done, Failed, Frame, FromSite, Heartbeat, Hello, ProtocolError, Stop
+from labsite.rigs.connection import Connection
+from labsite.runs.models import Run, State
+from labsite.runs.queue import claim_next
+from labsite.runs.recovery import INTERRUPTED
+from labsite.runs.states import Superseded, end, move, renew
+from labsite.runs.visit import Visit
+
+logger = logging.getLogger(__name__)
+
+CAUSES = {
+    "limit": "The rig refused the capture.",
+    "device": "A device failed.",
+    "stopped": "The rig stopped.",
+}
+
+
+class Dispatcher:
+    def __init__(self, token_digest: str, hello: Hello) -> None:
+        self.connection = Connection.open(token_digest, hello)
+        self.visit: Visit | None = None
+        self.console_key = ""  # Of the console whose live view is running.
+        for run in Run.objects.filter(rig=self.connection.rig_id, state=State.CAPTURING):
+            end(run, State.FAILED, INTERRUPTED)
+
+    def review(self, heard: bool) -> list[FromSite]:
+        """Send a heartbeat, stop whatever has lost its right to the rig, and start the next run."""
+        with transaction.atomic():
+            if heard:
+                self.connection.rows.update(seen_at=Now())
+            rig = self.connection.rig()
+            stops = {"emergency_stop": rig.emergency_stop or None, "cleared_stop": rig.cleared_stop or None}
+            replies: list[FromSite] = [Heartbeat.model_validate(stops)]
+            if self.visit and (rig.obstacle or not renew(self.visit.run)):
+                replies += self.abandon(rig.obstacle or "")
+            if self.console_key and not rig.obeys_console(self.console_key):
+                self.console_key = ""
+                replies.append(Stop())
+            run = None if self.visit else claim_next(rig)
+        if run:
+            self.visit = Visit(run)
+            with self.guarded(replies):
+                replies.append(self.visit.next_list())
+        return replies
+
+    def hear(self, message: Frame | Done | Failed) -> list[FromSite]:
+        replies: list[FromSite] = []
+        if self.visit is None or message.id != self.visit.list_id:
+            return replies
+        with self.guarded(replies):
+            if isinstance(message, Frame):
+                self.visit.keep(message)
+            elif isinstance(message, Failed):
+                self.abandon(f"{CAUSES[message.cause]} {message.reason}")
+            elif self.visit.finish_list():
+                self.visit = None
+            else:
+                replies.append(self.visit.next_list())
+        return replies
+
+    @transaction.atomic
+    def admit_console(self, key: str) -> bool:
+        admitted = self.visit is None and self.connection.rig().obeys_console(key)
+        if admitted:
+            self.console_key = key
+        return admitted
+
+    @contextmanager
+    def guarded(self, replies: list[FromSite]) -> Iterator[None]:
+        """Whatever goes wrong with one run ends that run, and leaves the rig to the others."""
+        try:
+            yield
+        except (Superseded, ProtocolError) as error:
+            replies += self.abandon(str(error))
+        except Exception as error:
+            logger.exception("A capture failed on rig %s", self.connection.rig_id)
+            replies += self.abandon(f"The lab could not store the capture ({type(error).__name__}).")
+
+    def abandon(self, error: str) -> list[FromSite]:
+        """Fail the run in hand, unless it has ended already."""
+        if self.visit:
+            with suppress(Superseded):
+                move(self.visit.run, State.FAILED, error=error)
+        self.visit = None
+        return [Stop()]
+
+    def close(self) -> None:
+        self.connection.close()
+        self.abandon(INTERRUPTED)

@@ -1,0 +1,88 @@
+"""The socket that a rig's worker dials."""
+
+import time
+from typing import Any
+
+from hardware import messages
+from hardware.messages import Done, Failed, Frame, FromSite, Hello, LiveFrame, ProtocolError, Status
+from labsite.accounts.tokens import digest
+from labsite.database import in_thread
+from labsite.rigs.connection import Replaced
+from labsite.rigs.events import group_of, viewers_of
+from labsite.rigs.models import Rig
+from labsite.runs.dispatcher import Dispatcher
+from labsite.sockets import FORBIDDEN, Closed, Socket
+
+
+class RigSocket(Socket):
+    review_s = messages.HEARTBEAT_S
+    dispatcher: Dispatcher | None = None
+    status: Status | None = None
+    heard_at = reviewed_at = 0.0
+
+    async def connect(self) -> None:
+        if not await in_thread(Rig.objects.filter(token_digest=digest(self.bearer)).exists):
+            raise Closed(FORBIDDEN)
+        self.heard_at = time.monotonic()
+        await self.accept()
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        try:
+            await super().dispatch(message)
+        except (ProtocolError, Replaced) as error:
+            await self.tell([messages.Refused(reason=str(error))])
+            raise Closed from error
+
+    async def tell(self, replies: list[FromSite]) -> None:
+        for reply in replies:
+            await self.send_bytes(messages.encode(reply))
+
+    async def receive(self, data: bytes) -> None:
+        self.heard_at = time.monotonic()
+        match messages.decode_from_rig(data), self.dispatcher:
+            case Hello() as hello, None:
+                self.dispatcher = await in_thread(Dispatcher, digest(self.bearer), hello)
+                await self.join(group_of(self.dispatcher.connection.rig_id))
+                await self.review()
+            case Status() as status, Dispatcher() as dispatcher:
+                await self.note(status, dispatcher)
+            case LiveFrame(), Dispatcher():
+                await self.show({"type": "live.frame", "data": data})
+            case Frame() | Done() | Failed() as message, Dispatcher() as dispatcher:
+                if dispatcher.visit:
+                    await self.tell(await in_thread(dispatcher.hear, message))
+                else:
+                    await self.show({"type": "live.end", **message.model_dump(include={"id", "reason"})})
+            case _:
+                raise ProtocolError("A worker says hello once, and before anything else.")
+
+    async def note(self, status: Status, dispatcher: Dispatcher) -> None:
+        locks = status.model_copy(update={"shutter_open": False, "z_um": None})
+        if locks != self.status:
+            self.status = locks
+            await in_thread(dispatcher.connection.record, status)
+            await self.review()
+
+    async def show(self, event: dict[str, Any]) -> None:
+        if self.dispatcher:
+            await self.layer.group_send(viewers_of(self.dispatcher.connection.rig_id), event)
+
+    async def review(self) -> None:
+        now = time.monotonic()
+        if now - self.heard_at > messages.SILENCE_S:
+            raise Closed
+        heard, self.reviewed_at = self.heard_at > self.reviewed_at, now
+        if self.dispatcher:
+            await self.tell(await in_thread(self.dispatcher.review, heard))
+
+    async def rig_nudge(self, event: dict[str, Any]) -> None:
+        await self.review()
+
+    async def rig_live(self, event: dict[str, Any]) -> None:
+        """A console's command, which goes out only if that console still holds the rig."""
+        if self.dispatcher and await in_thread(self.dispatcher.admit_console, event["key"]):
+            await self.send_bytes(event["data"])
+
+    async def leave(self) -> None:
+        if self.dispatcher:
+            await in_thread(self.dispatcher.close)

@@ -1,0 +1,106 @@
+"""Accepting a run. All that can be known to be wrong is refused here, before anything is queued."""
+
+import shutil
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Sum
+from pydantic import BaseModel, ConfigDict, Field
+
+import hologen
+from hologen.errors import InputError
+from hologen.procedures import CALIBRATION_ORDER, prepare
+from labsite.accounts.access import require_operator
+from labsite.accounts.models import User
+from labsite.designs.models import DesignVersion
+from labsite.rigs import calibrations
+from labsite.rigs.access import Unavailable, get_rig, require_ready
+from labsite.rigs.models import Rig
+from labsite.runs.models import FINAL, Run
+from labsite.runs.states import enqueue, new_lease
+
+MAX_UNFINISHED = 200
+
+
+class Options(BaseModel):
+    """How to run a design. The procedures check the ranges of their own parameters."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    method: str = "network"
+    seed: int = Field(0, ge=0, lt=2**32)
+    feedback: int = Field(0, ge=0, description="Rounds of camera feedback")
+    averages: int | None = Field(None, description="Frames to average; the procedure chooses if left out")
+    exposure_ms: float | None = Field(None, description="Automatic if left out")
+    scan: dict[str, float] | None = Field(None, description="A fine z scan: spot, range_um and steps, or {}")
+
+    def procedure(self) -> tuple[str, dict[str, Any]]:
+        given = {"average": self.averages, "exposure_ms": self.exposure_ms}
+        parameters = {name: value for name, value in given.items() if value is not None}
+        if self.feedback and self.scan is not None:
+            raise InputError("A run has either camera feedback or a z scan. Ask for one of them.")
+        if self.feedback:
+            return "feedback", parameters | {"rounds": self.feedback}
+        return ("capture", parameters) if self.scan is None else ("scan", parameters | self.scan)
+
+
+def options_of(run: Run) -> Options:
+    """The options that would repeat a run of a design."""
+    parameters = dict(run.parameters)
+    return Options(
+        method=run.method,
+        seed=run.seed,
+        feedback=parameters.pop("rounds", 0),
+        averages=parameters.pop("average"),
+        exposure_ms=parameters.pop("exposure_ms"),
+        scan={name: value for name, value in parameters.items() if value is not None}
+        if run.procedure == "scan"
+        else None,
+    )
+
+
+def submit(user: User, rig: Rig, design_version: DesignVersion, options: Options) -> Run:
+    if options.method not in hologen.METHODS:
+        methods = ", ".join(hologen.METHODS)
+        raise InputError(f"There is no method {options.method[:40]!r}. Choose from {methods}.")
+    run = Run(owner=user, rig=rig, design_version=design_version, method=options.method, seed=options.seed)
+    return accept(run, *options.procedure())
+
+
+def calibrate(user: User, rig: Rig, name: str, parameters: dict[str, Any]) -> Run:
+    require_operator(user, "calibrate a rig")
+    if name not in (names := [procedure.name for procedure in CALIBRATION_ORDER]):
+        raise InputError(f"There is no calibration {name[:40]!r}. Choose from {', '.join(names)}.")
+    return accept(Run(owner=user, rig=rig, method=""), name, parameters)
+
+
+def accept(run: Run, name: str, parameters: dict[str, Any]) -> Run:
+    rig = get_rig(run.owner, run.rig_id)
+    require_ready(rig)
+    pinned = calibrations.current(rig)
+    procedure, job = prepare(name, calibrations.setup_from(rig.bench, pinned), parameters, target=run.target)
+    run.procedure, run.parameters = name, job.parameters.model_dump(mode="json")
+    run.longest_s, run.reserved_bytes = procedure.longest_s(job), procedure.disk_bytes(job)
+    run.simulated, run.bench, run.software_version = rig.simulated, rig.description, hologen.__version__
+    run.lease_until = new_lease()
+    with transaction.atomic():
+        require_room(run)
+        run.save()
+        run.calibrations.set(pinned)
+        enqueue(run)
+    run.refresh_from_db()
+    return run
+
+
+def require_room(run: Run) -> None:
+    unfinished = Run.objects.exclude(state__in=FINAL)
+    if unfinished.filter(owner=run.owner).count() >= MAX_UNFINISHED:
+        raise Unavailable(f"You have {MAX_UNFINISHED} unfinished runs. Wait for some, or cancel them.")
+    reserved = unfinished.aggregate(total=Sum("reserved_bytes", default=0))["total"]
+    free = max(shutil.disk_usage(settings.DATA).free - reserved, 0)
+    if run.reserved_bytes > free:
+        raise Unavailable(
+            f"This run may need {run.reserved_bytes / 1e6:,.0f} MB, and the lab has {free / 1e6:,.0f} MB to "
+            "spare. Wait for other runs to end, or ask an operator to make room."
+        )

@@ -1,0 +1,80 @@
+"""The pages of calibrations. A run of a design has its page in `reports`."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from hologen.errors import InputError
+from hologen.procedures import CALIBRATION_ORDER, PROCEDURES, still_to_calibrate
+from labsite.accounts.access import person, require_operator
+from labsite.notices import refusals_shown
+from labsite.rigs import calibrations
+from labsite.rigs.access import get_rig
+from labsite.rigs.forms import UploadForm
+from labsite.rigs.models import Calibration
+from labsite.runs import submit
+from labsite.runs.access import get_run, visible_runs
+
+
+def guide(request: HttpRequest, rig_id: int) -> HttpResponse:
+    user = person(request)
+    rig = get_rig(user, rig_id)
+    if not rig.description:
+        return redirect(rig)
+    setup, form = calibrations.setup_of(rig), UploadForm(request.POST or None, request.FILES or None)
+    if request.method == "POST":
+        require_operator(user, "upload a calibration")
+    if form.is_valid():
+        try:
+            return redirect(calibrations.add(rig, form.read(setup), Calibration.Source.UPLOADED))
+        except InputError as error:
+            form.add_error("file", str(error))
+    in_use, remaining = {row.kind: row for row in calibrations.current(rig)}, still_to_calibrate(setup)
+    context = {
+        "rig": rig,
+        "form": form,
+        "steps": [(step, in_use.get(step.name), step in remaining) for step in CALIBRATION_ORDER],
+        "next": next(iter(remaining), None),
+        "in_use": in_use.values(),
+        "versions": rig.calibrations.order_by("-pk")[:100],
+        "attempts": visible_runs(user)
+        .filter(rig=rig, design_version=None, produced=None)
+        .order_by("-pk")[:10],
+    }
+    return render(request, "runs/guide.html", context)
+
+
+@require_POST
+def calibrate(request: HttpRequest, rig_id: int) -> HttpResponse:
+    rig = get_rig(person(request), rig_id)
+    with refusals_shown(request):
+        return redirect(submit.calibrate(person(request), rig, request.POST.get("procedure", ""), {}))
+    return redirect("runs:guide", rig.pk)
+
+
+def calibration_run(request: HttpRequest, run_id: int) -> HttpResponse:
+    run = get_run(person(request), run_id)
+    if run.design_version_id:
+        return redirect(run)
+    if made := run.produced.first():
+        return redirect(made)
+    return render(request, "runs/calibrating.html", {"run": run, "procedure": PROCEDURES[run.procedure]})
+
+
+def calibration(request: HttpRequest, rig_id: int, calibration_id: int) -> HttpResponse:
+    rig = get_rig(person(request), rig_id)
+    row = get_object_or_404(rig.calibrations, pk=calibration_id)
+    if request.method == "POST":
+        calibrations.set_withdrawn(person(request), row, "withdraw" in request.POST)
+        return redirect(row)
+    run, content = row.made_by.first(), calibrations.content(row.sha256)
+    context = {
+        "rig": rig,
+        "calibration": row,
+        "title": content.title,
+        "simulated": run.simulated if run else row.source == Calibration.Source.SHIPPED,
+        "summary": run.result if run else content.summary(rig.bench).model_dump(mode="json"),
+        "in_use": row in calibrations.current(rig),
+        "next": next(iter(still_to_calibrate(calibrations.setup_of(rig))), None),
+    }
+    return render(request, "runs/calibration.html", context)

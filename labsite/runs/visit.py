@@ -1,0 +1,85 @@
+"""One round of one run at the rig: the lists that go out, and the frames that come back."""
+
+import time
+import uuid
+
+from django.db import transaction
+
+from hardware import messages
+from hologen import procedures
+from hologen.analysis.preview import frame_preview
+from labsite import storage
+from labsite.runs import rounds
+from labsite.runs.events import announce_preview, announce_progress
+from labsite.runs.files import name_file
+from labsite.runs.models import Run, State
+from labsite.runs.states import Superseded, move, renew
+from labsite.runs.steps import PROGRESS_EVERY_S
+
+# A stop travels behind the list that is being sent, so lists stay short.
+LIST_BYTES = 16 * 2**20
+
+
+class Visit:
+    def __init__(self, run: Run) -> None:
+        self.run, self.round = run, run.rounds.latest("number")
+        self.captures = [procedures.Capture.model_validate(capture) for capture in self.round.captures]
+        self.list_id = ""
+        self.first = self.sent = self.received = 0
+        self.told = 0.0
+
+    def next_list(self) -> messages.CaptureList:
+        optics = self.run.optics
+        room = max(LIST_BYTES // (optics.width * optics.height), 1)
+        places: dict[int, int] = {}
+        captures = []
+        for capture in self.captures[self.sent : self.sent + messages.MAX_CAPTURES]:
+            if capture.pattern not in places and len(places) == room:
+                break
+            place = places.setdefault(capture.pattern, len(places))
+            captures.append(
+                messages.Capture(**capture.model_dump(exclude={"plane", "pattern"}), pattern=place)
+            )
+        self.list_id, self.first, self.sent = uuid.uuid4().hex, self.sent, self.sent + len(captures)
+        patterns = tuple(rounds.get_levels(self.round.patterns[pattern]) for pattern in places)
+        return messages.CaptureList(id=self.list_id, patterns=patterns, captures=tuple(captures))
+
+    def keep(self, message: messages.Frame) -> None:
+        index = self.first + message.index
+        if index != self.received or index >= self.sent:
+            raise messages.ProtocolError(f"The rig sent frame {index + 1} out of turn.")
+        capture = self.captures[index]
+        area = capture.window or rounds.calibration_of(self.run).bench.camera
+        if message.pixels.shape != (area.height, area.width):
+            raise messages.ProtocolError(f"The rig's frame {index + 1} is not {area.width} × {area.height}.")
+        readback = {"z_um": message.z_um, "exposure_ms": message.exposure_ms}
+        sha256 = rounds.put_pixels(message.pixels, readback | {"simulated": self.run.simulated})
+        preview = self.preview(procedures.Frame(capture, message.pixels, **readback))
+        with transaction.atomic():
+            if not renew(self.run):
+                raise Superseded
+            self.round.frames.create(
+                index=index, sha256=sha256, readback=readback, plane=capture.plane, preview_sha256=preview
+            )
+            if preview:
+                name_file(self.run, f"plane-{capture.plane}.tif", sha256)
+                announce_preview(self.run)
+        self.received += 1
+        if preview or time.monotonic() - self.told > PROGRESS_EVERY_S:
+            self.told = time.monotonic()
+            announce_progress(self.run, captured=self.received, of=len(self.captures))
+
+    def preview(self, frame: procedures.Frame) -> str:
+        if frame.capture.plane is None or self.run.target is None:
+            return ""
+        return storage.put(frame_preview(frame, self.run.target, rounds.calibration_of(self.run)))
+
+    def finish_list(self) -> bool:
+        """Whether the round is complete. If so the run goes back to its procedure, keeping the rig."""
+        if self.received != self.sent:
+            raise messages.ProtocolError(f"The rig sent {self.received} frames of {self.sent}.")
+        if self.sent < len(self.captures):
+            return False
+        # Only feedback solves again. Other steps are short, and must not wait behind someone's long solve.
+        move(self.run, State.SOLVING if self.run.procedure == "feedback" else State.ANALYSING)
+        return True

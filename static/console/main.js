@@ -1,0 +1,137 @@
+/** The live console: one socket, on which everyone watches and the holder steers. */
+
+import { find, pageData } from "../site/dom.js";
+import * as controls from "./controls.js";
+import { draw } from "./screen.js";
+import { Zoom } from "./zoom.js";
+
+const RECONNECT_MS = 2000;
+const GATHER_MS = 80;
+const CAMERA_FIELDS = new Set(["exposure_ms", "stage_um", "step_um"]);
+/** @type {Record<string, [number, number]>} */
+const ARROWS = { ArrowLeft: [0.25, 0.5], ArrowRight: [0.75, 0.5], ArrowUp: [0.5, 0.25], ArrowDown: [0.5, 0.75] };
+
+const page = pageData("console-data");
+const zoom = new Zoom(page.camera);
+const view = find("#view");
+/** @type {WebSocket} */
+let socket;
+/** @type {import("./screen.js").Facts | undefined} */
+let facts;
+let holding = false;
+let phaseChanged = false;
+let gathering = 0;
+
+/** @param {object} command */
+function send(command) {
+  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
+}
+
+/** Changes in quick succession go out as one command. @param {boolean} [withPhase] */
+function steer(withPhase = false) {
+  phaseChanged ||= withPhase;
+  if (!holding || gathering || !controls.form.reportValidity()) return;
+  gathering = window.setTimeout(async () => {
+    const wanted = phaseChanged;
+    phaseChanged = false;
+    gathering = 0;
+    showProblem("");
+    send({ type: "view", ...(wanted && (await controls.phase())), ...controls.camera(), window: zoom.crop });
+  }, GATHER_MS);
+}
+
+/** @param {string} detail @param {boolean} [ended] */
+function showProblem(detail, ended = false) {
+  find("#problem").textContent = detail;
+  find("#resume").hidden = !ended;
+  // The SLM may not show what the controls say, so the next command sends the phase too.
+  phaseChanged ||= detail !== "";
+}
+
+/** @param {{holding?: boolean, holder?: string, running?: boolean, obstacle?: string}} status */
+function showStatus(status) {
+  const gained = status.holding && !holding;
+  holding = status.holding ?? false;
+  let text = "Nobody has control. Take it to see through the camera.";
+  if (status.running) text = "A run is using the rig.";
+  if (status.holder) text = `${status.holder} has control. You are watching.`;
+  if (holding) text = "You have control. Runs wait until you let go.";
+  const tone = status.obstacle ? "warning" : holding ? "success" : "";
+  Object.assign(find("#status"), { textContent: status.obstacle ?? text, className: `notice ${tone}` });
+  Object.assign(find("#take"), { hidden: holding, disabled: Boolean(status.obstacle || status.running) });
+  find("#release").hidden = !holding;
+  for (const part of ["fieldset", "#zoom-in", "#zoom-out"]) find(part).toggleAttribute("disabled", !holding);
+  if (holding) view.tabIndex = 0;
+  else view.removeAttribute("tabindex");
+  if (gained) {
+    controls.forgetStage();
+    steer(true);
+  }
+}
+
+/** @param {MessageEvent} event */
+async function receive({ data }) {
+  if (data instanceof Blob) {
+    try {
+      if (facts) await draw(facts, data, page.camera.pixel_um);
+    } finally {
+      send({ type: "seen" });
+    }
+    return;
+  }
+  const message = JSON.parse(data);
+  if (message.type === "frame") facts = message;
+  else if (message.type === "status") showStatus(message);
+  else showProblem(message.detail, message.type === "ended");
+}
+
+function connect() {
+  socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/rigs/${page.rig}/console`);
+  socket.addEventListener("message", receive);
+  socket.addEventListener("close", () => {
+    showStatus({ obstacle: "The link to the lab is lost. Trying again…" });
+    setTimeout(connect, RECONNECT_MS);
+  });
+}
+
+/** @type {Record<string, () => void>} */
+const ADJUSTMENTS = {
+  "#darker": () => controls.scaleExposure(0.5),
+  "#brighter": () => controls.scaleExposure(2),
+  "#nearer": () => facts && controls.jog(-1, facts.z_um),
+  "#further": () => facts && controls.jog(1, facts.z_um),
+  "#zoom-in": () => zoom.multiply(2),
+  "#zoom-out": () => zoom.multiply(0.5),
+};
+for (const [button, adjust] of Object.entries(ADJUSTMENTS)) {
+  find(button).addEventListener("click", () => {
+    adjust();
+    steer();
+  });
+}
+find("#take").addEventListener("click", () => send({ type: "take" }));
+find("#release").addEventListener("click", () => send({ type: "release" }));
+controls.form.addEventListener("change", ({ target }) => {
+  controls.revealFields();
+  steer(!CAMERA_FIELDS.has(/** @type {HTMLInputElement} */ (target).name));
+});
+controls.form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  steer();
+});
+view.addEventListener("click", ({ offsetX, offsetY }) => {
+  if (!holding) return;
+  zoom.centre(offsetX / view.clientWidth, offsetY / view.clientHeight);
+  if (zoom.factor === 1) zoom.multiply(4);
+  steer();
+});
+view.addEventListener("keydown", (event) => {
+  const place = ARROWS[event.key];
+  if (!place) return;
+  event.preventDefault();
+  zoom.centre(...place);
+  steer();
+});
+
+controls.revealFields();
+connect();

@@ -1,0 +1,124 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from hardware.messages import Heartbeat, Stop
+from labsite.accounts.tokens import digest
+from labsite.rigs import control
+from labsite.rigs.access import Unavailable
+from labsite.rigs.connection import Replaced
+from labsite.rigs.models import Rig
+from tests.support.people import signed_in
+
+
+def act(user, rig, action, **fields):
+    response = signed_in(user).post(f"/rigs/{rig.pk}/act", {"action": action, **fields}, follow=True)
+    rig.refresh_from_db()
+    return response
+
+
+def listed(user):
+    return [rig["name"] for rig in signed_in(user).get("/api/v1/rigs").json()["items"]]
+
+
+def test_a_new_rig_is_for_operators_until_one_opens_it(operator, member):
+    assert signed_in(member).post("/rigs/new", {"name": "Bench"}).status_code == 403
+    token = signed_in(operator).post("/rigs/new", {"name": "Bench"}).context["secret"]
+    rig = Rig.objects.get(token_digest=digest(token))
+    assert (listed(operator), listed(member)) == (["Bench"], [])
+    assert signed_in(member).get(f"/rigs/{rig.pk}").status_code == 404
+    assert token not in act(operator, rig, "open").text
+    assert listed(member) == ["Bench"]
+
+
+@pytest.mark.parametrize("action", ["new-token", "revoke-token", "restrict", "attend", "clear-stop"])
+def test_a_member_cannot_do_an_operators_work(hand_rig, member, action):
+    before = Rig.objects.values().get()
+    assert act(member, hand_rig.rig, action).status_code == 403
+    assert Rig.objects.values().get() == before
+
+
+@pytest.mark.parametrize("action", ["revoke-token", "new-token"])
+def test_a_worker_is_cut_off_when_its_token_ends(hand_rig, operator, action):
+    act(operator, hand_rig.rig, action)
+    assert not hand_rig.rig.online
+    with pytest.raises(Replaced):
+        hand_rig.commands()
+
+
+def test_only_the_newest_connection_speaks_for_a_rig(hand_rig):
+    old = hand_rig.dispatcher
+    hand_rig.connect()
+    with pytest.raises(Replaced):
+        old.review(heard=True)
+    old.close()
+    assert Rig.objects.get().online
+
+
+def test_a_silent_rig_is_offline(hand_rig):
+    Rig.objects.update(seen_at=timezone.now() - timedelta(seconds=11))
+    assert not Rig.objects.get().online
+
+
+def test_a_simulated_rig_that_turns_real_is_for_operators_again(hand_rig, member):
+    hand_rig.connect(simulated=False)
+    assert listed(member) == []
+
+
+@pytest.mark.parametrize("shutter", ["none", "commanded"])
+def test_a_real_rig_whose_shutter_does_not_close_by_itself_runs_only_attended(hand_rig, operator, shutter):
+    hand_rig.connect(simulated=False, shutter=shutter)
+    with pytest.raises(Unavailable, match="never runs unattended"):
+        hand_rig.submit(operator)
+    act(operator, hand_rig.rig, "attend")
+    run = hand_rig.work(hand_rig.submit(operator))
+    assert len(hand_rig.commands()) == 1
+    Rig.objects.update(attended_until=timezone.now())
+    assert hand_rig.commands() == [Stop()]
+    assert "never runs unattended" in hand_rig.work(run).error
+
+
+def test_a_real_rig_whose_shutter_closes_by_itself_runs_unattended(hand_rig, operator):
+    hand_rig.connect(simulated=False, shutter="self_closing")
+    assert hand_rig.submit(operator).simulated is False
+
+
+def test_a_stop_ends_every_run_and_rides_on_each_heartbeat_until_an_operator_clears_it(
+    hand_rig, member, operator
+):
+    in_hand, queued = hand_rig.work(hand_rig.submit(member)), hand_rig.submit(member)
+    hand_rig.commands()
+    stop = signed_in(member).post(f"/api/v1/rigs/{hand_rig.rig.pk}/stop").json()["emergency_stop"]
+    assert hand_rig.dispatcher.review(heard=True) == [Heartbeat(emergency_stop=stop), Stop()]
+    assert all("emergency stop" in hand_rig.work(run).error for run in (in_hand, queued))
+    hand_rig.connect()
+    assert hand_rig.dispatcher.review(heard=True) == [Heartbeat(emergency_stop=stop)]
+    with pytest.raises(Unavailable, match="emergency stop"):
+        hand_rig.submit(member)
+    act(operator, hand_rig.rig, "clear-stop", stop=stop)
+    hand_rig.report(emergency_stop=stop)  # Sent before the rig heard of the clearing.
+    assert hand_rig.dispatcher.review(heard=True) == [Heartbeat(cleared_stop=stop)]
+
+
+def test_a_stop_raised_at_the_bench_is_latched_on_the_site(hand_rig, member):
+    hand_rig.report(emergency_stop="at-the-bench")
+    hand_rig.report()
+    assert "at the rig PC" in signed_in(member).get(hand_rig.rig.get_absolute_url()).text
+
+
+def test_an_old_page_cannot_clear_a_newer_stop(hand_rig, operator):
+    control.raise_stop(operator, hand_rig.rig)
+    assert "has changed" in act(operator, hand_rig.rig, "clear-stop", stop="earlier").text
+    assert hand_rig.rig.emergency_stop
+
+
+def test_alignment_mode_is_shown_and_holds_runs_back_until_it_ends(hand_rig, member):
+    hand_rig.work(hand_rig.submit(member))
+    hand_rig.report(aligning=True)
+    assert "Alignment mode" in signed_in(member).get("/rigs").text
+    assert hand_rig.commands() == []
+    with pytest.raises(Unavailable, match="alignment mode"):
+        hand_rig.submit(member)
+    hand_rig.report()
+    assert len(hand_rig.commands()) == 1

@@ -1,0 +1,109 @@
+import io
+
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
+
+from hologen.procedures import CALIBRATION_ORDER
+from labsite.rigs.calibrations import current
+from labsite.rigs.models import Calibration
+from labsite.runs import states, submit, visit
+from labsite.runs.models import Run
+from tests.support.people import signed_in
+
+
+def versions(calibrations):
+    return {calibration.kind: calibration.version for calibration in calibrations}
+
+
+def upload(user, rig, kind, data):
+    fields = {"kind": kind, "file": SimpleUploadedFile("vendor", data), "two_pi_level": 256}
+    return signed_in(user).post(f"/rigs/{rig.pk}/calibrations", fields, follow=True)
+
+
+def png(shape, level):
+    buffer = io.BytesIO()
+    Image.fromarray(np.full(shape, level, np.uint8)).save(buffer, "png")
+    return buffer.getvalue()
+
+
+def test_the_guide_takes_a_bare_rig_to_an_even_run_one_click_at_a_time(hand_rig, operator, monkeypatch):
+    monkeypatch.setattr(visit, "LIST_BYTES", 8 * 128 * 128)  # As few patterns to a list as at full size.
+    Calibration.objects.all().delete()
+    client, url, order = signed_in(operator), f"/rigs/{hand_rig.rig.pk}", []
+    page = client.get(f"{url}/calibrations")
+    while step := page.context["next"]:
+        started = client.post(f"{url}/calibrate", {"procedure": step.name})
+        assert hand_rig.finish(Run.objects.latest("pk")).error == ""
+        page = client.get(started.url, follow=True)
+        assert page.context["summary"]["figures"]
+        order.append(step)
+    assert order == list(CALIBRATION_ORDER)
+    assert hand_rig.finish(hand_rig.submit(operator)).report["measured"]["uniformity"] > 0.9
+
+
+def test_a_step_taken_too_early_names_the_one_that_comes_first(hand_rig, operator):
+    Calibration.objects.all().delete()
+    page = signed_in(operator).post(
+        f"/rigs/{hand_rig.rig.pk}/calibrate", {"procedure": "wavefront"}, follow=True
+    )
+    assert "needs the calibration" in page.text
+
+
+def test_only_operators_calibrate(hand_rig, member):
+    client, url = signed_in(member), f"/rigs/{hand_rig.rig.pk}"
+    assert client.post(f"{url}/calibrate", {"procedure": "dark"}).status_code == 403
+    assert client.post(current(hand_rig.rig)[0].get_absolute_url(), {"withdraw": ""}).status_code == 403
+    assert upload(member, hand_rig.rig, "table", b"214").status_code == 403
+
+
+def test_a_run_keeps_the_versions_that_it_was_accepted_with(hand_rig, member, operator):
+    calibrating, before = submit.calibrate(operator, hand_rig.rig, "dark", {}), hand_rig.submit(member)
+    hand_rig.finish(calibrating)
+    after = hand_rig.submit(member)
+    assert [versions(run.calibrations.all())["dark"] for run in (hand_rig.finish(before), after)] == [1, 2]
+
+
+def test_a_calibration_that_is_cut_short_never_becomes_current(hand_rig, operator):
+    run = hand_rig.work(submit.calibrate(operator, hand_rig.rig, "wavefront", {}))
+    hand_rig.answer(*hand_rig.commands())
+    states.cancel(hand_rig.work(run))
+    assert set(versions(current(hand_rig.rig)).values()) == {1}
+    assert "was cancelled" in signed_in(operator).get(run.get_absolute_url()).text
+
+
+def test_a_correction_image_reaches_the_slm_until_it_is_withdrawn(hand_rig, operator):
+    def shown():
+        run = hand_rig.work(hand_rig.submit(operator))
+        return run.files.get(name="slm.png").sha256
+
+    before = shown()
+    page = upload(operator, hand_rig.rig, "correction", png((128, 128), 100))
+    assert shown() != before
+    signed_in(operator).post(page.context["calibration"].get_absolute_url(), {"withdraw": ""})
+    assert shown() == before
+
+
+def test_an_uploaded_table_is_the_next_version_of_the_measured_one(hand_rig, operator):
+    assert "Uploaded" in upload(operator, hand_rig.rig, "table", b"214\n").text
+    assert versions(current(hand_rig.rig))["levels"] == 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "data", "words"),
+    [
+        ("table", b"1\n2\nthree\n", "Line 3"),
+        ("correction", png((64, 64), 0), "128 × 128"),
+        ("table", b"", "empty"),
+    ],
+    ids=["words in a table", "another size", "empty"],
+)
+def test_a_bad_vendor_file_is_refused_with_its_fault(hand_rig, operator, kind, data, words):
+    assert words in upload(operator, hand_rig.rig, kind, data).text
+    assert not Calibration.objects.filter(source="uploaded").exists()
+
+
+def test_calibrations_of_another_bench_are_not_used(hand_rig):
+    hand_rig.connect(simulated=False)
+    assert current(hand_rig.rig) == []

@@ -1,0 +1,94 @@
+from datetime import timedelta
+from unittest.mock import patch
+
+import pytest
+from django.utils import timezone
+
+from labsite.rigs.models import Rig
+from labsite.runs import states, tasks
+from labsite.runs.models import Run, State
+from labsite.runs.recovery import tick
+from tests.support.lab import wait_for
+
+LONG_AGO = timezone.now() - timedelta(hours=1)
+
+
+def lapse(run):
+    Run.objects.update(lease_until=LONG_AGO)
+    tick()
+    tick()
+    run.refresh_from_db()
+
+
+def test_a_lost_message_is_sent_again_once_for_each_lease(hand_rig, member):
+    run = hand_rig.submit(member)
+    with patch.object(states.app, "send_task") as send:
+        lapse(run)
+    send.assert_called_once_with("labsite.runs.tasks.solve", [run.pk], queue="solve")
+
+
+def test_a_run_whose_worker_died_is_taken_up_again_and_the_old_worker_is_fenced_out(hand_rig, member):
+    run = hand_rig.submit(member)
+    stale = Run.objects.get()
+    states.move(stale, State.SOLVING, claimed=True)
+    lapse(run)
+    with pytest.raises(states.Superseded):
+        states.move(stale, State.WAITING)
+    assert hand_rig.finish(run).state == "done"
+
+
+def test_a_run_that_kills_its_worker_three_times_fails(hand_rig, member):
+    run = hand_rig.submit(member)
+    for _ in range(3):
+        states.move(run, State.SOLVING, claimed=True)
+        lapse(run)
+    assert (run.state, run.error[:23]) == ("failed", "The worker died 3 times")
+
+
+def test_a_long_solve_keeps_its_lease(hand_rig, member, settings):
+    settings.LEASE_S = 0.2
+    run = hand_rig.submit(member)
+
+    def until_renewed(run, lease):
+        wait_for(lambda: Run.objects.get().lease_until > run.lease_until, "a renewal")
+        states.move(run, State.WAITING)
+
+    with patch("labsite.runs.steps.take_step", until_renewed):
+        assert hand_rig.work(run).state == "waiting"
+
+
+def test_an_error_in_the_software_fails_the_run_and_is_logged(hand_rig, member, caplog):
+    with patch("hologen.solve", side_effect=ZeroDivisionError("private detail")):
+        run = hand_rig.work(hand_rig.submit(member))
+    assert run.state == "failed"
+    assert "private detail" in caplog.text
+    assert "private detail" not in run.error
+
+
+@pytest.mark.parametrize("mishap", ["closed", "reconnected", "web process died"])
+def test_an_interrupted_capture_fails_with_its_frames_and_is_never_repeated(hand_rig, member, mishap):
+    run = hand_rig.work(hand_rig.submit(member))
+    hand_rig.dispatcher.hear(next(hand_rig.frames(*hand_rig.commands())))
+    {"closed": hand_rig.dispatcher.close, "reconnected": hand_rig.connect}.get(mishap, lambda: lapse(run))()
+    assert "link to the rig was lost" in hand_rig.work(run).error
+    assert run.files.filter(name="plane-0.tif").exists()
+    hand_rig.connect()
+    assert hand_rig.commands() == []
+
+
+def test_a_waiting_run_outlasts_a_short_absence_of_its_rig_but_not_a_long_one(hand_rig, member):
+    run = hand_rig.work(hand_rig.submit(member))
+    hand_rig.dispatcher.close()
+    lapse(run)
+    assert run.state == "waiting"
+    Rig.objects.update(seen_at=LONG_AGO)
+    lapse(run)
+    assert "went offline" in run.error
+
+
+def test_a_run_cannot_keep_the_rig_longer_than_it_declared(hand_rig, member):
+    run = hand_rig.work(hand_rig.submit(member))
+    hand_rig.answer(*hand_rig.commands())
+    Run.objects.update(holds_rig_until=LONG_AGO)
+    tasks.tick()
+    assert "longer than" in hand_rig.work(run).error

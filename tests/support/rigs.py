@@ -1,0 +1,88 @@
+"""A rig in the test database, answered by the simulator in this process one step at a time."""
+
+from dataclasses import dataclass
+
+import pytest
+
+from hardware import messages
+from hardware.rigfile import SMALL
+from hardware.simulator.bench import SimulatedBench
+from hologen.target import Target
+
+TARGET = Target.from_rows(
+    [(-120, -90, -1000), (110, -60, -1000), (-70, 130, 1000), (140, 100, 1000), (60, -140, 1000)],
+    "Five spots",
+)
+TARGET_FILE = TARGET.model_dump(mode="json")
+
+
+@dataclass
+class HandRig:
+    """Plays the worker and Celery, one step at a time, so that a test can interfere between any two."""
+
+    rig: object
+    bench: SimulatedBench
+    dispatcher: object = None
+
+    def connect(self, **changes):
+        from labsite.runs.dispatcher import Dispatcher
+
+        hello = messages.Hello(software="test", description=self.bench.description.model_copy(update=changes))
+        self.dispatcher = Dispatcher(self.rig.token_digest, hello)
+        self.report()
+
+    def report(self, **status):
+        self.dispatcher.connection.record(messages.Status(**status))
+        self.rig.refresh_from_db()
+
+    def submit(self, user, target=TARGET, **options):
+        from labsite.designs.versions import create_design
+        from labsite.runs.submit import Options, submit
+
+        return submit(user, self.rig, create_design(user, target).latest, Options(method="wgs", **options))
+
+    def work(self, run):
+        """Do what Celery would, until the run needs the rig or has ended."""
+        from labsite.runs import states, tasks
+
+        run.refresh_from_db()
+        while job := states.JOBS.get(run.state):
+            getattr(tasks, job)(run.pk)
+            run.refresh_from_db()
+        return run
+
+    def commands(self):
+        """What the site sends at its next review, the heartbeat aside."""
+        return self.dispatcher.review(heard=True)[1:]
+
+    def frames(self, command):
+        for index, capture in enumerate(command.captures):
+            fields = dict(capture)
+            pixels = self.bench.capture(command.patterns[fields.pop("pattern")], **fields)
+            readback = {"z_um": capture.z_um, "exposure_ms": capture.exposure_ms}
+            yield messages.Frame(id=command.id, index=index, pixels=pixels, **readback)
+
+    def answer(self, command):
+        for frame in self.frames(command):
+            assert self.dispatcher.hear(frame) == []
+        for following in self.dispatcher.hear(messages.Done(id=command.id)):
+            self.answer(following)
+
+    def finish(self, run):
+        while not self.work(run).finished:
+            (command,) = self.commands()
+            self.answer(command)
+        return run
+
+
+@pytest.fixture
+def hand_rig(transactional_db):
+    """The small simulated bench: online, open to everyone and calibrated."""
+    from labsite.rigs.control import issue_token
+    from labsite.runs import embedded
+
+    hand = HandRig(embedded.simulated_rig(), SimulatedBench.from_file(SMALL))
+    issue_token(hand.rig)
+    hand.connect()
+    embedded.install_shipped_calibrations(hand.rig)
+    return hand
