@@ -1,6 +1,8 @@
 """The `hologen` command. Each subcommand loads torch only once it runs."""
 
 import argparse
+import logging
+import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -26,6 +28,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.add_arguments(subparser)
     commands.add_parser("benchmark", help="Time the methods beside slmsuite.", add_help=False)
     arguments, others = parser.parse_known_args(argv)
+    # The picture decoders would add lines of their own to the one message about a damaged file.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    logging.getLogger("tifffile").disabled = True
     try:
         if arguments.command == "benchmark":
             from hologen import benchmark

@@ -17,6 +17,5 @@ def run(arguments: Namespace) -> None:
     target = options.target_from(arguments)
     write_whole(arguments.output, target.model_dump_json(indent=1).encode() + b"\n")
     pictures = sum(len(plane.pictures) for plane in target.planes)
-    print(
-        f"Wrote {arguments.output}. Planes: {len(target.planes):,}, spots: {len(target.spots):,}, pictures: {pictures}."
-    )
+    planes, spots = len(target.planes), len(target.spots)
+    print(f"Wrote {arguments.output}. Planes: {planes:,}, spots: {spots:,}, pictures: {pictures}.")

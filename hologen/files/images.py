@@ -48,12 +48,16 @@ def _tiff_pages(data: bytes, max_side: int, max_pages: int) -> list[np.ndarray]:
 
     with TiffFile(io.BytesIO(data)) as file:
         pages = [page.aspage() for _, page in zip(range(max_pages + 1), file.pages, strict=False)]
-    _check_sizes([(page.imagewidth, page.imagelength) for page in pages], max_side, max_pages)
+        _check_sizes([(page.imagewidth, page.imagelength) for page in pages], max_side, max_pages)
+        # Both libraries take a file that was cut short for a shorter stack. A whole one ends in a null link.
+        link, size = file.pages.next_page_offset or 0, file.tiff.offsetsize
+        if data[link : link + size] != bytes(size):
+            raise ValueError("pages are missing")
     if any(page.samplesperpixel > 1 and page.planarconfig == PLANARCONFIG.SEPARATE for page in pages):
         raise InputError("Its layers may be colours or planes. Save planes with photometric='minisblack'.")
     _, decoded = cv2.imdecodemulti(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED, None, (0, len(pages)))
-    if not pages or len(decoded) != len(pages):
-        raise ValueError("pages are missing")
+    if len(decoded) != len(pages):
+        raise ValueError("a page cannot be decoded")
     return [page if page.ndim == 2 else _grey(page[..., 2::-1]) for page in decoded]
 
 

@@ -31,7 +31,8 @@ def read_numbers(cells: Sequence[tuple[int, str, str]], delimiter: str) -> list[
 
     def fault(index: int, reason: str) -> InputError:
         row, column, text = cells[index]
-        return InputError(f'Row {row}, column "{column}": "{text[:40]}" {reason}.')
+        what = f'"{text[:40]}" {reason}' if text else "the cell is blank"
+        return InputError(f'Row {row}, column "{column}": {what}.')
 
     clear: set[str] = set()
     for index, option in enumerate(options):

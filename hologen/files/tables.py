@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -21,6 +21,8 @@ MAX_ROW_LENGTH = 10_000
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 # A spreadsheet's error, such as #N/A, and a spot's label, such as #1, are not comments.
 _COMMENT = re.compile(r" *(#(?![A-Z]{3,6}[!?/]|N/A|\d)|%|//)")
+_BEFORE_NAMES = re.compile(r"^ *[#%/]+ *(\w+: )?")
+_BLANK = {name: f"{value:g}" for name, value in naming.DEFAULTS.items()}
 _UNIT_AFTER_SPACE = re.compile(r" (?=[(\[/])|(?<=/) ")
 _UNIT_IN_TITLE = re.compile(
     r"\b(?:in|units?\W{1,3})\s?(nm|mm|cm|m|px|pixels|(?:nano|milli|centi)?met(?:re|er)s)\b"
@@ -32,6 +34,7 @@ class _Layout:
     delimiter: str
     labels: list[str]  # empty without a header
     start: int  # the index of the first line that may hold a spot
+    by_spaces: bool = False  # such a header may be a sentence, whose words are not the columns
 
 
 def parse_table(text: str) -> np.ndarray:
@@ -42,29 +45,31 @@ def parse_table(text: str) -> np.ndarray:
     if len(lines) > MAX_ROWS or max(map(len, lines), default=0) > MAX_ROW_LENGTH:
         raise InputError(f"A table may have {MAX_ROWS:,} rows of {MAX_ROW_LENGTH:,} characters.")
     layout = _layout(lines)
-    body = dict(islice(_body(lines, layout), MAX_SPOTS + 2))
+    body = dict(islice(_body(lines, layout), MAX_SPOTS + 2))  # one too many, and a row of units
     labels = _with_units_row(layout.labels, body)
     naming.check_count(len(body))
-    width = len(labels) or max(map(len, body.values()))
-    columns = naming.find_columns(labels) if labels else naming.unnamed_columns(width)
-    title = " ".join(lines[: layout.start - bool(labels)]).lower()
-    if (unit := _UNIT_IN_TITLE.search(title)) and any(
-        naming.words(columns[a].label) == a for a in naming.AXES
-    ):
-        raise InputError(
-            f'The title says "{unit[0]}", but a column without a unit is in µm. Name it like "x (mm)".'
-        )
-    cells = []
+    widest = max(map(len, body.values()))
+    columns = naming.find_columns(labels) if labels else naming.unnamed_columns(widest)
+    if layout.by_spaces and widest < len(labels):
+        raise InputError(f"The header in row {layout.start} has {len(labels)} words for {widest} columns.")
+    _check_title(" ".join(lines[: layout.start - bool(labels)]), columns)
+    rows, cells = [], []
     for row, found in body.items():
-        if len(found) > width:
-            raise InputError(f"Row {row} has {len(found)} cells, but the header has {width}.")
-        for name, column in columns.items():
-            cell = found[column.index] if column.index < len(found) else ""
-            if not cell and name in naming.AXES:
-                raise InputError(f'Row {row}, column "{column.label}" is blank.')
-            cells.append((row, column.label, cell or f"{naming.DEFAULTS[name]:g}"))
-    values = np.reshape(read_numbers(cells, layout.delimiter), (len(body), -1))
-    return naming.to_rows(columns, dict(zip(columns, values.T, strict=True)), list(body))
+        if labels and len(found) > len(labels):
+            raise InputError(f"Row {row} has {len(found)} cells, but the header has {len(labels)}.")
+        used = {name: found[c.index] if c.index < len(found) else "" for name, c in columns.items()}
+        if any(used.values()):
+            rows.append(row)
+            cells += [(row, columns[name].label, cell or _BLANK.get(name, "")) for name, cell in used.items()]
+    naming.check_count(len(rows))
+    values = np.reshape(read_numbers(cells, layout.delimiter), (len(rows), -1))
+    return naming.to_rows(columns, dict(zip(columns, values.T, strict=True)), rows)
+
+
+def _check_title(title: str, columns: dict[str, naming.Column]) -> None:
+    unit = _UNIT_IN_TITLE.search(title.lower())
+    if unit and any(naming.words(columns[axis].label) == axis for axis in naming.AXES):
+        raise InputError(f'The title says "{unit[0]}", but a column without a unit is in µm. Write "x (mm)".')
 
 
 def _records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -103,7 +108,7 @@ def _layout(lines: list[str]) -> _Layout:
         # numpy.savetxt writes its header as given, whatever sets the numbers apart.
         commented = _COMMENT.match(top[start - 1])
         delimiter = _delimiter_of_numbers(next(rows, (0, "\n"))[1]) if commented else None
-        return _Layout(delimiter or header.delimiter, header.labels, start)
+        return replace(header, delimiter=delimiter or header.delimiter)
     index, delimiter = next(((i, mark) for i, line in rows if (mark := _delimiter_of_numbers(line))), (0, ""))
     if not delimiter:
         raise InputError("There is no header that names x, y and z, and no row of numbers.")
@@ -127,10 +132,10 @@ def _header(top: list[str]) -> _Layout | None:
         if best and _delimiter_of_numbers(line):
             break
         for delimiter in _DELIMITERS:
-            labels = _split(line.lstrip("#%/"), delimiter)
+            labels = _split(_BEFORE_NAMES.sub("", line), delimiter)
             if (axes := naming.names_axes(labels)) >= most:
                 if not best or labels != best.labels:
-                    best, most = _Layout(delimiter, labels, index + 1), axes
+                    best, most = _Layout(delimiter, labels, index + 1, delimiter == " "), axes
                 break
     return best
 
@@ -154,5 +159,6 @@ def _with_units_row(labels: list[str], body: dict[int, list[str]]) -> list[str]:
         return labels
     del body[row]
     return [
-        f"{label} ({unit})" if unit else label for label, unit in zip_longest(labels, cells, fillvalue="")
+        label if naming.words(unit) in ["", *naming.words(label).split()] else f"{label} ({unit})"
+        for label, unit in zip_longest(labels, cells, fillvalue="")
     ]

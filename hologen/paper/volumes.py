@@ -1,4 +1,4 @@
-"""The training data: random sparse five-plane volumes, and a reference hologram for each."""
+"""Five-plane volumes: the paper's letters, and random sparse ones with a reference hologram for each."""
 
 import numpy as np
 import torch
@@ -10,6 +10,23 @@ FEWEST_SPOTS, MOST_SPOTS = 10, 80
 MARGIN = 5  # pixels: the outer planes' blur takes 4 from the reach
 REFERENCE_PASSES = 10
 SHAPE = (len(DEPTHS_UM), SIDE, SIDE)
+_LETTERS = """
+    .###. .#.#. .#### ##### #...#
+    ..#.. #.#.# #.... ..#.. #...#
+    ..#.. #...# #.... ..#.. #...#
+    ..#.. #...# .###. ..#.. #...#
+    ..#.. .#.#. ....# ..#.. #...#
+    ..#.. ..#.. ....# ..#.. #...#
+    .###. ..... ####. ..#.. .###.
+"""
+
+
+def letters_volume() -> np.ndarray:
+    """The paper's "I♡STU", a letter to a plane, in dots 7 pixels apart."""
+    dots = np.array([[list(letter) for letter in line.split()] for line in _LETTERS.strip().splitlines()])
+    volume = np.zeros(SHAPE, np.float32)
+    volume[:, 10:53:7, 19:48:7] = dots.swapaxes(0, 1) == "#"
+    return volume
 
 
 def random_clouds(count: int, rng: np.random.Generator) -> Tensor:

@@ -37,6 +37,7 @@ def train(
     with joined(device) as processes, torch.backends.cudnn.flags(enabled=True, benchmark=True):
         if recipe.batch % processes.count:
             raise InputError(f"{processes.count} processes cannot share a batch of {recipe.batch} evenly.")
+        folder.mkdir(parents=True, exist_ok=True)
         torch.manual_seed(recipe.seed)
         task = recipe.task(processes.device)
         stepper, history = Stepper(task, processes, recipe.clip_norm), History()
@@ -101,7 +102,6 @@ def _save(folder: Path, recipe: Recipe, task: Task, stepper: Stepper, history: H
     }
     data = io.BytesIO()
     torch.save(checkpoint, data)
-    folder.mkdir(parents=True, exist_ok=True)
     write_whole(folder / CHECKPOINT, data.getvalue())
     save_weights(folder / WEIGHTS, task.model, recipe, history)
 
@@ -114,7 +114,10 @@ def _read_checkpoint(folder: Path, recipe: Recipe, resume: bool) -> dict | None:
         return None
     if not path.exists():
         raise InputError(f"{folder} holds no checkpoint to resume.")
-    checkpoint = torch.load(path, map_location="cpu")
+    try:
+        checkpoint = torch.load(path, map_location="cpu")
+    except Exception as error:  # torch has no one error for a damaged file
+        raise InputError(f"{path} is damaged, or is not a checkpoint.") from error
     before, now = checkpoint["recipe"], recipe.model_dump(mode="json")
     changes = [f"{key} = {before.get(key)}" for key in now if key != "epochs" and before.get(key) != now[key]]
     if changes:

@@ -1,0 +1,41 @@
+"""Remake the paper's Table 1 and Figures 4 to 6."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from hologen.errors import InputError
+from hologen.files import read_optics
+from hologen.optics import Optics
+
+MAX_VOLUMES = 100
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, default=Path("evaluation"), metavar="FOLDER", help="(%(default)s)")
+    add(
+        "--weights",
+        type=Path,
+        metavar="FILE",
+        help="of the paper's network, from `hologen train paper` (the shipped ones)",
+    )
+    add(
+        "--volumes",
+        type=int,
+        default=10,
+        metavar="N",
+        help="how many random volumes to average over (%(default)s)",
+    )
+    add("--optics", type=Path, metavar="FILE", help="another bench in place of the reference bench")
+
+
+def run(arguments: Namespace) -> None:
+    if not 1 <= arguments.volumes <= MAX_VOLUMES:
+        raise InputError(f"--volumes may be 1 to {MAX_VOLUMES}.")
+    optics = read_optics(arguments.optics) if arguments.optics else Optics()
+
+    from hologen.paper.evaluation import evaluate
+    from hologen.paper.model import SHIPPED
+
+    print(evaluate(arguments.output, arguments.weights or SHIPPED, optics, arguments.volumes))
+    print(f"Wrote the table and the figures into {arguments.output}.")

@@ -1,0 +1,133 @@
+import contextlib
+import re
+
+import numpy as np
+import pytest
+
+from hologen.errors import InputError
+from hologen.files import parse_target, read_target
+from hologen.files.disk import MAX_FILE_BYTES
+from hologen.target import MAX_SPOTS
+from tests.support.spot_lists import SAMPLES, THREE_SPOTS, rows_of
+
+CLEAN = (SAMPLES / "clean.csv").read_text()
+BODY = CLEAN.partition("\n")[2]
+
+
+def read(text, encoding="utf-8"):
+    return rows_of(parse_target(text.encode(encoding), "spots.csv"))
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("[!r]*")), ids=lambda path: path.name)
+def test_each_sample_holds_the_same_three_spots(path):
+    target = read_target(path)
+    assert (rows_of(target), target.name) == (THREE_SPOTS, path.stem)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " | "),
+        CLEAN.replace("-", "−"),
+        re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
+        CLEAN + CLEAN.partition("\n")[0],
+        "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),
+        "x y z of the traps\n\n" + CLEAN + "# the end\n",
+        "Traps\n" + BODY,
+        "# x y z power\n" + BODY,
+        "# columns: x y z power\n" + BODY.replace(",", " "),
+        "X (µm)  Y [µm]  z / um  Power\n" + BODY.replace(",", "   "),
+        "Position X (microns),y pos,Zum,Power (mW)\n" + BODY,
+        "x,y,z,power\nµm,µm,µm,a.u.\n" + BODY,
+        "x (µm),y,z,power\nµm,µm,µm\n" + BODY,
+        BODY.replace(",", " ").replace(".", ","),
+        'x,y,z,power\n-250.5,120,"-10,000",\n0,-300.25,0,0.5\n"1,050",40,"10,000",2\n',
+        "x;y;z;power\n-250,5;120;-10.000;1\n0;-300,25;0;0,5\n1.050;40;10\u202f000;2\n",
+        "x/m,y/nm,z_cm,power\n-250.5e-6,120000,-1,1\n0,-300250,0,.5\n1.05E-3,40000,+1,2\n",
+        'id,x,x_err,y,z,power,note\n#1,-250.5,9,120,-1e4,1,"a,\nb"\n#2,0,9,-300.25,0,0.5\n#3,1050,9,40,1e4,2\n#4\n',
+    ],
+)
+def test_other_ways_of_saving_a_table_give_the_same_spots(text):
+    assert read(text) == THREE_SPOTS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252", "mac-roman"])
+def test_a_micro_sign_is_read_in_the_encodings_that_excel_saves(encoding):
+    assert read("x (µm),y (µm),z (µm),power\n" + BODY, encoding) == THREE_SPOTS
+
+
+def test_a_charge_column_makes_vortices():
+    assert parse_target(b"x,y,z,charge\n1,2,0,-3\n50,2,0,\n", "a.csv").spots.charge.tolist() == [-3, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ((SAMPLES / "refuse-pixels.csv").read_text(), '"px" is not a length'),
+        ((SAMPLES / "refuse-text-cell.csv").read_text(), 'Row 3, column "y": "about 40" is not a number'),
+        ("", "empty"),
+        ("x,y,z\n", "no spots"),
+        ("x,y\n1,2\n", "no column for z"),
+        ("x,y,z\n1,,3\n", 'Row 2, column "y": the cell is blank'),
+        ("x,y,z\nNaN,2,3\n", '"NaN" is not a number'),
+        ("x,y,z\n#N/A,2,3\n4,5,6\n", '"#N/A" is not a number'),
+        ("x,y,z\n1e999,2,3\n", "not a position"),
+        ("x,y,z,power\n1,2,3,0\n", 'Row 2, column "power": 0 is not a power above 0'),
+        ("x,y,z,power (dB)\n1,2,3,4\n", "not a linear unit"),
+        ("x,y,z,charge\n1,2,3,0.5\n", "whole number"),
+        ("x,x_mm,y,z\n1,2,3,4\n", "both give x"),
+        ("x;y;z\n1.050;2;3\n", '"1.050" may be 1.05 or 1050'),
+        ("x\ty\tz\n1,050\t2\t3\n", '"1,050" may be 1.05 or 1050'),
+        ("x,y,z\n1,5,2,5,3\n", "Row 2 has 5 cells, but the header has 3"),
+        ("Positions in mm\nx,y,z\n1,2,3\n", 'The title says "in mm"'),
+        ("# x y z in mm\n1 2 3\n", "5 words for 3 columns"),
+        ("depth,left,top\n1,2,3\n", "neither numbers nor the names"),
+        ("1,oops,3\n4,5,6\n", "Row 1"),
+        ("0,1,2\n4,5,6\n", "numbers of the columns"),
+        ("1,2,3,4,5,6\n", "6 columns without names"),
+        ("PK\x03\x04\x00", "not text"),
+    ],
+)
+def test_a_doubtful_table_is_refused_with_the_reason(text, message):
+    with pytest.raises(InputError, match=f"^spots.csv: .*{re.escape(message)}"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("piece", "times", "message"),
+    [
+        (b"1,2,3\n", MAX_SPOTS + 1, "more than the 100,000 spots"),
+        (b"1,", 10_000, "10,000 characters"),
+        (b"\n", 2_000_000, "1,048,576 rows"),
+        (b" ", MAX_FILE_BYTES + 1, "larger than 64 MB"),
+    ],
+)
+def test_a_table_past_a_limit_is_refused(piece, times, message):
+    with pytest.raises(InputError, match=message):
+        parse_target(piece * times, "spots.csv")
+
+
+def test_a_mangled_table_is_read_or_refused_but_never_crashes():
+    rng = np.random.default_rng(0)
+    samples = [path.read_bytes() for path in sorted(SAMPLES.iterdir())]
+    refused = 600
+    for _ in range(refused):
+        data = bytearray(samples[rng.integers(len(samples))])
+        for place in rng.integers(len(data), size=3):
+            data[place] = rng.choice(list(b',;\t "\n\r#.-e0x(\xb5'))
+        with contextlib.suppress(InputError):
+            assert np.isfinite(rows_of(parse_target(bytes(data), "spots.csv"))).all()
+            refused -= 1
+    assert 0 < refused < 600
+
+
+def test_a_target_file_may_start_with_a_byte_order_mark():
+    data = (SAMPLES.parent / "targets/letters.json").read_bytes()
+    assert parse_target(b"\xef\xbb\xbf" + data, "letters.JSON").name == "I♡STU"
+
+
+def test_a_missing_file_is_bad_input(tmp_path):
+    with pytest.raises(InputError, match=r"gone\.csv: No such file"):
+        read_target(tmp_path / "gone.csv")
