@@ -1,3 +1,87 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 from ninja import Router
+from ninja.errors import HttpError
+from ninja.pagination import paginate
+
+from hologen.errors import checked
+from hologen.target import Target
+from labsite.accounts.access import person
+from labsite.designs import drafts_api, sharing
+from labsite.designs.access import design_for, designs_for
+from labsite.designs.models import Design, DesignVersion, Share
+from labsite.designs.schemas import DesignRow, NewShare, NewVersion, Saved, ShareRow, VersionRow, described
+from labsite.designs.versions import StaleVersion, create_design, save_version
 
 router = Router(tags=["designs"])
+router.add_router("drafts", drafts_api.router)
+
+TARGET_BODY = {
+    "requestBody": {"required": True, "content": {"application/json": {"schema": {"type": "object"}}}}
+}
+
+
+@router.post("designs", response=Saved, openapi_extra=TARGET_BODY)
+def add_design(request: HttpRequest) -> Design:
+    """Store a target file as a new design."""
+    return create_design(person(request), checked(Target, request.body))
+
+
+@router.get("designs", response=list[DesignRow])
+@paginate
+def list_designs(request: HttpRequest) -> QuerySet[Design]:
+    """Your designs and those shared with you, the last edited first."""
+    return designs_for(person(request)).filter(trashed=False).order_by("-updated", "-pk")
+
+
+@router.get("designs/{int:design_id}")
+def get_design(request: HttpRequest, design_id: int) -> dict[str, Any]:
+    """A design with the `target` of its newest `version`."""
+    return described(design_for(person(request), design_id), person(request))
+
+
+@router.post("designs/{int:design_id}/versions")
+def add_version(request: HttpRequest, design_id: int, edit: NewVersion) -> dict[str, int]:
+    """Save an edit. The answer is 409 if `base` is no longer the newest version."""
+    design = design_for(person(request), design_id, "edit")
+    try:
+        version = save_version(design, person(request), checked(Target, edit.target), edit.base, edit.note)
+    except StaleVersion as error:
+        raise HttpError(409, str(error)) from None
+    return {"id": design.pk, "version": version.number}
+
+
+@router.get("designs/{int:design_id}/versions", response=list[VersionRow])
+@paginate
+def list_versions(request: HttpRequest, design_id: int) -> QuerySet[DesignVersion]:
+    versions = design_for(person(request), design_id).versions
+    return versions.select_related("author").defer("target_json").order_by("-number")
+
+
+@router.get("designs/{int:design_id}/versions/{int:number}")
+def get_version(request: HttpRequest, design_id: int, number: int) -> HttpResponse:
+    """The version's target file."""
+    version = get_object_or_404(design_for(person(request), design_id).versions, number=number)
+    return HttpResponse(version.target_json, content_type="application/json")
+
+
+@router.get("designs/{int:design_id}/shares", response=list[ShareRow])
+def list_shares(request: HttpRequest, design_id: int) -> QuerySet[Share]:
+    shares = design_for(person(request), design_id, "manage").shares
+    return shares.select_related("person").order_by("pk")
+
+
+@router.post("designs/{int:design_id}/shares", response=list[ShareRow])
+def add_share(request: HttpRequest, design_id: int, share: NewShare) -> QuerySet[Share]:
+    """Share with a person, or change what they may do."""
+    sharing.share(design_for(person(request), design_id, "manage"), share.email, share.may_edit)
+    return list_shares(request, design_id)
+
+
+@router.delete("designs/{int:design_id}/shares/{int:share_id}", response=list[ShareRow])
+def end_share(request: HttpRequest, design_id: int, share_id: int) -> QuerySet[Share]:
+    design_for(person(request), design_id, "manage").shares.filter(pk=share_id).delete()
+    return list_shares(request, design_id)

@@ -34,6 +34,7 @@ class DesignVersion(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     target_json = models.TextField(help_text="The target file")
     summary = models.CharField(max_length=100, help_text="For lists, such as '64 spots in 5 planes'")
+    note = models.CharField(max_length=100, blank=True, help_text="Why it does not follow from the last one")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["design", "number"], name="one_version_per_number")]

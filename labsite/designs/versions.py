@@ -4,7 +4,7 @@ import contextlib
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import ProtectedError, RestrictedError
+from django.db.models import ProtectedError
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
@@ -23,16 +23,16 @@ class StaleVersion(Exception):
 
 @transaction.atomic
 def create_design(owner: User, target: Target) -> Design:
-    design = Design.objects.create(owner=owner, name=target.name or UNTITLED)
+    design = Design.objects.create(owner=owner, name=_name(target))
     _add_version(design, owner, target)
     return design
 
 
 @transaction.atomic
-def save_version(design: Design, author: User, target: Target, base_number: int) -> DesignVersion:
-    """Adds the version after `base_number`. Of two saves from one base, the second raises StaleVersion."""
-    claimed = Design.objects.filter(pk=design.pk, version_number=base_number).update(
-        version_number=base_number + 1, name=target.name or UNTITLED, updated=timezone.now()
+def save_version(design: Design, author: User, target: Target, base: int, note: str = "") -> DesignVersion:
+    """Adds the version after number `base`. Of two saves from one base, the second raises StaleVersion."""
+    claimed = Design.objects.filter(pk=design.pk, version_number=base).update(
+        version_number=base + 1, name=_name(target), updated=timezone.now(), trashed=False
     )
     design.refresh_from_db()
     if not claimed:
@@ -41,7 +41,7 @@ def save_version(design: Design, author: User, target: Target, base_number: int)
         if newest.target == target:
             return newest
         raise StaleVersion(f"{newest.author} has saved version {newest.number} of this design meanwhile.")
-    version = _add_version(design, author, target)
+    version = _add_version(design, author, target, note)
     _thin(design, version.number - RECENT_VERSIONS)
     return version
 
@@ -55,25 +55,33 @@ def summary(target: Target) -> str:
     return f"{content or 'Nothing'} in {len(target.planes):,} plane{pluralize(len(target.planes))}"
 
 
-def _add_version(design: Design, author: User, target: Target) -> DesignVersion:
+def _name(target: Target) -> str:
+    # PostgreSQL's text cannot hold a NUL.
+    return target.name.replace("\0", "").strip() or UNTITLED
+
+
+def _add_version(design: Design, author: User, target: Target, note: str = "") -> DesignVersion:
     return design.versions.create(
         number=design.version_number,
         author=author,
         target_json=target.model_dump_json(),
         summary=summary(target),
+        note=note,
     )
 
 
 def _thin(design: Design, number: int) -> None:
     """Autosave makes a version every few seconds. Of the older ones, keep one for each step of time.
 
-    The first version, a person's last before a pause or another author, and any that was run all stay.
+    These stay too: the first, the last before a pause or another author, any that was run, and those on
+    either side of a note, which marks where one line of work replaced another.
     """
     versions = design.versions.defer("target_json")
     earlier = versions.filter(number__lt=number).order_by("number").last()
     if earlier is None:
         return
     version, later = versions.get(number=number), versions.get(number=number + 1)
-    if version.author_id == later.author_id and later.created - earlier.created < HISTORY_STEP:
-        with contextlib.suppress(ProtectedError, RestrictedError):
+    unbroken = version.author_id == later.author_id and not version.note and not later.note
+    if unbroken and later.created - earlier.created < HISTORY_STEP:
+        with contextlib.suppress(ProtectedError):
             version.delete()

@@ -56,6 +56,12 @@ class Migration(migrations.Migration):
                     models.CharField(help_text="For lists, such as '64 spots in 5 planes'", max_length=100),
                 ),
                 (
+                    "note",
+                    models.CharField(
+                        blank=True, help_text="Why it does not follow from the last one", max_length=100
+                    ),
+                ),
+                (
                     "author",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,

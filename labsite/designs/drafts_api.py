@@ -1,0 +1,94 @@
+"""Calls on a target that need not be saved: reading and writing files, checks against a rig, previews."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
+from ninja import File, Form, Path, Router, Schema
+from ninja.files import UploadedFile
+from pydantic import Field
+
+import hologen
+from hardware.messages import Description
+from hologen.errors import InputError, checked
+from hologen.files import StackScale, parse_target
+from hologen.files.disk import MAX_FILE_BYTES
+from hologen.target import Target
+from labsite.accounts.access import person
+from labsite.designs import previews, tasks
+from labsite.designs.limits import Limits, limits_of, on_bench, problems_on, scale_to_fit
+from labsite.rigs.access import get_rig
+
+router = Router(tags=["drafts"])
+
+MAX_PROBLEMS = 2000
+Editor = Annotated[str, Path(pattern=r"^[a-z0-9]{1,32}$", description="Any name for one open editor")]  # type: ignore[call-arg]
+
+
+class Draft(Schema):
+    target: dict[str, Any] = Field(description="A target file")
+    rig: int
+
+
+class PreviewOrder(Draft):
+    method: str = "network"
+    seed: int = Field(0, ge=0, lt=2**63)
+    plane: int = Field(0, ge=0, description="The plane to picture")
+
+
+def _limits(request: HttpRequest, rig_id: int) -> Limits:
+    rig = get_rig(person(request), rig_id)
+    if not rig.description:
+        raise InputError(f"{rig.name} has never connected, so its optics are not known.")
+    return limits_of(Description.model_validate(rig.description))
+
+
+def _slot(request: HttpRequest, editor: str) -> str:
+    return f"preview:{person(request).pk}:{editor}"
+
+
+@router.post("read")
+def read_file(
+    request: HttpRequest,
+    file: File[UploadedFile],
+    spacing_um: Form[float] = StackScale.spacing_um,
+    pixel_um: Form[float] = StackScale.pixel_um,
+) -> HttpResponse:
+    """The target in any file that hologen reads. The two lengths apply to picture stacks."""
+    target = parse_target(file.read(MAX_FILE_BYTES + 1), file.name or "", StackScale(spacing_um, pixel_um))
+    return HttpResponse(target.model_dump_json(), content_type="application/json")
+
+
+@router.get("limits/{int:rig_id}")
+def get_limits(request: HttpRequest, rig_id: int) -> dict[str, Any]:
+    """A rig's reach, camera field, stage travel and zero order, in the coordinates of a design."""
+    return asdict(_limits(request, rig_id))
+
+
+@router.post("check")
+def check(request: HttpRequest, draft: Draft) -> dict[str, Any]:
+    """What a rig cannot make or measure, and the factors (across, in depth) that would fit the target in."""
+    target, limits = checked(Target, draft.target), _limits(request, draft.rig)
+    found = problems_on(target, limits)
+    listed = [vars(problem) for problem in found[:MAX_PROBLEMS]]
+    return {"problems": listed, "count": len(found), "fit": scale_to_fit(target, limits)}
+
+
+@router.post("previews/{editor}")
+def preview(request: HttpRequest, editor: Editor, order: PreviewOrder) -> dict[str, Any]:
+    """Solve a target for a perfect bench with the rig's optics. A later call for one editor ends this one."""
+    if order.method not in hologen.METHODS:
+        raise InputError(f"The methods are {', '.join(hologen.METHODS)}.")
+    limits, slot = _limits(request, order.rig), _slot(request, editor)
+    target = on_bench(checked(Target, order.target), limits)
+    ticket = previews.offer(slot, target, limits.optics, order.method, order.seed)
+    tasks.preview.delay(slot, ticket, order.plane)
+    # Editors that wait must not use up the database's pool.
+    connection.close()
+    return previews.answer(slot, ticket)
+
+
+@router.get("previews/{editor}/phase.png")
+def preview_phase(request: HttpRequest, editor: Editor) -> HttpResponse:
+    return HttpResponse(previews.phase_png(_slot(request, editor)), content_type="image/png")

@@ -1,0 +1,110 @@
+"""The editor's simulated preview. Each open editor has one slot in the cache, which holds its newest edit."""
+
+import base64
+import hashlib
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from django.core.cache import cache
+
+import hologen
+from hologen.errors import InputError
+from hologen.optics import Optics
+from hologen.target import Target
+
+KEEP_S = 600
+ANSWER_WAIT_S = 60
+POLL_S = 0.005
+SOLVE_BUDGET_S = 3.0
+PICTURE_SIZE = 200
+MAX_SPOTS = 20_000
+
+
+@dataclass(frozen=True)
+class Edit:
+    target_json: str
+    optics: Optics
+    method: str
+    seed: int
+
+
+class Superseded(Exception):
+    """A newer edit has taken the slot."""
+
+
+def offer(slot: str, target: Target, optics: Optics, method: str, seed: int) -> str:
+    """Puts an edit in the slot, in place of any earlier one. Returns its ticket."""
+    if (count := sum(len(plane.spots) for plane in target.planes)) > MAX_SPOTS:
+        raise InputError(
+            f"A preview takes up to {MAX_SPOTS:,} spots, and this has {count:,}. Run it instead."
+        )
+    ticket = uuid.uuid4().hex
+    cache.set(f"{slot}:edit", Edit(target.model_dump_json(), optics, method, seed), KEEP_S)
+    cache.set(f"{slot}:ticket", ticket, KEEP_S)
+    return ticket
+
+
+def answer(slot: str, ticket: str) -> dict[str, Any]:
+    """Waits for the worker. The `state` is done, refused, superseded or busy."""
+    deadline = time.monotonic() + ANSWER_WAIT_S
+    while time.monotonic() < deadline:
+        answered, result = cache.get(f"{slot}:answer", (None, None))
+        if answered == ticket:
+            return result
+        if cache.get(f"{slot}:ticket") != ticket:
+            return {"state": "superseded"}
+        time.sleep(POLL_S)
+    return {"state": "busy", "detail": "The preview's worker is busy. Your next edit tries again."}
+
+
+def make(slot: str, ticket: str, plane: int, give_way: Callable[[], None]) -> None:
+    """The worker's half. It stops between passes once the slot holds a newer edit."""
+
+    def carry_on(_progress: object = None) -> None:
+        give_way()
+        if cache.get(f"{slot}:ticket") != ticket:
+            raise Superseded
+
+    try:
+        carry_on()
+        result = _preview(slot, cache.get(f"{slot}:edit"), plane, carry_on)
+    except Superseded:
+        return
+    except InputError as error:
+        result = {"state": "refused", "detail": str(error)}
+    cache.set(f"{slot}:answer", (ticket, result), KEEP_S)
+
+
+def phase_png(slot: str) -> bytes:
+    from hologen.analysis.pictures import encode_png
+
+    if (solved := cache.get(f"{slot}:solved")) is None:
+        raise InputError("This preview has expired. Edit the design to make a new one.")
+    return encode_png(solved["levels"])
+
+
+def _preview(slot: str, edit: Edit, plane: int, carry_on: Callable[..., None]) -> dict[str, Any]:
+    # Importing this loads torch, which only a worker needs.
+    from hologen.analysis.ideal import ideal_figures, plane_pictures
+
+    target = Target.model_validate_json(edit.target_json)
+    digest = hashlib.sha256(repr(edit).encode()).hexdigest()
+    # Looking at another plane of the same edit needs no new hologram.
+    solved = cache.get(f"{slot}:solved")
+    if solved is None or solved["digest"] != digest:
+        hologram = hologen.solve(
+            target, edit.optics, edit.method, edit.seed, time_budget_s=SOLVE_BUDGET_S, progress=carry_on
+        )
+        figures = ideal_figures(target, edit.optics, hologram.levels, images=False)
+        facts = figures.model_dump(include={"uniformity", "crosstalk"})
+        facts |= {"efficiency": hologram.efficiency, "method": hologram.method, "passes": hologram.passes}
+        solved = {"digest": digest, "levels": hologram.levels, "facts": facts}
+        cache.set(f"{slot}:solved", solved, KEEP_S)
+    carry_on()
+    planes = [min(plane, len(target.planes) - 1)]
+    (picture,) = plane_pictures(target, edit.optics, solved["levels"], PICTURE_SIZE, planes)
+    png = base64.b64encode(picture.png()).decode()
+    return {"state": "done", **solved["facts"], "png": png, "window": asdict(picture.window)}

@@ -1,0 +1,76 @@
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import OuterRef, Subquery
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.http import require_POST
+
+import hologen
+from hologen.target import Target
+from labsite.accounts.access import person
+from labsite.designs.access import design_for, designs_for
+from labsite.designs.examples import EXAMPLES
+from labsite.designs.models import DesignVersion
+from labsite.designs.schemas import described
+from labsite.designs.thumbnails import thumbnail
+
+PAGE_SIZE = 24
+
+
+def design_list(request: HttpRequest) -> HttpResponse:
+    trash, search = "trash" in request.GET, request.GET.get("q", "").replace("\0", "")
+    newest = DesignVersion.objects.filter(design=OuterRef("pk"), number=OuterRef("version_number"))
+    designs = (
+        designs_for(person(request))
+        .filter(trashed=trash, name__icontains=search)
+        .annotate(summary=Subquery(newest.values("summary")))
+        .select_related("owner")
+        .order_by("-updated", "-pk")
+    )
+    page = Paginator(designs, PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "designs/list.html", {"page": page, "trash": trash, "search": search})
+
+
+def new(request: HttpRequest) -> HttpResponse:
+    """Nothing is stored until the first edit or run."""
+    target = _example(request.GET["example"]) if "example" in request.GET else Target(planes=())
+    return _editor(request, {"id": None, "version": 0, "target": target.model_dump(mode="json")})
+
+
+@never_cache
+def edit(request: HttpRequest, design_id: int) -> HttpResponse:
+    return _editor(request, described(design_for(person(request), design_id), person(request)))
+
+
+@require_POST
+def set_trashed(request: HttpRequest, design_id: int, trashed: bool) -> HttpResponse:
+    design = design_for(person(request), design_id, "manage")
+    design.trashed = trashed
+    design.save(update_fields=["trashed"])
+    messages.success(request, f"“{design}” is {'in the trash. Its runs are kept' if trashed else 'back'}.")
+    return redirect("designs:list")
+
+
+@cache_control(private=True, max_age=86400)
+def version_thumbnail(request: HttpRequest, design_id: int, number: int) -> HttpResponse:
+    version = get_object_or_404(design_for(person(request), design_id).versions, number=number)
+    return HttpResponse(thumbnail(version.target), content_type="image/svg+xml")
+
+
+@cache_control(private=True, max_age=86400)
+def example_thumbnail(request: HttpRequest, slug: str) -> HttpResponse:
+    return HttpResponse(thumbnail(_example(slug)), content_type="image/svg+xml")
+
+
+def _example(slug: str) -> Target:
+    if slug not in EXAMPLES:
+        raise Http404("There is no such example.")
+    return EXAMPLES[slug]
+
+
+def _editor(request: HttpRequest, design: dict[str, Any]) -> HttpResponse:
+    opened = {**design, "person": person(request).pk}
+    return render(request, "designs/editor.html", {"opened": opened, "methods": hologen.METHODS})
