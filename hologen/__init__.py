@@ -1,0 +1,39 @@
+"""Phase holograms for multi-plane targets. torch loads on the first solve, not on import."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hologen.errors import InputError
+    from hologen.files import read_target
+    from hologen.hologram import METHODS, Hologram, Progress
+    from hologen.optics import Optics
+    from hologen.solving import solve
+    from hologen.target import DarkRegion, Picture, Plane, Spot, Target
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "METHODS",
+    "DarkRegion",
+    "Hologram",
+    "InputError",
+    "Optics",
+    "Picture",
+    "Plane",
+    "Progress",
+    "Spot",
+    "Target",
+    "read_target",
+    "solve",
+]
+
+_MODULES = ("errors", "optics", "target", "hologram", "files", "solving")
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for module in (import_module(f"hologen.{module}") for module in _MODULES):
+            if hasattr(module, name):
+                return getattr(module, name)
+    raise AttributeError(f"module 'hologen' has no attribute {name!r}")

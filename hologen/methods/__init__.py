@@ -1,0 +1,1 @@
+"""The ways of finding a phase for a target."""

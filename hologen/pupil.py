@@ -1,0 +1,76 @@
+"""The places on the SLM at which light is computed, and the beam that falls on them."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hologen.errors import InputError
+from hologen.optics import Optics
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@dataclass(frozen=True)
+class Pupil:
+    """Columns (W,) and rows (H,) in float64, and a beam (H, W) of mean intensity 1; None is uniform."""
+
+    optics: Optics
+    x_um: Tensor
+    y_um: Tensor
+    beam: Tensor | None = None
+
+    @classmethod
+    def of(cls, optics: Optics, beam: np.ndarray | None = None, device: torch.device | None = None) -> Self:
+        x_um, y_um = (torch.tensor(axis, device=device or best_device()) for axis in optics.axes_um())
+        if beam is None:
+            return cls(optics, x_um, y_um)
+        check_size("beam", beam, optics)
+        if not np.isfinite(beam).all() or not beam.any():
+            raise InputError("The beam must be finite everywhere and hold some light.")
+        scaled = (beam / np.abs(beam).max()).astype(np.complex64 if np.iscomplexobj(beam) else np.float32)
+        return cls(optics, x_um, y_um, _unit_power(torch.from_numpy(scaled).to(x_um.device)))
+
+    @property
+    def device(self) -> torch.device:
+        return self.x_um.device
+
+    @property
+    def size(self) -> int:
+        return len(self.x_um) * len(self.y_um)
+
+    def thinned(self, columns: int, rows: int) -> "Pupil":
+        """Every n-th column and row: as wide as the whole pupil, so it resolves the same spots."""
+        x, y = slice(columns // 2, None, columns), slice(rows // 2, None, rows)
+        beam = None if self.beam is None else _unit_power(self.beam[y, x])
+        return Pupil(self.optics, self.x_um[x], self.y_um[y], beam)
+
+    def steering(self, axis_um: Tensor, lateral_um: Tensor, z_um: Tensor) -> Tensor:
+        """The kernel along one axis, in radians: (..., K) positions and depths give (..., K, N)."""
+        bend = z_um / (2 * self.optics.focal_length_um)
+        powers = torch.stack((axis_um, axis_um**2)) / self.optics.lambda_f_um2
+        # Whole turns are dropped in float64: there are thousands, and float32 would lose the fraction.
+        turns = torch.stack(torch.broadcast_tensors(lateral_um, bend), -1) @ powers
+        return turns.frac_().float().mul_(2 * math.pi)
+
+    def field(self, levels: np.ndarray) -> Tensor:
+        """The complex light (H, W) that leaves the whole SLM when it shows 8-bit levels."""
+        check_size("phase", levels, self.optics)
+        phase = torch.from_numpy(levels.astype(np.float32)).to(self.device).mul_(2 * math.pi / 256)
+        light = torch.complex(phase.cos(), phase.sin())
+        return light if self.beam is None else light.mul_(self.beam)
+
+
+def check_size(noun: str, image: np.ndarray, optics: Optics) -> None:
+    if image.shape != (optics.height, optics.width):
+        size = " × ".join(map(str, reversed(image.shape)))
+        raise InputError(f"The {noun} has {size} pixels, and the SLM has {optics.width} × {optics.height}.")
+
+
+def _unit_power(beam: Tensor) -> Tensor:
+    return beam / beam.abs().square().mean().sqrt().clamp_min(1e-20)

@@ -1,0 +1,104 @@
+"""Whether a bench can make a target, and if not, why."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hologen.errors import InputError
+from hologen.optics import Optics
+from hologen.target import DarkRegion, Picture, Spots, Target
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`plane` indexes the target's planes and `spot` that plane's spots. Either may be None."""
+
+    plane: int | None
+    spot: int | None
+    message: str
+
+
+def check(target: Target, optics: Optics) -> None:
+    for problem in _problems(target, optics):
+        raise InputError(problem.message)
+
+
+def problems(target: Target, optics: Optics) -> list[Problem]:
+    return list(_problems(target, optics))
+
+
+def _problems(target: Target, optics: Optics) -> Iterator[Problem]:
+    spots = target.spots
+    if not len(spots) and not any(plane.pictures for plane in target.planes):
+        yield Problem(None, None, "The target has no spots. Add a spot or a picture to one of its planes.")
+    within_plane = np.arange(len(spots)) - np.searchsorted(spots.plane, spots.plane)
+    for find in (_outside, _crowded):
+        for k, message in find(spots, optics):
+            yield Problem(int(spots.plane[k]), int(within_plane[k]), message)
+    for index, plane in enumerate(target.planes):
+        areas: list[tuple[str, Picture | DarkRegion]] = [("picture", area) for area in plane.pictures]
+        areas += [("dark region", area) for area in plane.dark]
+        for noun, area in areas:
+            edges_um = abs(area.x_um) + area.width_um / 2, abs(area.y_um) + area.height_um / 2
+            for axis, edge_um, reach_um in zip("xy", edges_um, optics.reach_um(plane.z_um), strict=True):
+                if edge_um > reach_um:
+                    what = f"A {noun} in plane {index + 1} (out to |{axis}| = {_length(edge_um)})"
+                    yield Problem(index, None, _out_of_field(what, axis, plane.z_um, optics))
+                    break
+        for region in plane.dark:
+            for k in np.flatnonzero((spots.z_um == plane.z_um) & _inside(spots, region)):
+                message = f"Spot {k + 1} lies in a dark region of plane {index + 1}. Move one of them."
+                yield Problem(int(spots.plane[k]), int(within_plane[k]), message)
+
+
+def _inside(spots: Spots, region: DarkRegion) -> np.ndarray:
+    return (abs(spots.x_um - region.x_um) <= region.width_um / 2) & (
+        abs(spots.y_um - region.y_um) <= region.height_um / 2
+    )
+
+
+def _outside(spots: Spots, optics: Optics) -> Iterator[tuple[int, str]]:
+    reach_x_um, reach_y_um = optics.reach_um(spots.z_um)
+    past_x = abs(spots.x_um) > reach_x_um
+    for k in np.flatnonzero(past_x | (abs(spots.y_um) > reach_y_um)).tolist():
+        axis, position_um = ("x", spots.x_um[k]) if past_x[k] else ("y", spots.y_um[k])
+        yield k, _out_of_field(f"Spot {k + 1} ({axis} = {_length(position_um)})", axis, spots.z_um[k], optics)
+
+
+def _out_of_field(what: str, axis: str, z_um: float, optics: Optics) -> str:
+    reach_um = optics.reach_um(z_um)["xy".index(axis)]
+    if reach_um > 0:
+        limit = f"At z = {z_um / 1000:g} mm, {axis} may reach {_length(reach_um)}"
+    else:
+        deepest_um = optics.focal_length_um * min(optics.spot_um) / optics.pitch_um
+        limit = f"Its z is {z_um / 1000:g} mm, and z may reach {deepest_um / 1000:.3g} mm"
+    return f"{what} is outside the field. {limit}."
+
+
+def _crowded(spots: Spots, optics: Optics) -> Iterator[tuple[int, str]]:
+    """Spots nearer than one spot width melt into one, and their powers cannot be set apart."""
+    if len(spots) < 2:
+        return
+    from scipy.spatial import KDTree
+
+    spot_x_um, spot_y_um = optics.spot_um
+    scaled = np.column_stack(
+        (spots.x_um / spot_x_um, spots.y_um / spot_y_um, spots.z_um / optics.depth_of_focus_um, spots.charge)
+    )
+    # A tree is quadratic in points that coincide, so those are set aside first.
+    places, first, place = np.unique(scaled, axis=0, return_index=True, return_inverse=True)
+    distance, nearest = KDTree(places).query(places, k=[2], distance_upper_bound=0.99)
+    repeated = first[place] != np.arange(len(spots))
+    for k in np.flatnonzero(repeated | np.isfinite(distance[place, 0])).tolist():
+        other = first[place[k] if repeated[k] else nearest[place[k], 0]]
+        yield (
+            k,
+            f"Spots {min(k, other) + 1} and {max(k, other) + 1} are too near each other to be told apart. "
+            f"Keep them {spot_x_um:.3g} µm apart in x, {spot_y_um:.3g} µm in y "
+            f"or {_length(optics.depth_of_focus_um)} in z.",
+        )
+
+
+def _length(um: float) -> str:
+    return f"{um:,.0f} µm" if abs(um) >= 100 else f"{um:.3g} µm"

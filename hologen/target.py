@@ -1,0 +1,196 @@
+"""What a person asks for: planes that hold spots, pictures and regions to keep dark."""
+
+import base64
+import struct
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from hologen.errors import InputError, checked
+
+MAX_SPOTS = 100_000
+MAX_PLANES = 100_000  # a free cloud has a plane for each spot
+MAX_AREAS = 32
+MAX_PICTURE_SIDE = 1024
+MAX_CHARGE = 50
+PICTURE_PIXEL_UM = 6.0
+
+Position = Annotated[float, Field(ge=-1e7, le=1e7)]
+Size = Annotated[float, Field(ge=1e-3, le=1e7)]
+Power = Annotated[float, Field(gt=0, le=1e30)]
+
+
+class _Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Spot(_Value):
+    """A focus. `power` is relative intensity; a `charge` other than 0 makes it a vortex."""
+
+    x_um: Position
+    y_um: Position
+    power: Power = 1.0
+    charge: int = Field(0, ge=-MAX_CHARGE, le=MAX_CHARGE)
+
+
+class DarkRegion(_Value):
+    """A rectangle, given by its centre, from which light is kept away."""
+
+    x_um: Position
+    y_um: Position
+    width_um: Size
+    height_um: Size
+
+
+class Picture(_Value):
+    """A greyscale picture about a centre. `power` is all of its light, in the same unit as a spot's."""
+
+    x_um: Position = 0.0
+    y_um: Position = 0.0
+    pixel_um: Size = PICTURE_PIXEL_UM
+    power: Power = 1.0
+    png: str = Field(max_length=8 * MAX_PICTURE_SIDE**2, repr=False)
+
+    @field_validator("png")
+    @classmethod
+    def _holds_light(cls, png: str) -> str:
+        if not _decode(png).any():
+            raise ValueError("The picture is black all over. Use a dark region instead")
+        return png
+
+    @classmethod
+    def from_pixels(cls, pixels: np.ndarray, **placement: float) -> Self:
+        """Make a picture from (rows, columns) of intensities. Only their ratios matter."""
+        import cv2
+
+        if pixels.ndim != 2 or not pixels.size or not np.isfinite(pixels).all() or pixels.min() < 0:
+            raise InputError("A picture is a 2D array of finite intensities, none of them negative.")
+        if pixels.dtype not in (np.uint8, np.uint16):
+            pixels = np.round(pixels * (65535 / (float(pixels.max()) or 1))).astype(np.uint16)
+        png = base64.b64encode(cv2.imencode(".png", pixels)[1].tobytes()).decode()
+        return checked(cls, {**placement, "png": png})
+
+    @property
+    def pixels(self) -> np.ndarray:
+        """(rows, columns) of float32 intensity from 0 to 1."""
+        grey = _decode(self.png)
+        return grey.astype(np.float32) / np.iinfo(grey.dtype).max
+
+    @property
+    def width_um(self) -> float:
+        return _png_size(self.png)[0] * self.pixel_um
+
+    @property
+    def height_um(self) -> float:
+        return _png_size(self.png)[1] * self.pixel_um
+
+
+def _png_size(png: str) -> tuple[int, int]:
+    header = base64.b64decode(png[:32])
+    if len(header) < 24 or not header.startswith(b"\x89PNG"):
+        raise ValueError("This is not a PNG in base64")
+    width, height = struct.unpack(">II", header[16:24])
+    return width, height
+
+
+def _decode(png: str) -> np.ndarray:
+    import cv2
+
+    width, height = _png_size(png)
+    if max(width, height) > MAX_PICTURE_SIDE:
+        raise ValueError(f"The picture has {width} × {height} pixels. A side may have {MAX_PICTURE_SIDE}")
+    grey = cv2.imdecode(np.frombuffer(base64.b64decode(png), np.uint8), cv2.IMREAD_ANYDEPTH)
+    if grey is None:
+        raise ValueError("The PNG is damaged")
+    return grey
+
+
+class Plane(_Value):
+    z_um: Position
+    spots: tuple[Spot, ...] = Field((), max_length=MAX_SPOTS)
+    pictures: tuple[Picture, ...] = Field((), max_length=MAX_AREAS)
+    dark: tuple[DarkRegion, ...] = Field((), max_length=MAX_AREAS)
+
+
+@dataclass(frozen=True)
+class Spots:
+    """A target's spots as (K,) arrays, in the order of the file. `plane` indexes `Target.planes`."""
+
+    x_um: np.ndarray
+    y_um: np.ndarray
+    z_um: np.ndarray
+    power: np.ndarray
+    charge: np.ndarray
+    plane: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.x_um)
+
+    def __getitem__(self, which: np.ndarray | slice) -> "Spots":
+        return Spots(*(getattr(self, field.name)[which] for field in fields(self)))
+
+
+class Target(_Value):
+    """The target file. A draft may be empty or out of reach: `hologen.reach` holds it against a bench."""
+
+    version: Literal[1] = 1
+    name: str = Field("", max_length=200)
+    planes: tuple[Plane, ...] = Field(max_length=MAX_PLANES)
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        if (spots := sum(len(plane.spots) for plane in self.planes)) > MAX_SPOTS:
+            raise ValueError(f"The target has {spots:,} spots. It may have {MAX_SPOTS:,}")
+        if (areas := sum(len(plane.pictures) + len(plane.dark) for plane in self.planes)) > MAX_AREAS:
+            raise ValueError(f"The target has {areas} pictures and dark regions. It may have {MAX_AREAS}")
+        return self
+
+    @classmethod
+    def from_rows(cls, rows: Any, name: str = "") -> Self:
+        """Make a target from rows of x, y, z in µm, then optionally power and charge. Planes go by depth."""
+        table = np.asarray(rows, dtype=float)
+        if table.ndim != 2 or not 3 <= table.shape[1] <= 5:
+            raise InputError(f"Spots are rows of x, y, z and optionally power and charge, not {table.shape}.")
+        if len(table) > MAX_SPOTS:
+            raise InputError(f"The target has {len(table):,} spots. It may have {MAX_SPOTS:,}.")
+        planes: dict[float, list[dict[str, float]]] = {}
+        for x_um, y_um, z_um, *rest in table.tolist():
+            spot = dict(zip(("x_um", "y_um", "power", "charge"), (x_um, y_um, *rest), strict=False))
+            planes.setdefault(z_um, []).append(spot)
+        return checked(
+            cls, {"name": name, "planes": [{"z_um": z, "spots": planes[z]} for z in sorted(planes)]}
+        )
+
+    @property
+    def spots(self) -> Spots:
+        rows = [
+            (spot.x_um, spot.y_um, plane.z_um, spot.power, spot.charge, index)
+            for index, plane in enumerate(self.planes)
+            for spot in plane.spots
+        ]
+        x_um, y_um, z_um, power, charge, plane = np.array(rows, dtype=float).reshape(-1, 6).T.copy()
+        return Spots(x_um, y_um, z_um, power, charge.astype(int), plane.astype(int))
+
+    @property
+    def has_areas(self) -> bool:
+        """Whether any plane holds a picture or a dark region."""
+        return any(plane.pictures or plane.dark for plane in self.planes)
+
+    def with_powers(self, powers: np.ndarray) -> Self:
+        """The same target with a new power for each spot, in the order of `spots`."""
+        data = self.model_dump()
+        spots = [spot for plane in data["planes"] for spot in plane["spots"]]
+        for spot, power in zip(spots, np.asarray(powers).tolist(), strict=True):
+            spot["power"] = power
+        return checked(type(self), data)
+
+    def shifted(self, x_um: float = 0, y_um: float = 0, z_um: float = 0) -> Self:
+        data = self.model_dump()
+        for plane in data["planes"]:
+            plane["z_um"] += z_um
+            for item in (*plane["spots"], *plane["pictures"], *plane["dark"]):
+                item["x_um"] += x_um
+                item["y_um"] += y_um
+        return checked(type(self), data)
