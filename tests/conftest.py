@@ -2,6 +2,7 @@ import os
 import shutil
 import tempfile
 
+import django
 import pytest
 
 # Settings are read after this file, so tests never touch a real lab's data folder or services.
@@ -9,8 +10,9 @@ DATA = os.environ["HOLOLAB_DATA"] = tempfile.mkdtemp(prefix="hololab-tests-")
 os.environ["DJANGO_SETTINGS_MODULE"] = "labsite.settings"
 for name in ("DATABASE_URL", "REDIS_URL", "HOLOLAB_URL", "HOLOLAB_STORAGE", "HOLOLAB_STORAGE_OPTIONS"):
     os.environ.pop(name, None)
+django.setup()
 
-pytest_plugins = [f"tests.support.{name}" for name in ("people", "rigs", "lab", "browser")]
+pytest_plugins = [f"tests.support.{name}" for name in ("lab", "people", "rigs", "browser")]
 
 
 def pytest_unconfigure():

@@ -17,10 +17,18 @@ from pathlib import Path
 import pytest
 from websockets.sync.client import connect
 
+from hologen.target import Target
+
 ROOT = Path(__file__).resolve().parents[2]
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
 SMALL_BENCH = ROOT / "hardware" / "benches" / "small.toml"
 FINAL = ("done", "failed", "cancelled")
+# Within the small bench's reach.
+TARGET = Target.from_rows(
+    [(-120, -90, -1000), (110, -60, -1000), (-70, 130, 1000), (140, 100, 1000), (60, -140, 1000)],
+    "Five spots",
+)
+TARGET_FILE = TARGET.model_dump(mode="json")
 
 
 def free_port():
@@ -132,8 +140,8 @@ class Lab:
         assert result.returncode == 0, result.stderr
         return result.stdout
 
-    def add_person(self, role="member"):
-        email = f"{role}-{uuid.uuid4().hex[:6]}@example.org"
+    def add_person(self, role="member", email=None):
+        email = email or f"{role}-{uuid.uuid4().hex[:6]}@example.org"
         link, token = self.manage("adduser", email, "--role", role, "--token").split()[-2:]
         return Person(self.url, email, link, token)
 

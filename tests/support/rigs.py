@@ -7,26 +7,24 @@ import pytest
 from hardware import messages
 from hardware.rigfile import SMALL
 from hardware.simulator.bench import SimulatedBench
-from hologen.target import Target
-
-TARGET = Target.from_rows(
-    [(-120, -90, -1000), (110, -60, -1000), (-70, 130, 1000), (140, 100, 1000), (60, -140, 1000)],
-    "Five spots",
-)
-TARGET_FILE = TARGET.model_dump(mode="json")
+from labsite.designs.versions import create_design
+from labsite.rigs.control import issue_token
+from labsite.rigs.models import Rig
+from labsite.runs import embedded, states, tasks
+from labsite.runs.dispatcher import Dispatcher
+from labsite.runs.submit import Options, submit
+from tests.support.lab import TARGET
 
 
 @dataclass
 class HandRig:
     """Plays the worker and Celery, one step at a time, so that a test can interfere between any two."""
 
-    rig: object
+    rig: Rig
     bench: SimulatedBench
-    dispatcher: object = None
+    dispatcher: Dispatcher | None = None
 
     def connect(self, **changes):
-        from labsite.runs.dispatcher import Dispatcher
-
         hello = messages.Hello(software="test", description=self.bench.description.model_copy(update=changes))
         self.dispatcher = Dispatcher(self.rig.token_digest, hello)
         self.report()
@@ -36,15 +34,10 @@ class HandRig:
         self.rig.refresh_from_db()
 
     def submit(self, user, target=TARGET, **options):
-        from labsite.designs.versions import create_design
-        from labsite.runs.submit import Options, submit
-
         return submit(user, self.rig, create_design(user, target).latest, Options(method="wgs", **options))
 
     def work(self, run):
         """Do what Celery would, until the run needs the rig or has ended."""
-        from labsite.runs import states, tasks
-
         run.refresh_from_db()
         while job := states.JOBS.get(run.state):
             getattr(tasks, job)(run.pk)
@@ -78,9 +71,6 @@ class HandRig:
 @pytest.fixture
 def hand_rig(transactional_db):
     """The small simulated bench: online, open to everyone and calibrated."""
-    from labsite.rigs.control import issue_token
-    from labsite.runs import embedded
-
     hand = HandRig(embedded.simulated_rig(), SimulatedBench.from_file(SMALL))
     issue_token(hand.rig)
     hand.connect()

@@ -14,8 +14,7 @@ from labsite.console.socket import IN_FLIGHT
 from labsite.rigs import control
 from labsite.rigs.access import Unavailable
 from labsite.runs import files
-from tests.support.lab import wait_for
-from tests.support.rigs import TARGET_FILE
+from tests.support.lab import TARGET_FILE, wait_for
 
 
 def view(**fields):

@@ -11,8 +11,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from hardware import messages
 from tests.support.benches import write_rig
-from tests.support.lab import MANAGE, embedded_lab, wait_for
-from tests.support.rigs import TARGET_FILE
+from tests.support.lab import MANAGE, TARGET_FILE, embedded_lab, wait_for
 from tests.support.services import production_lab
 
 

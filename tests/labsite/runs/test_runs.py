@@ -14,8 +14,8 @@ from labsite.designs.versions import create_design
 from labsite.rigs.models import Rig
 from labsite.runs import states, submit, tasks
 from labsite.runs.models import Run
+from tests.support.lab import TARGET
 from tests.support.people import signed_in
-from tests.support.rigs import TARGET
 
 
 def post_run(user, rig, target=TARGET, **fields):

@@ -81,8 +81,7 @@ class Command(BaseCommand):
             time.sleep(0.05)
             rig.refresh_from_db()
         embedded.install_shipped_calibrations(rig)
-        if hasattr(__import__("hologen"), "solve"):  # TEMP
-            warm_up()
+        warm_up()
         embedded.start_workers()
         operator = User.objects.filter(role=Role.OPERATOR, is_active=True).order_by("pk").first()
         operator = operator or User.objects.create_user("operator@localhost", Role.OPERATOR)

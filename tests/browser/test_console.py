@@ -1,0 +1,29 @@
+from playwright.sync_api import expect
+
+from tests.support.accessibility import serious_findings
+
+
+def test_the_holder_steers_while_a_spectator_watches(lab, page, new_page):
+    spectator = new_page(lab.add_person())
+    for window in (page, spectator):
+        window.goto(f"{lab.url}/rigs/1/console")
+    expect(page.locator("#status")).to_contain_text("Nobody has control")
+    page.get_by_role("button", name="Take control").click()
+    expect(spectator.locator("#status")).to_contain_text("You are watching")
+    expect(spectator.get_by_label("Exposure (ms)")).to_be_disabled()
+
+    page.get_by_label("The SLM shows").select_option("grating")
+    page.get_by_label("Exposure (ms)").fill("10")
+    page.get_by_label("Stage (µm)").fill("100")
+    page.get_by_role("button", name="Jog towards the lens").click()
+    expect(spectator.locator("#exposure-read")).to_have_text("10 ms")
+    expect(spectator.locator("#peak")).to_have_text("Saturated")
+    page.get_by_role("button", name="Zoom in").click()
+    expect(spectator.locator("#view")).to_have_attribute("width", "88")
+
+    page.get_by_label("Spot x (µm)").fill("5000")
+    page.keyboard.press("Enter")
+    expect(page.locator("#problem")).to_contain_text("may reach")
+    assert serious_findings(page) == []
+    page.get_by_role("button", name="Let go").click()
+    expect(spectator.get_by_text("No live view")).to_be_visible()
