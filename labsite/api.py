@@ -4,7 +4,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
-from ninja.security import HttpBearer, django_auth
+from ninja.security import HttpBearer, SessionAuth
 
 from hologen.errors import InputError
 from labsite.accounts.models import User
@@ -19,9 +19,15 @@ class TokenAuth(HttpBearer):
         return user
 
 
+class PageAuth(SessionAuth):
+    def __call__(self, request: HttpRequest) -> object:
+        # Without this, a script with a wrong token would be told about CSRF.
+        return super().__call__(request) if request.user.is_authenticated else None
+
+
 # Ninja's own docs page loads its scripts from a CDN, so only the OpenAPI description is served.
 api = NinjaAPI(
-    title="Hololab", version="1", urls_namespace="api", auth=[TokenAuth(), django_auth], docs_url=None
+    title="Hololab", version="1", urls_namespace="api", auth=[TokenAuth(), PageAuth()], docs_url=None
 )
 for app in ("rigs", "designs", "runs", "reports"):
     api.add_router("", f"labsite.{app}.api.router")
