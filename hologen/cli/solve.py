@@ -1,6 +1,5 @@
 """Make the phase hologram for a target."""
 
-import math
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -73,7 +72,7 @@ def run(arguments: Namespace) -> None:
         write_whole(arguments.planes, contact_sheet(plane_pictures(target, optics, hologram.levels)))
     write_phase(arguments.output, hologram.levels)
     print(_figures(hologram))
-    if arguments.uniformity and hologram.uniformity < arguments.uniformity:
+    if hologram.uniformity is not None and hologram.uniformity < (arguments.uniformity or 0):
         print(f"The uniformity falls short of the {arguments.uniformity:g} that was asked for.")
     print(f"Wrote {' and '.join(str(path) for path in (arguments.output, arguments.planes) if path)}.")
 
@@ -81,7 +80,6 @@ def run(arguments: Namespace) -> None:
 def _figures(hologram: Hologram) -> str:
     lines = {"method": hologram.method, "passes": hologram.passes, "time": f"{hologram.seconds:.3f} s"}
     for name in ("efficiency", "uniformity", "spread"):
-        value = getattr(hologram, name)
-        if value is not None and math.isfinite(value):
+        if (value := getattr(hologram, name)) is not None:
             lines[name] = f"{value:.4f}"
     return "\n".join(f"{name:<11}{value}" for name, value in lines.items())

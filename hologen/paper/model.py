@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from hologen.fourier import as_parts, to_levels
 from hologen.paper.raster import DEPTHS_UM, Propagation
 from hologen.paper.recipe import PaperRecipe
 from hologen.paper.unet import UNet
@@ -36,8 +37,4 @@ class PaperNetwork(nn.Module):
     @torch.no_grad()
     def levels(self, volume: np.ndarray) -> np.ndarray:
         """The 8-bit hologram of one volume."""
-        return to_levels(self(torch.from_numpy(volume)[None])[0]).numpy()
-
-
-def to_levels(field: Tensor) -> Tensor:
-    return (field.angle() * (128 / torch.pi)).round().remainder(256).to(torch.uint8)
+        return to_levels(as_parts(self(torch.from_numpy(volume)[None])[0]))

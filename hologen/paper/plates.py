@@ -1,12 +1,12 @@
 """The paper's Figures 5 and 6: a target above its simulated planes."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from hologen.analysis.ideal import plane_pictures
+from hologen.analysis.pictures import coloured
 from hologen.analysis.window import window_of
 from hologen.optics import Optics
 from hologen.paper.raster import SHALLOW
@@ -34,8 +34,8 @@ def draw_plate(title: str, target: Target, holograms: Mapping[str, tuple[Optics,
         row[0].set_ylabel(label)
         for axes, picture in zip(row, plane_pictures(target, optics, levels), strict=True):
             # The shallow bench's spots are wide enough to be seen as they are.
-            shown = replace(picture, dot=1) if optics == SHALLOW else picture
-            axes.imshow(shown.coloured()[..., ::-1], extent=_extent_mm(target, optics))
+            shown = coloured(picture.pixels, 1 if optics == SHALLOW else picture.dot)
+            axes.imshow(shown[..., ::-1], extent=_extent_mm(target, optics))
     tiles[0, 0].axis(_extent_mm(target, SHALLOW))
     figure.suptitle(title)
     figure.supxlabel(

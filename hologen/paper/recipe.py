@@ -15,10 +15,12 @@ if TYPE_CHECKING:
 class PaperRecipe(Recipe):
     network: Literal["paper"] = "paper"
     # The paper gives none of the following.
-    width: int = Field(32, ge=2, le=256, multiple_of=2)
-    background_weight: float = Field(0.1, ge=0)
-    supervised_epochs: float = Field(10, gt=0, description="over which the reference holograms fade out")
-    validation_samples: int = Field(512, gt=0, le=10_000)
+    width: int = Field(default=32, ge=2, le=128, multiple_of=2)
+    background_weight: float = Field(default=0.1, ge=0)
+    supervised_epochs: float = Field(
+        default=10, gt=0, description="over which the reference holograms fade out"
+    )
+    validation_samples: int = Field(default=512, gt=0, le=10_000)
 
     def task(self, device: torch.device) -> Task:
         from hologen.paper.task import PaperTask

@@ -5,7 +5,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import max_pool2d
 
-from hologen.paper.model import PaperNetwork, to_levels
+from hologen.fourier import as_parts, to_levels
+from hologen.paper.model import PaperNetwork
 from hologen.paper.recipe import PaperRecipe
 from hologen.paper.volumes import draw_volumes, random_clouds, reference_fields
 from hologen.training.recipe import Draw
@@ -40,11 +41,11 @@ class PaperTask:
                 strict=True,
             )
         )
-        self.references = torch.cat(
-            [
-                to_levels(reference_fields(draw_volumes(clouds), self.model.propagation))
-                for clouds in self.clouds.split(_CHUNK)
-            ]
+        fields = (
+            reference_fields(draw_volumes(c), self.model.propagation) for c in self.clouds.split(_CHUNK)
+        )
+        self.references = torch.from_numpy(np.concatenate([to_levels(as_parts(f)) for f in fields])).to(
+            device
         )
 
     def batch(self, draw: Draw) -> tuple[Tensor, ...]:

@@ -48,13 +48,13 @@ class Recipe(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    seed: int = Field(0, ge=0, lt=2**63)
+    seed: int = Field(default=0, ge=0, lt=2**63)
     samples: int = Field(gt=0, le=10_000_000, description="per epoch")
     epochs: int = Field(gt=0)
     batch: int = Field(gt=0, description="samples per step, over all processes")
     learning_rate: float = Field(gt=0)
     cosine_decay: bool = False
-    clip_norm: float | None = Field(None, gt=0)
+    clip_norm: float | None = Field(default=None, gt=0)
 
     @model_validator(mode="after")
     def _holds_a_batch(self) -> Recipe:

@@ -122,4 +122,6 @@ def _read_checkpoint(folder: Path, recipe: Recipe, resume: bool) -> dict | None:
     changes = [f"{key} = {before.get(key)}" for key in now if key != "epochs" and before.get(key) != now[key]]
     if changes:
         raise InputError(f"{folder} was trained with {', '.join(changes)}. Only the epochs may change.")
+    if (done := History.model_validate_json(checkpoint["history"]).steps) >= recipe.steps:
+        raise InputError(f"{folder} has already had {done:,} steps. Raise the epochs to go on.")
     return checkpoint

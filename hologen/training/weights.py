@@ -11,7 +11,7 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from hologen.errors import InputError, checked
-from hologen.files.disk import write_whole
+from hologen.files.disk import about, read_bytes, write_whole
 from hologen.training.recipe import Recipe
 
 R = TypeVar("R", bound=Recipe)
@@ -54,10 +54,12 @@ def save_weights(path: Path, model: nn.Module, recipe: Recipe, history: History)
 
 def load_weights(path: Path, kind: type[R]) -> Weights[R]:
     """Read a weights file onto the CPU. `kind` is the class of recipe that it must hold."""
+    with about(path):
+        sha256 = hashlib.sha256(read_bytes(path)).hexdigest()
     try:
         with safe_open(path, "pt") as file:
             notes, state = file.metadata() or {}, {name: file.get_tensor(name) for name in file.offset_keys()}
         recipe, history = checked(kind, notes.get("recipe", "")), checked(History, notes.get("history", ""))
     except (SafetensorError, InputError) as error:
         raise InputError(f"{path} does not hold weights for this network: {error}") from error
-    return Weights(state, recipe, history, hashlib.sha256(path.read_bytes()).hexdigest())
+    return Weights(state, recipe, history, sha256)
