@@ -49,17 +49,18 @@ def print_findings(path: Path, rig: RigFile, state: State) -> int:
 
 
 def findings(path: Path, rig: RigFile, state: State) -> Iterator[Finding]:
+    attempts: dict[str, Callable[[], Verdict]] = {
+        "power": partial(_power, rig),
+        "shutter": partial(_shutter, path, rig),
+        "slm": partial(_slm, rig),
+        "stage": partial(_stage, rig),
+        "camera": partial(_camera, rig),
+    }
     state.enforce_remote_allowed()
     with state.holding_devices():
         is_sound = True
-        for part, attempt in {
-            "power": _power,
-            "shutter": partial(_shutter, path),
-            "slm": _slm,
-            "stage": _stage,
-            "camera": _camera,
-        }.items():
-            finding = _try(part, partial(attempt, rig))
+        for part, attempt in attempts.items():
+            finding = _try(part, attempt)
             yield finding
             is_sound &= finding.level != "wrong"
             if finding.level == "wrong" and (
@@ -81,7 +82,7 @@ def _power(rig: RigFile) -> Verdict:
     laser, limit_mw = rig.laser, rig.camera.limit_mw
     if laser is None or limit_mw is None:
         return "ok", "The laser is simulated."
-    facts = f"A flat phase puts {laser.at_camera_mw:.3g} mW in one spot, and the camera's limit is {limit_mw:g} mW."
+    facts = f"A flat phase puts {laser.at_camera_mw:.3g} mW in one spot; the limit is {limit_mw:g} mW."
     if laser.at_camera_mw <= limit_mw:
         return "ok", facts
     facts += f" {missing_attenuation(laser.at_camera_mw, limit_mw)} of attenuation is missing"

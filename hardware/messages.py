@@ -143,9 +143,9 @@ class Capture(Value):
     z_um: float  # stage position
     exposure_ms: PositiveFloat
     window: Window | None = None
-    average: int = Field(1, ge=1, le=MAX_AVERAGE)
+    average: int = Field(default=1, ge=1, le=MAX_AVERAGE)
     dark: bool = False  # the shutter stays closed
-    settle_ms: float | None = Field(None, ge=0, le=10_000)  # from showing a new pattern to exposing
+    settle_ms: float | None = Field(default=None, ge=0, le=10_000)  # from showing a new pattern to exposing
 
 
 class Heartbeat(Value):
@@ -296,8 +296,8 @@ def _decode(adapter: TypeAdapter, data: bytes) -> Any:
         raise ProtocolError(f"This is not a message of the rig protocol: {error}.") from error
     if protocol != PROTOCOL:
         raise ProtocolError(
-            f"The rig speaks protocol {protocol!r:.20} and the site speaks {PROTOCOL}. Install the site's "
-            "version of Hololab on the rig PC (pip install --upgrade), then start the worker again."
+            f"The rig speaks protocol {protocol!r:.20} and the site speaks {PROTOCOL}. On the rig PC, check "
+            "out the site's version of Hololab, run `pip install --upgrade .` and start the worker again."
         )
     try:
         return adapter.validate_python(header, context=memoryview(data)[end:])

@@ -69,13 +69,15 @@ class ShutterTable(DeviceTable):
     max_open_s: PositiveFloat = 300
     rest_s: NonNegativeFloat = 10  # closed, after `max_open_s` of light
     settle_ms: NonNegativeFloat = 20
-    silence_s: float = Field(SILENCE_S, ge=2 * HEARTBEAT_S, le=SILENCE_S)  # of the site, or of the worker
+    silence_s: float = Field(
+        default=SILENCE_S, ge=2 * HEARTBEAT_S, le=SILENCE_S
+    )  # of the site, or of the worker
 
 
 class Laser(Value):
     power_mw: PositiveFloat
     attenuation_od: NonNegativeFloat
-    zero_order: float = Field(0.1, ge=0, le=1)  # the most that the SLM leaves unmodulated
+    zero_order: float = Field(default=0.1, ge=0, le=1)  # the most that the SLM leaves unmodulated
     beam_diameter_mm: PositiveFloat | None = None  # at 1/e², on the SLM; None fills it evenly
 
     @property

@@ -12,7 +12,7 @@ from hardware.errors import DeviceError, RigError, RigFileError, reason_of
 from hardware.messages import explain
 from hardware.rigfile import RigFile
 
-_PROTOCOLS = {"slm": Slm, "stage": Stage, "camera": Camera, "shutter": Shutter}
+_PROTOCOLS: dict[str, Any] = {"slm": Slm, "stage": Stage, "camera": Camera, "shutter": Shutter}
 
 # A real driver's name is also the name of the extra that installs its library.
 DRIVERS = {
@@ -60,7 +60,7 @@ def connected(rig: RigFile, kind: str) -> Iterator[Any]:
     try:
         yield device
     finally:
-        device.disconnect()  # type: ignore[attr-defined]
+        device.disconnect()
 
 
 def _find(kind: str, name: str) -> Any:

@@ -78,8 +78,8 @@ class MicroManagerStage(_Device):
         """`homed_when` is a property and its value. `um_per_step` is for adapters that do not count in µm."""
         if not homed_when and not assume_homed:
             raise RigFileError(
-                '[stage] Micro-Manager cannot tell if a stage is homed. Give homed_when = ["Property", "value"], '
-                "or assume_homed = true for a stage that knows its place at power-up."
+                "[stage] Micro-Manager cannot tell if a stage is homed. Give homed_when = "
+                '["Property", "value"], or assume_homed = true if it knows its place at power-up.'
             )
         super().__init__(config, device, adapters)
         self._um_per_step, self._homed_when = um_per_step, homed_when

@@ -35,7 +35,8 @@ class OpenCvCamera:
             raise RigFileError("[camera] A video file has one exposure: give exposure_ms two equal limits.")
         self._backend, self._buffered_frames = backend, buffered_frames
         api, manual = _BACKENDS[backend]
-        self._capture = cv2.VideoCapture(str(source.resolve()) if isinstance(source, Path) else source, api)
+        self._source = str(source.resolve()) if isinstance(source, Path) else source
+        self._capture = cv2.VideoCapture(self._source, api)
         try:
             if size:
                 self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, size[0])
@@ -75,7 +76,7 @@ class OpenCvCamera:
     def _next(self) -> np.ndarray:
         got, frame = self._capture.read()
         if not got and self._backend == "file":
-            self._capture.set(cv2.CAP_PROP_POS_FRAMES, 0)
+            self._capture.open(self._source, cv2.CAP_FFMPEG)  # not every format can seek
             got, frame = self._capture.read()
         if not got:
             raise DeviceError(

@@ -1,6 +1,7 @@
 """An SLM that the PC sees as a screen (HDMI or DVI), driven through a full-screen GLFW window."""
 
 import ctypes
+import os
 from typing import Any
 
 import glfw
@@ -91,10 +92,10 @@ class WindowSlm:
         glfw.terminate()
 
 
-def _screens() -> list[tuple[str, tuple[int, int], tuple[int, int]]]:
+def _screens() -> list[tuple[Any, ...]]:
     return [
         (
-            glfw.get_monitor_name(monitor).decode(errors="replace"),
+            os.fsdecode(glfw.get_monitor_name(monitor)),
             tuple(glfw.get_video_mode(monitor).size),
             glfw.get_monitor_pos(monitor),
         )
@@ -104,4 +105,4 @@ def _screens() -> list[tuple[str, tuple[int, int], tuple[int, int]]]:
 
 def _gl(name: str, *arguments: int | ctypes.c_void_p) -> None:
     types = [ctypes.c_int if isinstance(argument, int) else ctypes.c_void_p for argument in arguments]
-    ctypes.CFUNCTYPE(None, *types)(glfw.get_proc_address(name))(*arguments)
+    ctypes.cast(glfw.get_proc_address(name), ctypes.CFUNCTYPE(None, *types))(*arguments)

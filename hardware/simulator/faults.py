@@ -13,17 +13,19 @@ class Faults(Value):
 
     seed: NonNegativeInt = 0
 
-    beam_radius: PositiveFloat = Field(1.2, allow_inf_nan=True)  # at 1/e² of the intensity; inf is uniform
+    beam_radius: PositiveFloat = Field(
+        default=1.2, allow_inf_nan=True
+    )  # at 1/e² of the intensity; inf is uniform
     beam_centre: tuple[float, float] = (0.04, -0.03)
     aberration_rad: dict[Annotated[int, Field(ge=4, le=66)], float] = {5: 0.35, 6: -0.45, 8: 0.3, 11: 0.2}
-    zero_order: float = Field(0.05, ge=0, le=1)  # share of the light
+    zero_order: float = Field(default=0.05, ge=0, le=1)  # share of the light
     pixel_envelope: bool = True
     two_pi_level: PositiveFloat = 256
     gamma: PositiveFloat = 1  # phase = 2π (level / two_pi_level) ** gamma
     phase_falls: bool = False  # level 255 is then the one of phase zero
     slm_lag_ms: NonNegativeFloat = 0  # time constant of the liquid crystal
 
-    focal_length_error: float = Field(0, gt=-0.5, lt=0.5)  # relative
+    focal_length_error: float = Field(default=0, gt=-0.5, lt=0.5)  # relative
     conjugate_error_mm: float = 0  # of the SLM's image from the front focal plane: bends focus and scale
     stage_offset_um: float = 0  # what the stage reads at the focus
     stage_tilt_mrad: tuple[float, float] = (0, 0)
@@ -34,7 +36,7 @@ class Faults(Value):
 
     sensor: tuple[PositiveInt, PositiveInt] = (800, 720)  # width, height
     orientation: Literal[0, 1, 2, 3, 4, 5, 6, 7] = 0  # quarter turns, plus 4 for a mirror
-    camera_turn_deg: float = Field(0.6, ge=-20, le=20)
+    camera_turn_deg: float = Field(default=0.6, ge=-20, le=20)
     camera_shift_um: tuple[float, float] = (9, -6)
     electrons_per_ms: PositiveFloat = 1e6  # from the whole beam
     full_well: PositiveFloat = 10_000  # electrons at full scale
@@ -43,7 +45,7 @@ class Faults(Value):
     black_level: NonNegativeFloat = 16  # counts
     dark_electrons_per_ms: NonNegativeFloat = 0.002
     hot_pixels: NonNegativeInt = 0
-    bit_depth: int = Field(12, ge=8, le=16)
+    bit_depth: int = Field(default=12, ge=8, le=16)
     left_aligned: bool = False  # 12 bits then saturate at 65520, not at 4095
     stale_frames: NonNegativeInt = 0  # that the camera's buffer holds
     real_exposure: bool = False  # a frame takes as long as its exposure

@@ -22,10 +22,16 @@ def small_rig(**changes):
     return RigFile.model_validate(tables(**changes))
 
 
+def _toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {_toml(inner)}" for key, inner in value.items()) + "}"
+    return json.dumps(value, default=str)
+
+
 def write_rig(folder, base=SMALL, **changes):
     lines = []
     for name, table in tables(base, **changes).items():
-        lines += [f"[{name}]", *(f"{key} = {json.dumps(value, default=str)}" for key, value in table.items())]
+        lines += [f"[{name}]", *(f"{key} = {_toml(value)}" for key, value in table.items())]
     path = folder / "rig.toml"
     path.write_text("\n".join(lines), encoding="utf-8")
     return path

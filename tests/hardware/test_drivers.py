@@ -1,0 +1,212 @@
+"""One contract for each kind of device, on the simulator and on every driver."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+
+import cv2
+import numpy as np
+import pytest
+
+from hardware.drivers import DRIVERS
+from hardware.errors import DeviceError, DisplayError, RigFileError
+from hardware.messages import Window
+from tests.support import emulators
+from tests.support.benches import recorded, small_rig
+from tests.support.emulators import basler, hosted, micromanager, need, virtual_screen, window_slm
+from tests.support.lab import wait_for
+
+WIDTH, HEIGHT = 131, 70  # odd, so that rows are not aligned
+RNG = np.random.default_rng(4)
+PICTURE = RNG.integers(256, size=(96, 128), dtype=np.uint8)
+SLMSUITE = {"driver": "slmsuite", "device": "simulated.SimulatedSLM", "resolution": [WIDTH, HEIGHT]}
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield pool
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def connect(pool, stack):
+    def connect(kind, table, **env):
+        tables = {kind: table, "optics": {"width": WIDTH, "height": HEIGHT}}
+        rig = small_rig(**(tables if table["driver"] == "simulated" else recorded(**tables)))
+        return stack.enter_context(hosted(pool, rig, kind, PYLON_CAMEMU="1", **env))
+
+    return connect
+
+
+@pytest.fixture
+def screen(tmp_path, stack):
+    return stack.enter_context(virtual_screen(tmp_path, WIDTH, HEIGHT))
+
+
+@pytest.fixture
+def zaber(stack):
+    return stack.enter_context(emulators.scripted_zaber())
+
+
+def video(folder, frames):
+    writer = cv2.VideoWriter(str(folder / "video.avi"), cv2.VideoWriter.fourcc(*"FFV1"), 30, (128, 96), False)
+    for frame in frames:
+        writer.write(frame)
+    writer.release()
+    return {"driver": "opencv", "backend": "file", "source": folder / "video.avi", "exposure_ms": [10, 10]}
+
+
+@pytest.mark.parametrize("driver", DRIVERS["slm"])
+def test_an_slm_shows_every_level_of_every_pixel_exactly(driver, connect, request):
+    if driver == "window":
+        screen = request.getfixturevalue("screen")
+        slm, shown = connect("slm", window_slm(), DISPLAY=screen.display), screen.pixels
+    elif driver == "slmsuite":
+        need("slmsuite")
+        slm, shown = connect("slm", SLMSUITE), lambda: slm("device.display")
+    else:
+        slm, shown = connect("slm", {"driver": driver}), lambda: slm("_table.levels")
+    for levels in RNG.integers(256, size=(3, HEIGHT, WIDTH), dtype=np.uint8):
+        slm("show", levels)
+        slm("verify")
+        wait_for(lambda levels=levels: (shown() == levels).all(), "the frame", 10)
+
+
+@pytest.mark.parametrize("driver", DRIVERS["stage"])
+def test_a_stage_goes_where_it_is_sent_in_micrometres_and_halts(driver, connect, request, tmp_path):
+    tables = {
+        "micromanager": lambda: micromanager(tmp_path, "Z", assume_homed=True),
+        "zaber": lambda: request.getfixturevalue("zaber").table,
+        "none": lambda: {"driver": "none", "travel_um": [0, 0]},
+    }
+    stage = connect("stage", tables.get(driver, lambda: {"driver": driver})())
+    assert stage("is_homed")
+    for z_um in [0] if driver == "none" else [250, 12.5]:
+        stage("move_to", z_um)
+        wait_for(lambda: not stage("is_moving"), "the stage", 10)
+        assert stage("position_um") == pytest.approx(z_um, abs=0.05)
+    stage("move_to", 0)
+    stage("halt")
+    assert not stage("is_moving")
+
+
+@pytest.mark.parametrize("driver", DRIVERS["camera"])
+def test_a_camera_reads_back_its_exposure_and_gives_windows_of_counts(driver, connect, tmp_path):
+    tables = {
+        "micromanager": lambda: micromanager(tmp_path, "Camera"),
+        "basler": lambda: basler(tmp_path, PICTURE),
+        "opencv": lambda: video(tmp_path, [PICTURE]),
+        "slmsuite": lambda: need("slmsuite") or {"driver": "tests.support.slmsuite_camera:camera"},
+    }
+    camera = connect("camera", tables.get(driver, lambda: {"driver": driver})())
+    assert camera("set_exposure", 10) == pytest.approx(10)
+    camera("flush")
+    whole = Window(left=0, top=0, width=camera("width"), height=camera("height"))
+    for window in (whole, Window(left=30, top=5, width=11, height=7)):
+        pixels = camera("read", window)
+        assert (pixels.dtype, pixels.shape) == (np.uint16, (window.height, window.width))
+        assert pixels.max() < 2 ** camera("bit_depth")
+        if driver in ("basler", "opencv"):
+            assert (pixels == PICTURE[window.slices]).all()
+
+
+@pytest.mark.parametrize("driver", DRIVERS["shutter"])
+def test_a_shutter_reads_back_what_it_was_told(driver, connect, tmp_path):
+    table = micromanager(tmp_path, "Shutter") if driver == "micromanager" else {"driver": driver}
+    shutter = connect("shutter", table | {"closes_by_itself": False})
+    for is_open in (True, True, False, False):
+        shutter("set_open", is_open)
+        assert shutter("is_open") is is_open
+
+
+@pytest.mark.parametrize(
+    ("table", "size", "words"),
+    [
+        ({"screen": 1}, (WIDTH, HEIGHT), "There is no screen 1.*0: screen, 131 × 70"),
+        ({"allow_main_screen": False}, (WIDTH, HEIGHT), "holds the desktop"),
+        ({}, (2 * WIDTH, 2 * HEIGHT), "never scaled"),
+    ],
+)
+def test_the_window_refuses_a_screen_that_is_missing_the_desktop_or_of_another_size(
+    connect, tmp_path, table, size, words
+):
+    with virtual_screen(tmp_path, *size) as screen, pytest.raises(DeviceError, match=words):
+        connect("slm", window_slm() | table, DISPLAY=screen.display)
+
+
+def test_the_window_holds_off_the_screen_saver_and_notices_a_change_of_mode(screen, connect):
+    slm = connect("slm", window_slm(), DISPLAY=screen.display)
+    assert "timeout:  0" in screen.run("xset", "q")
+    screen.change_mode(64)
+    with pytest.raises(DisplayError):
+        slm("verify")
+
+
+def test_a_ten_bit_slm_gets_the_levels_in_its_top_bits(connect):
+    need("slmsuite")
+    slm = connect("slm", SLMSUITE | {"bitdepth": 10})
+    slm("show", np.full((HEIGHT, WIDTH), 128, np.uint8))
+    assert (slm("device.display") == 512).all()
+
+
+def test_an_slm_of_another_size_is_refused_and_not_cropped_to(connect):
+    need("slmsuite")
+    with pytest.raises(DeviceError, match="64 × 64 pixels"):
+        connect("slm", SLMSUITE | {"resolution": [64, 64]})
+
+
+def test_a_stage_that_counts_in_steps_is_sent_steps_and_says_when_it_is_not_homed(zaber, connect):
+    stage = connect("stage", zaber.table)
+    stage("move_to", 10_000)
+    assert "move abs 209974" in zaber.heard
+    zaber.warning = "WR"
+    assert not stage("is_homed")
+
+
+def test_micro_manager_never_opens_the_shutter_for_an_exposure_of_its_own(connect, tmp_path):
+    assert not connect("camera", micromanager(tmp_path, "Camera"))("core.getAutoShutter")
+
+
+def test_a_micro_manager_stage_is_homed_only_when_its_property_says_so(connect, tmp_path):
+    with pytest.raises(RigFileError, match="homed_when"):
+        connect("stage", micromanager(tmp_path, "Z"))
+    stage = connect("stage", micromanager(tmp_path, "Z", homed_when=["UseSequences", "Yes"]))
+    assert not stage("is_homed")
+    stage("core.setProperty", "Z", "UseSequences", "Yes")
+    assert stage("is_homed")
+
+
+def test_a_webcam_drops_its_whole_buffer_on_a_flush(connect, tmp_path):
+    camera = connect("camera", video(tmp_path, [np.full((96, 128), n, np.uint8) for n in range(10)]))
+    camera("flush")  # frame 0 gave the size; four were buffered and one was being exposed
+    assert camera("read", Window(left=0, top=0, width=1, height=1)) == 6
+
+
+def test_a_basler_camera_gives_twelve_bits_by_default_and_a_wrong_serial_lists_the_right_one(
+    connect, tmp_path
+):
+    table = basler(tmp_path, PICTURE)
+    with pytest.raises(DeviceError, match="Found: 0815-0000"):
+        connect("camera", table | {"serial": "1"})
+    camera = connect("camera", {key: table[key] for key in ("driver", "transport", "serial")})
+    assert 255 < camera("read", Window(left=0, top=0, width=1024, height=1024)).max() < 4096
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ({"driver": "thorlabs"}, "no driver .thorlabs.. Use simulated, micromanager, zaber"),
+        ({"driver": "my_lab:Stage"}, "No module named 'my_lab'"),
+        ({"driver": "hardware.drivers.absent:NoShutter"}, "lacks a part of hardware.devices.Stage"),
+        ({"driver": "simulated", "prot": "COM3"}, "prot: Unexpected keyword"),
+    ],
+)
+def test_a_driver_that_cannot_be_built_is_named_with_the_cause(connect, table, words):
+    with pytest.raises(RigFileError, match=words):
+        connect("stage", table)
