@@ -11,21 +11,23 @@ from hologen.procedures.measuring import Image, resample
 from hologen.procedures.patterns import ramp_rad, to_levels
 from hologen.procedures.procedure import ProcedureError
 from hologen.procedures.setup import Setup
+from hologen.procedures.zero_order import zero_order
 
 _MOST_CELLS = 12  # along a side
 _SMALLEST_CELL_PX = 16
 MOST_FRAMES = 16
 # In widths of a cell's spot.
 _SITES_APART = 3
+_BLUR = 0.25
 _SAMPLES = np.linspace(-1.4, 1.4, 15)
 
 
 @dataclass(frozen=True)
 class Sightings:
-    """For each cell, in rows: its spot against the one that a flat wavefront would make."""
+    """For each cell, in rows: how far its spot lies from its site, and how bright it is."""
 
     shifts_um: np.ndarray  # (cells, 2)
-    gains: np.ndarray  # (cells,) measured over expected power, on one unknown scale
+    powers: np.ndarray  # (cells,) on one unknown scale
 
 
 class Lenslets:
@@ -49,14 +51,17 @@ class Lenslets:
                 sites_um[(sites_um - margin_um > first_um) & (sites_um + margin_um < last_um)]
             )
         self._places_um = np.array(list(product(*self._sites_um[::-1]))).reshape(-1, 2)[:, ::-1]
-        sites = len(self._places_um)
+        nearest_um = (abs(self._places_um) - _SAMPLES[-1] * self._width_um).clip(0)
+        clear = np.flatnonzero(~zero_order(setup.bench, 0).contains(*nearest_um.T))
+        sites = len(clear)
         if sites * MOST_FRAMES < self.cells:
             raise ProcedureError(
                 "The camera sees too little of the field to measure the wavefront. Magnify less."
             )
         self.frames = -(-self.cells // sites)
         rng = np.random.default_rng(seed)
-        self._frame, self._site = np.divmod(rng.permutation(self.frames * sites)[: self.cells], sites)
+        self._frame, dealt = np.divmod(rng.permutation(self.frames * sites)[: self.cells], sites)
+        self._site = clear[dealt]
         self._pistons_rad = rng.uniform(0, 2 * np.pi, self.cells)
         self._dumps_um = optics.reach_um(0) + rng.uniform(-1, 1, (self.cells, 2)) * self._width_um
 
@@ -76,30 +81,24 @@ class Lenslets:
 
     def windows(self) -> tuple[np.ndarray, int]:
         """The sites on the camera, and a window that holds the peak of a spot."""
-        pixels = self._setup.mapping.to_pixels(*self._places_um.T, 0)
+        pixels = self._setup.mapping.to_pixels(*self._places_um[np.unique(self._site)].T, 0)
         return pixels, int(self._width_um.min() / self._setup.bench.pixel_um) + 1
 
-    def read(self, images: list[Image], beam: np.ndarray) -> Sightings:
-        """Neighbouring spots interfere. The model has the same interference, so the difference is free of it."""
-        from hologen.planes import plane_intensity
-
+    def read(self, images: list[Image]) -> Sightings:
         setup = self._setup
         x_um, y_um = (
             (sites_um[:, None] + _SAMPLES * width_um).ravel()
             for sites_um, width_um in zip(self._sites_um, self._width_um, strict=True)
         )
-        blur_px = max(0.5, np.diff(_SAMPLES)[0] * self._width_um.min() / setup.bench.pixel_um / 2)
-        shifts_um, gains = np.empty((self.cells, 2)), np.empty(self.cells)
+        # The blur wipes out the fringes between a spot and the tails of its neighbours.
+        blur_px = _BLUR * self._width_um.min() / setup.bench.pixel_um
+        shifts_um, powers = np.empty((self.cells, 2)), np.empty(self.cells)
         for frame, image in enumerate(images):
             smooth = replace(image, counts=cv2.GaussianBlur(image.counts, (0, 0), blur_px))
             seen = resample(smooth, setup.mapping, x_um, y_um, 0) / setup.envelope(x_um, y_um[:, None])
-            expected = plane_intensity(self.levels(frame), setup.optics, 0, x_um, y_um, beam)
             cells = self._frame == frame
-            (seen_um, seen_power), (expected_um, expected_power) = (
-                self._centroids(picture, self._site[cells]) for picture in (seen, expected)
-            )
-            shifts_um[cells], gains[cells] = seen_um - expected_um, seen_power / expected_power
-        return Sightings(shifts_um, gains)
+            shifts_um[cells], powers[cells] = self._centroids(seen, self._site[cells])
+        return Sightings(shifts_um, powers)
 
     def _centroids(self, picture: np.ndarray, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         side = len(_SAMPLES)

@@ -19,6 +19,7 @@ from hologen.procedures.value import Value
 # The patches' share of the SLM. They add as much to the zero order's amplitude, so it is small.
 _PATCHES = 0.06
 _FAINTEST_SWING = 0.02
+_REFINEMENTS = 20
 
 
 class LevelsParameters(Value):
@@ -77,6 +78,12 @@ def _turns(powers: np.ndarray, leads: np.ndarray) -> np.ndarray:
             "The grey level hardly changes the spots. Check that the light is polarised along the SLM's axis, "
             "and that the camera mapping still holds."
         )
+    # No spot swings quite as planned. Fit each spot's swing to the phases, and the phases to the swings.
+    for _ in range(_REFINEMENTS):
+        waves = np.column_stack((np.ones(len(angles)), np.cos(angles), np.sin(angles)))
+        fit = np.linalg.lstsq(waves, swings)[0]
+        cosines, sines = np.linalg.lstsq(fit[1:].T, (swings - fit[0]).T)[0]
+        angles = np.unwrap(np.arctan2(sines, cosines))
     return angles / (2 * np.pi)
 
 

@@ -10,7 +10,7 @@ from hologen.procedures.calibrating import rounds
 from hologen.procedures.calibrating.lenslets import MOST_FRAMES, Lenslets
 from hologen.procedures.calibrations import Wavefront
 from hologen.procedures.calibrations.wavefront import surface
-from hologen.procedures.measuring import develop
+from hologen.procedures.measuring import Image, develop
 from hologen.procedures.procedure import Job, Notes, Procedure, Result, Round, Taken
 from hologen.procedures.setup import Setup
 from hologen.procedures.stack import capture_at
@@ -21,8 +21,6 @@ _AMPLITUDE_ORDER = 4
 # Rounds that find less than this are mostly noise, and are averaged.
 _QUIET_RAD = 0.2
 _QUIET_ROUNDS = 3
-# The model's beam is never darker than this, or a dark cell's gain would be 0 / 0.
-_FLOOR = 0.1
 
 
 def _step(job: Job, taken: Taken | None) -> Round | Result:
@@ -64,18 +62,14 @@ def _round(setup: Setup, notes: Notes) -> Round:
     return Round(f"Measuring the wavefront, round {len(known.steps_rad) + 1}", patterns, captures, notes)
 
 
-def _improved(setup: Setup, known: Wavefront, lenslets: Lenslets, images: list) -> Wavefront:
+def _improved(setup: Setup, known: Wavefront, lenslets: Lenslets, images: list[Image]) -> Wavefront:
     optics = setup.optics
-    beam = known.beam(optics.width, optics.height).clip(_FLOOR)
-    beam /= np.sqrt(np.mean(beam**2))
-    sightings = lenslets.read(images, beam)
-    columns, rows = lenslets.edges
-    assumed = np.add.reduceat(np.add.reduceat(beam, rows[:-1]), columns[:-1], axis=1)
-    amplitudes = (assumed / np.outer(np.diff(rows), np.diff(columns))).ravel() * np.sqrt(sightings.gains)
+    sightings = lenslets.read(images)
+    amplitudes = np.sqrt(sightings.powers)
     amplitudes /= amplitudes.max()
 
     (mean_x, slope_x), (mean_y, slope_y) = (_over_cells(edges, optics.pitch_um) for edges in lenslets.edges)
-    cells_across = min(len(columns), len(rows)) - 1
+    cells_across = min(map(len, lenslets.edges)) - 1
     means = np.kron(mean_y, mean_x)
     slopes = np.vstack((np.kron(mean_y, slope_x), np.kron(slope_y, mean_x)))
     gradients = 2 * np.pi / optics.lambda_f_um2 * sightings.shifts_um.T.ravel()
