@@ -1,4 +1,4 @@
-"""The Celery application. A task names its queue: `@shared_task(queue="solve")`."""
+"""The Celery application. The settings route each task to its queue."""
 
 from celery import Celery
 

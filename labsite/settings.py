@@ -132,6 +132,10 @@ else:
     CHANNEL_LAYERS = {"default": {"BACKEND": "labsite.layers.ThreadSafeLayer", "CONFIG": {"capacity": 1000}}}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "preview"
+CELERY_TASK_ROUTES = {
+    "labsite.runs.tasks.solve": {"queue": "solve"},
+    "labsite.runs.tasks.*": {"queue": "analyse"},
+}
 CELERY_WORKER_POOL = "solo"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

@@ -15,7 +15,7 @@ from labsite.rigs.models import Rig
 from labsite.runs.events import announce_state
 from labsite.runs.models import FINAL, Run, State
 
-# The states that wait for a Celery worker, and the queue and task that take each up.
+# The states that wait for a Celery worker, and the task that takes each up.
 JOBS: dict[str, str] = {State.QUEUED: "solve", State.SOLVING: "solve", State.ANALYSING: "analyse"}
 
 
@@ -31,7 +31,7 @@ def enqueue(run: Run) -> None:
     """Safe to lose, since `tick` sends it again, and safe to repeat, since only one worker can claim it."""
     job = JOBS[run.state]
     task = f"labsite.runs.tasks.{job}"
-    transaction.on_commit(lambda: app.send_task(task, [run.pk], queue=job), robust=True)
+    transaction.on_commit(lambda: app.send_task(task, [run.pk]), robust=True)
 
 
 def move(run: Run, state: State, *, claimed: bool = False, **fields: Any) -> None:

@@ -9,17 +9,17 @@ from labsite.runs.models import State
 from labsite.runs.warming import warm_up
 
 
-@shared_task(queue="solve")
+@shared_task
 def solve(run_id: int) -> None:
     work_on(run_id, State.SOLVING, steps.take_step)
 
 
-@shared_task(queue="analyse")
+@shared_task
 def analyse(run_id: int) -> None:
     work_on(run_id, State.ANALYSING, steps.analyse)
 
 
-@shared_task(queue="analyse", expires=5)
+@shared_task(expires=5)
 def tick() -> None:
     recovery.tick()
 
