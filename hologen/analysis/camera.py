@@ -8,9 +8,18 @@ from scipy.special import sici
 
 from hologen.analysis.window import Grid, Window, resampled
 from hologen.procedures.captures import Frame
-from hologen.procedures.measuring import Image, Readings, develop, read_spots, zero_order_mask
+from hologen.procedures.measuring import Image, develop, read_spots, zero_order_mask
 from hologen.procedures.setup import Setup
 from hologen.target import Spots
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a frame shows at K places, in a target's terms. NaN stands for what it does not show."""
+
+    sums: np.ndarray  # (K,) counts
+    centres_um: np.ndarray  # (K, 2)
+    saturated: np.ndarray  # (K,) bool
 
 
 @dataclass(frozen=True)
@@ -29,8 +38,8 @@ class View:
         ratio = (self.raw.mean() + 1e-6) / (self.image.counts.mean(dtype=float) + self.black + 1e-6)
         return float(2 ** np.round(np.log2(max(ratio, 1))))
 
-    def read(self, spots: Spots, side_px: int, spot_px: float) -> Readings:
-        """The light round each place, in a square that grows to hold a vortex. Centroids are in µm."""
+    def read(self, spots: Spots, side_px: int, spot_px: float) -> Seen:
+        """The light round each place, in a square that grows to hold a vortex."""
         pixels = self.grid.pixels_of(spots.x_um, spots.y_um).T
         sums, centroids, saturated = np.empty(len(spots)), np.empty_like(pixels), np.empty(len(spots), bool)
         for charge in np.unique(abs(spots.charge)):
@@ -38,7 +47,7 @@ class View:
             found = read_spots(self.image, pixels[these], side_px + 2 * int(np.ceil(charge * spot_px)))
             sums[these], centroids[these], saturated[these] = found.sums, found.centroids, found.saturated
         to_um = self.grid.to_um
-        return Readings(sums, centroids @ to_um[:2, :2].T + to_um[:2, 2], saturated)
+        return Seen(sums, centroids @ to_um[:2, :2].T + to_um[:2, 2], saturated)
 
     def showing(self, intensity: np.ndarray) -> "View":
         return replace(self, image=replace(self.image, counts=intensity))

@@ -29,7 +29,12 @@ def ideal_figures(target: Target, optics: Optics, levels: np.ndarray, images: bo
 
 
 def plane_pictures(
-    target: Target, optics: Optics, levels: np.ndarray, size: int = 256, planes: Sequence[int] | None = None
+    target: Target,
+    optics: Optics,
+    levels: np.ndarray,
+    size: int = 256,
+    planes: Sequence[int] | None = None,
+    beam: np.ndarray | None = None,
 ) -> list[PlanePicture]:
     """Pictures with `size` pixels on the longer side, on one scale, pooled by maximum."""
     planes = pictured_planes(target) if planes is None else planes
@@ -39,10 +44,10 @@ def plane_pictures(
     step_x_um, step_y_um = (
         float(np.clip(grid.step_um[0], spot_um / 4, spot_um)) for spot_um in optics.spot_um
     )
-    renderer = Renderer(levels, optics, window, (step_x_um, step_y_um))
+    renderer = Renderer(levels, optics, window, (step_x_um, step_y_um), beam)
     spots = target.spots
     spots = spots[np.isin(spots.plane, planes) & (spots.charge == 0)]
-    peaks = spot_powers(levels, spots, optics)
+    peaks = spot_powers(levels, spots, optics, beam)
     columns, rows = grid.pixels_of(spots.x_um, spots.y_um).round().astype(int)
     columns, rows = columns.clip(0, grid.columns - 1), rows.clip(0, grid.rows - 1)
     stack = []
@@ -61,7 +66,7 @@ def spot_powers(
     levels: np.ndarray, spots: Spots, optics: Optics, beam: np.ndarray | None = None
 ) -> np.ndarray:
     """(K,) of float64: each spot's share of the light."""
-    return abs(spot_fields(levels, spots, optics, beam)).astype(float) ** 2 if len(spots) else np.zeros(0)
+    return abs(spot_fields(levels, spots, optics, beam)).astype(float) ** 2
 
 
 def _crosstalk(target: Target, optics: Optics, levels: np.ndarray, powers: np.ndarray) -> Matrix:

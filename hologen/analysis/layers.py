@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from hologen.analysis.camera import View
-from hologen.analysis.pictures import PlanePicture, picture_grid, pooled
+from hologen.analysis.pictures import coloured_png, picture_grid, pooled
 from hologen.analysis.window import Grid, Window
 
 ROWS = ("target", "simulated", "captured")
@@ -70,10 +70,7 @@ def still_pictures(
 ) -> Sequence[bytes]:
     """An upright PNG for each of `ROWS`."""
     grid, dot = picture_grid(window, size), int(0.7 * dot_share * size) | 1
-    return [
-        PlanePicture(0, 0, window, pooled(row, layers.overview.grid, grid), dot).png()
-        for row in unpack(layers, overview)
-    ]
+    return [coloured_png(pooled(row, layers.overview.grid, grid), dot) for row in unpack(layers, overview)]
 
 
 def _pool(stack: np.ndarray, factor: int) -> np.ndarray:

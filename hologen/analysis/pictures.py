@@ -10,7 +10,7 @@ from hologen.analysis.window import Grid, Window, resampled
 from hologen.target import Plane, Target
 
 # (256, 3) of red, green and blue, from black to nearly white.
-COLOURS = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_INFERNO)[:, 0, ::-1]
+COLOURS = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_INFERNO).reshape(256, 3)[:, ::-1]
 DOT_SHARE = 0.02
 _WHITE = (255, 255, 255)
 
@@ -30,15 +30,20 @@ class PlanePicture:
         dot = int(dot_share(target.planes[plane], window) * max(pixels.shape)) | 1
         return cls(plane, target.planes[plane].z_um, window, pixels, dot)
 
-    def coloured(self) -> np.ndarray:
-        """(rows, columns, 3) of blue, green and red."""
-        grey = (self.pixels.clip(0, 1) * 255).round().astype(np.uint8)
-        across = np.arange(self.dot) - self.dot // 2
-        disc = np.hypot(across, across[:, None]) <= self.dot / 2
-        return cv2.applyColorMap(cv2.dilate(grey, disc.astype(np.uint8)), cv2.COLORMAP_INFERNO)
-
     def png(self) -> bytes:
-        return encode_png(self.coloured())
+        return coloured_png(self.pixels, self.dot)
+
+
+def coloured(pixels: np.ndarray, dot: int = 1) -> np.ndarray:
+    """From 0 to 1 to (rows, columns, 3) of blue, green and red, with each pixel grown to a disc."""
+    grey = (pixels.clip(0, 1) * 255).round().astype(np.uint8)
+    across = np.arange(dot) - dot // 2
+    disc = np.hypot(across, across[:, None]) <= dot / 2
+    return cv2.applyColorMap(cv2.dilate(grey, disc.astype(np.uint8)), cv2.COLORMAP_INFERNO)
+
+
+def coloured_png(pixels: np.ndarray, dot: int = 1) -> bytes:
+    return encode_png(coloured(pixels, dot))
 
 
 def dot_share(plane: Plane, window: Window) -> float:
@@ -84,7 +89,7 @@ def contact_sheet(pictures: Sequence[PlanePicture], per_row: int = 5) -> bytes:
 
 
 def _labelled(picture: PlanePicture) -> np.ndarray:
-    tile = np.pad(picture.coloured(), ((24, 24), (4, 4), (0, 0)))
+    tile = np.pad(coloured(picture.pixels, picture.dot), ((24, 24), (4, 4), (0, 0)))
     bar_um = round_length_um(picture.window.width_um / 3)
     bar_end = 4 + round(bar_um / picture.window.width_um * picture.pixels.shape[1])
     tile[-14:-11, 4:bar_end] = _WHITE

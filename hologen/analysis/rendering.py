@@ -31,7 +31,7 @@ class Renderer:
         self._optics = optics
         self._field = _PHASORS.take(levels)
         if beam is not None:
-            self._field *= beam
+            self._field *= beam / np.sqrt(np.mean(beam**2))
 
     def intensity(self, z_um: float) -> np.ndarray:
         """(rows, columns) of float32. A spot's peak is its share of the light."""

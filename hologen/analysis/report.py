@@ -4,47 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from pydantic import BaseModel
 
-from hologen.analysis.camera import View, binned, view_of
+from hologen.analysis.camera import Seen, View, binned, view_of
 from hologen.analysis.crosstalk import Matrix, crosstalk_matrix
 from hologen.analysis.drawing import draw_dark, draw_plane
-from hologen.analysis.figures import Figures, figures_of
+from hologen.analysis.figures import figures_of
 from hologen.analysis.ideal import ideal_figures, spot_powers
 from hologen.analysis.images import image_scores
-from hologen.analysis.layers import Layers, pack
+from hologen.analysis.layers import pack
 from hologen.analysis.pictures import dot_share
+from hologen.analysis.record import PicturedPlane, Report
 from hologen.analysis.rendering import Renderer
 from hologen.analysis.table import spots_csv
 from hologen.analysis.window import Window, pictured_planes, resampled, window_of
 from hologen.procedures.captures import Frame
-from hologen.procedures.measuring import Readings
 from hologen.procedures.setup import Setup
 from hologen.procedures.stack import measurable
-from hologen.procedures.zero_order import ZeroOrder, zero_order
+from hologen.procedures.zero_order import zero_order
 from hologen.target import Spots, Target
-
-
-class PicturedPlane(BaseModel):
-    index: int
-    z_um: float
-    spots: int
-    dot_share: float
-    zero_order: ZeroOrder
-    layers: Layers
-
-
-class Report(BaseModel):
-    simulated: bool
-    ideal: Figures
-    predicted: Figures
-    measured: Figures
-    spots: int
-    spots_measured: int
-    position_error_um: float | None
-    window: Window
-    plane_count: int
-    planes: list[PicturedPlane]
 
 
 @dataclass(frozen=True)
@@ -88,8 +65,9 @@ def analyse(target: Target, levels: np.ndarray, setup: Setup, frames: Sequence[F
         )
 
     seen = np.isfinite(readings.sums)
-    errors_um = (readings.centroids - np.column_stack((spots.x_um, spots.y_um)))[seen]
+    errors_um = (readings.centres_um - np.column_stack((spots.x_um, spots.y_um)))[seen]
     report = Report(
+        name=target.name,
         simulated=setup.bench.simulated,
         ideal=ideal_figures(target, setup.optics, levels),
         predicted=figures_of(
@@ -116,17 +94,17 @@ def analyse(target: Target, levels: np.ndarray, setup: Setup, frames: Sequence[F
 
 def _read_frames(
     target: Target, spots: Spots, setup: Setup, frames: Sequence[Frame], window: Window
-) -> tuple[Readings, list[View]]:
+) -> tuple[Seen, list[View]]:
     """Every spot as its own plane's frame shows it, and the views of the pictured planes."""
     count, planes, views = len(spots), pictured_planes(target), {}
-    readings = Readings(np.full(count, np.nan), np.full((count, 2), np.nan), np.zeros(count, bool))
+    readings = Seen(np.full(count, np.nan), np.full((count, 2), np.nan), np.zeros(count, bool))
     clear = measurable(spots, setup)
     for frame in frames:
         if (index := frame.capture.plane) is None:
             continue
         view, own = view_of(frame, target.planes[index].z_um, window, setup), (spots.plane == index) & clear
         found = view.read(spots[own], setup.bench.window_px, setup.bench.spot_px)
-        readings.sums[own], readings.centroids[own] = found.sums, found.centroids
+        readings.sums[own], readings.centres_um[own] = found.sums, found.centres_um
         readings.saturated[own] = found.saturated
         if index in planes:
             views[index] = view

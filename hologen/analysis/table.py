@@ -5,12 +5,12 @@ import io
 
 import numpy as np
 
-from hologen.procedures.measuring import Readings
+from hologen.analysis.camera import Seen
 from hologen.target import Spots
 
 
 def spots_csv(
-    spots: Spots, ideal: np.ndarray, predicted: np.ndarray, readings: Readings, simulated: bool
+    spots: Spots, ideal: np.ndarray, predicted: np.ndarray, readings: Seen, simulated: bool
 ) -> bytes:
     """Numbers only. Each column of powers is scaled to the sum asked for; a blank was not measured."""
 
@@ -31,8 +31,8 @@ def spots_csv(
         "predicted_power": as_asked(predicted),
         "measured_power": as_asked(readings.sums),
         "measured_counts": readings.sums.round(1),
-        "error_x_um": (readings.centroids[:, 0] - spots.x_um).round(3),
-        "error_y_um": (readings.centroids[:, 1] - spots.y_um).round(3),
+        "error_x_um": (readings.centres_um[:, 0] - spots.x_um).round(3),
+        "error_y_um": (readings.centres_um[:, 1] - spots.y_um).round(3),
         "saturated": readings.saturated.astype(int),
         "simulated_rig": np.full(len(spots), int(simulated)),
     }

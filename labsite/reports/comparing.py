@@ -1,0 +1,88 @@
+"""The pages that set runs side by side: chosen ones, and those of a sweep."""
+
+from contextlib import suppress
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from hologen.errors import InputError, checked
+from labsite.accounts.access import person
+from labsite.reports import comparison, facts
+from labsite.reports.access import design_runs, get_design_run, get_sweep
+from labsite.reports.forms import SweepForm
+from labsite.reports.metrics import OF_A_RUN
+from labsite.reports.models import Sweep
+from labsite.reports.sweeps import MOST_RUNS, Axes, start_sweep
+from labsite.reports.views import attachment
+from labsite.runs.models import Run
+from labsite.runs.states import cancel
+from labsite.runs.submit import options_of
+
+
+def compare(request: HttpRequest) -> HttpResponse:
+    words = set(request.GET.getlist("run")) - {""}
+    if not 2 <= len(words) <= MOST_RUNS:
+        messages.warning(request, f"Tick from 2 to {MOST_RUNS} runs to compare them.")
+        return redirect("reports:list")
+    ids = [int(word) for word in words if word.isdecimal() and len(word) < 16]
+    runs = comparison.in_order(design_runs(person(request)).filter(pk__in=ids))
+    if len(runs) < len(words):
+        raise Http404
+    return _side_by_side(request, runs, None)
+
+
+def sweep_page(request: HttpRequest, sweep_id: int) -> HttpResponse:
+    sweep = get_sweep(person(request), sweep_id)
+    runs = comparison.in_order(design_runs(person(request)).filter(sweep_point__sweep=sweep))
+    return _side_by_side(request, runs, sweep)
+
+
+def new_sweep(request: HttpRequest, run_id: int) -> HttpResponse:
+    """A sweep of a run's design, on its rig and with its other options."""
+    run = get_design_run(person(request), run_id)
+    assert run.design_version is not None
+    form = SweepForm(request.POST or None, initial={"methods": [run.method], "seeds": run.seed})
+    if form.is_valid():
+        try:
+            axes = checked(Axes, form.cleaned_data)
+            return redirect(start_sweep(person(request), run.rig, run.design_version, axes, options_of(run)))
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "reports/sweep.html", {"run": run, "form": form, "most": MOST_RUNS})
+
+
+@require_POST
+def cancel_sweep(request: HttpRequest, sweep_id: int) -> HttpResponse:
+    sweep = get_sweep(person(request), sweep_id)
+    for run in design_runs(person(request)).filter(sweep_point__sweep=sweep):
+        with suppress(InputError):  # It has ended already.
+            cancel(run)
+    return redirect(sweep)
+
+
+def _side_by_side(request: HttpRequest, runs: list[Run], sweep: Sweep | None) -> HttpResponse:
+    if request.GET.get("format") == "csv":
+        return attachment(
+            comparison.as_csv(runs), f"sweep-{sweep.pk}.csv" if sweep else "runs.csv", "text/csv"
+        )
+    rows = [comparison.row_of(run) for run in runs]
+    entries = [
+        row | {"label": label, "stack": facts.viewer_data(run)}
+        for run, row, label in zip(runs, rows, comparison.labels(rows), strict=True)
+        if run.report
+    ]
+    ended = sum(run.finished for run in runs)
+    context = {
+        "sweep": sweep,
+        "runs": runs,
+        "ended": ended,
+        "simulated": any(run.simulated for run in runs),
+        "metrics": OF_A_RUN,
+        "rows": [(run, row, comparison.cells(run)) for run, row in zip(runs, rows, strict=True)],
+        "spaced": any(row["spacing_um"] for row in rows),
+        "differences": [] if sweep else comparison.differences(runs),
+        "data": {"entries": entries, "colours": facts.colours(), "running": ended < len(runs)},
+    }
+    return render(request, "reports/compare.html", context)

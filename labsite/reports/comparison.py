@@ -1,0 +1,88 @@
+"""Several runs as one table, for a page, a chart, the API and a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+
+from labsite.reports import facts
+from labsite.reports.metrics import OF_A_RUN, SOURCES
+from labsite.runs.models import Run
+
+
+def in_order(runs: QuerySet[Run]) -> list[Run]:
+    return list(runs.order_by("pk").select_related("owner").prefetch_related("rounds", "calibrations"))
+
+
+def row_of(run: Run) -> dict[str, Any]:
+    point, hologram = getattr(run, "sweep_point", None), facts.hologram_of(run)
+    return {
+        "id": run.pk,
+        "design": facts.name_of(run),
+        "state": run.state,
+        "simulated": run.simulated,
+        "method": hologram.get("method", run.method),
+        "seed": run.seed,
+        "spacing_um": point and point.spacing_um,
+        "solve_s": hologram.get("seconds"),
+        "figures": {
+            source: {metric.key: run.report and run.report[source][metric.key] for metric in OF_A_RUN}
+            for source in SOURCES
+        },
+    }
+
+
+def labels(rows: Sequence[dict[str, Any]]) -> list[str]:
+    """Each run's number, with whatever tells it from the others."""
+    styles = {"design": "{:.24}", "method": "{}", "seed": "seed {}", "spacing_um": "{:,g} µm"}
+    if all(row["spacing_um"] for row in rows):
+        del styles["design"]  # Such designs are named for their spacing.
+    differing = [key for key in styles if len({row[key] for row in rows}) > 1]
+    return [
+        ", ".join(
+            [f"Run {row['id']}", *(styles[key].format(row[key]) for key in differing if row[key] is not None)]
+        )
+        for row in rows
+    ]
+
+
+def cells(run: Run) -> list[tuple[str, str]]:
+    """The measured figures, but for efficiency, which can only be predicted."""
+    report = run.report or {}
+    return [
+        metric.cell(report.get("predicted" if metric.key == "efficiency" else "measured", {}))
+        for metric in OF_A_RUN
+    ]
+
+
+def differences(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:
+    """Of all that the runs depended on, what was not the same for each."""
+    each = [dict(facts.provenance(run)) for run in runs]
+    rows = [
+        (label, [one.get(label, "–") for one in each]) for label in {k: None for one in each for k in one}
+    ]
+    return [(label, texts) for label, texts in rows if len(set(texts)) > 1 and label != "Solving"]
+
+
+def as_csv(runs: Sequence[Run]) -> str:
+    """It starts with a byte-order mark, without which Excel misreads names such as I♡STU."""
+    rows = []
+    for run in runs:
+        row = row_of(run)
+        figures = row.pop("figures")
+        rows.append(
+            row | {f"{source}_{key}": value for source in figures for key, value in figures[source].items()}
+        )
+    text = io.StringIO()
+    writer = csv.DictWriter(text, rows[0])
+    writer.writeheader()
+    writer.writerows(row | {"design": _inert(row["design"])} for row in rows)
+    return "\ufeff" + text.getvalue()
+
+
+def _inert(words: str) -> str:
+    """A spreadsheet takes a cell that starts like a formula for one, also after a semicolon or a tab."""
+    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", words)

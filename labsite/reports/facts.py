@@ -1,0 +1,75 @@
+"""What a run was, in words: its name, and all that it depended on."""
+
+from typing import Any
+
+from django.urls import reverse
+
+from hologen.analysis.pictures import COLOURS
+from labsite.runs.models import Frame, Run
+
+
+def name_of(run: Run) -> str:
+    """The design's name when it was run. A design may be renamed afterwards."""
+    assert run.design_version is not None
+    return (run.report or {}).get("name") or run.design_version.design.name
+
+
+def hologram_of(run: Run) -> dict[str, Any]:
+    """How the last hologram came about, or nothing if none was solved."""
+    solved = [row.hologram for row in run.rounds.all() if row.hologram]
+    return solved[-1] if solved else {}
+
+
+def captured_label(run: Run) -> str:
+    return "Captured (simulated rig)" if run.simulated else "Captured"
+
+
+def viewer_data(run: Run) -> dict[str, Any]:
+    """Where the browser finds a finished run's pictures."""
+    assert run.report is not None
+    files = reverse("api:download", args=[run.pk, "-"]).removesuffix("-")
+    return {"files": files, "planes": run.report["planes"], "window": run.report["window"]}
+
+
+def colours() -> list[list[int]]:
+    return COLOURS.tolist()
+
+
+def provenance(run: Run) -> list[tuple[str, str]]:
+    version, optics, camera, hologram = run.design_version, run.optics, run.bench["camera"], hologram_of(run)
+    assert version is not None
+    settings = ", ".join(f"{name} {value}" for name, value in run.parameters.items() if value is not None)
+    pinned = [f"{c.kind} version {c.version} ({c.source})" for c in run.calibrations.all()]
+    facts = {
+        "Design": f"{name_of(run)}, version {version.number}: {version.summary}",
+        "Rig": f"{run.rig} ({'simulated' if run.simulated else 'physical'})",
+        "Optics": f"SLM of {optics.width} × {optics.height} pixels of {optics.pitch_um:g} µm, "
+        f"{optics.wavelength_nm:g} nm, f = {optics.focal_length_mm:g} mm",
+        "Camera": f"{camera['width']} × {camera['height']} pixels of {camera['pixel_um']:g} µm, "
+        f"{camera['bit_depth']} bits",
+        "Geometry": ", ".join(f"{name} {value}" for name, value in run.bench["geometry"].items() if value),
+        "Calibrations": ", ".join(pinned) or "None",
+        "Procedure": f"{run.procedure} ({settings}); rounds at the rig: {len(run.rounds.all())}",
+        "Method": f"{hologram.get('method', run.method)}, seed {run.seed}",
+        "Solving": hologram and f"{hologram['passes']} passes in {hologram['seconds']:.3g} s",
+        "Weights (SHA-256)": hologram.get("weights_sha256"),
+        "Software": f"Hololab {run.software_version}",
+        "Run by": run.owner.email,
+    }
+    return [(label, text) for label, text in facts.items() if text]
+
+
+def downloads(run: Run) -> list[dict[str, str]]:
+    """The files that people want, each with what it is. The viewer's own are left out."""
+    about = {
+        "phase.png": "The phase as solved",
+        "slm.png": "The phase as shown, with the rig's corrections",
+        "spots.csv": "Each spot's powers and position error",
+    }
+    for frame in Frame.objects.filter(round__run=run).exclude(plane=None).order_by("pk"):
+        about[f"plane-{frame.plane}.tif"] = (
+            f"Plane {(frame.plane or 0) + 1}, raw: stage at {frame.readback['z_um']:,.1f} µm, "
+            f"exposed for {frame.readback['exposure_ms']:.3g} ms"
+        )
+    files = [file for file in run.files.all() if file.name in about]
+    return [{"name": file.name, "sha256": file.sha256, "about": about[file.name]} for file in files]

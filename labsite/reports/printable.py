@@ -1,0 +1,75 @@
+"""A report as one HTML file that needs no script, no network and no lab."""
+
+import base64
+import csv
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.contrib.staticfiles import finders
+from django.template.loader import render_to_string
+
+from hologen.analysis.layers import still_pictures
+from hologen.analysis.pictures import COLOURS, coloured_png, round_length_um
+from hologen.analysis.record import Report
+from hologen.procedures.summary import Summary
+from labsite.reports import facts
+from labsite.reports.metrics import tables
+from labsite.runs import files
+from labsite.runs.models import Run
+
+MOST_SPOT_ROWS = 500
+STYLESHEETS = ("site/site.css", "report/report.css", "report/printable.css")
+
+
+def printable(run: Run) -> str:
+    assert run.report is not None
+    report, summary = Report.model_validate(run.report), Summary.model_validate(run.result)
+    labels = ("Target", "Simulated", facts.captured_label(run))
+    planes = []
+    for plane in report.planes:
+        pngs = still_pictures(
+            plane.layers, files.read(run, plane.layers.overview.file), report.window, plane.dot_share
+        )
+        planes.append((plane, [(label, _address(png)) for label, png in zip(labels, pngs, strict=True)]))
+    bar_um = round_length_um(report.window.width_um / 3)
+    spots = csv.DictReader(io.StringIO(files.read(run, "spots.csv").decode()))
+    context = {
+        "run": run,
+        "report": run.report,
+        "summary": summary,
+        "styles": "".join(Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS),
+        "planes": planes,
+        "bar_um": bar_um,
+        "bar_percent": 100 * bar_um / report.window.width_um,
+        "colour_bar": _address(coloured_png(np.linspace(0, 1, 256)[None])),
+        "crosstalk": [
+            (plane, [_heat(share) for share in row])
+            for plane, row in zip(report.planes, report.measured.crosstalk_matrix, strict=True)
+        ],
+        "curves": [
+            (curve, list(zip(curve.x, *curve.series.values(), strict=True))) for curve in summary.curves
+        ],
+        "maps": [
+            (each, _address(coloured_png(each.values / np.max(each.values).clip(1e-12))))
+            for each in summary.maps
+        ],
+        "spots": [row for _, row in zip(range(MOST_SPOT_ROWS), spots, strict=False)],
+        "provenance": facts.provenance(run),
+        "downloads": facts.downloads(run),
+        **tables(run.report),
+    }
+    return render_to_string("reports/printable.html", context)
+
+
+def _address(png: bytes) -> str:
+    return "data:image/png;base64," + base64.b64encode(png).decode()
+
+
+def _heat(share: float | None) -> dict[str, Any] | None:
+    """A cell of the heat map, whose colours span four decades."""
+    if share is None:
+        return None
+    level = round(255 * np.clip(1 + np.log10(max(share, 1e-4)) / 4, 0, 1))
+    return {"percent": 100 * share, "colour": bytes(COLOURS[level]).hex(), "bright": level > 140}

@@ -1,0 +1,28 @@
+from django import template
+
+from labsite.reports.facts import name_of
+from labsite.reports.metrics import UNIFORMITY
+from labsite.runs.models import Run, State
+
+register = template.Library()
+register.filter("run_name", name_of)
+
+
+@register.filter
+def distance(um: float) -> str:
+    return (f"{um / 1000:.5g} mm" if abs(um) >= 1000 else f"{um:.4g} µm").replace("-", "−")
+
+
+@register.filter
+def tone(run: Run) -> str:
+    """The stylesheet's class for a run's state."""
+    return (
+        "warning"
+        if not run.finished
+        else {State.DONE: "success", State.FAILED: "error"}.get(State(run.state), "")
+    )
+
+
+@register.filter
+def measured_uniformity(run: Run) -> str:
+    return UNIFORMITY.text(run.report["measured"] if run.report else {})

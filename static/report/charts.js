@@ -1,0 +1,89 @@
+/** Plotly charts in the page's colours. The library is large, so it loads when a chart first comes near. */
+
+import { element } from "../site/dom.js";
+
+/** Told apart by people with any kind of colour vision, on light and on dark. */
+export const SERIES = ["#1f9e6a", "#d9822b", "#4a8fe0", "#b266c9", "#8a9490", "#d1495b"];
+
+/** @type {Promise<any> | undefined} */
+let library;
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+/** @type {Map<HTMLElement, [object[], Record<string, any>]>} */
+const drawn = new Map();
+darkScheme.addEventListener("change", () => drawn.forEach(([traces, layout], box) => plot(box, traces, layout)));
+
+function plotly() {
+  library ??= new Promise((resolve, reject) => {
+    const script = element("script", { src: new URL("../plotly/plotly.min.js", import.meta.url).href });
+    script.addEventListener("load", () => resolve(/** @type {any} */ (window).Plotly));
+    script.addEventListener("error", () => reject(new Error("Plotly could not be loaded.")));
+    document.head.append(script);
+  });
+  return library;
+}
+
+/**
+ * Plotly reads tags and links in every label, so people's words go through this.
+ * @param {string} words
+ */
+export function asText(words) {
+  return words.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}
+
+/** @param {string} name of a custom property of the stylesheet */
+export function colour(name) {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}
+
+/** @param {Record<string, any>} options */
+function axis({ title, ...options } = {}) {
+  const line = colour("line");
+  return { title: { text: title }, gridcolor: line, zerolinecolor: line, automargin: true, ...options };
+}
+
+/**
+ * Draws or redraws a chart, and gives its element.
+ * @param {HTMLElement} box
+ * @param {object[]} traces
+ * @param {Record<string, any>} layout Plotly's, except that an axis's title is a plain string
+ * @returns {Promise<any>}
+ */
+export async function plot(box, traces, layout) {
+  drawn.set(box, [traces, layout]);
+  const { scene } = layout;
+  const themed = {
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    colorway: SERIES,
+    font: { color: colour("muted"), family: "system-ui, sans-serif", size: 12 },
+    margin: { l: 8, r: 8, t: 8, b: 8 },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+    modebar: { bgcolor: colour("surface"), color: colour("line-strong"), activecolor: colour("text") },
+    ...layout,
+    xaxis: axis(layout.xaxis),
+    yaxis: axis(layout.yaxis),
+    ...(scene && {
+      scene: { ...scene, xaxis: axis(scene.xaxis), yaxis: axis(scene.yaxis), zaxis: axis(scene.zaxis) },
+    }),
+  };
+  const modeBarButtons = [["toImage", scene ? "resetCameraLastSave3d" : "resetScale2d"]];
+  const config = { responsive: true, displaylogo: false, scrollZoom: false, modeBarButtons };
+  return (await plotly()).react(box, traces, themed, config);
+}
+
+/**
+ * Calls `draw` once, when an element is about to be seen.
+ * @param {Element} box
+ * @param {() => unknown} draw
+ */
+export function whenNear(box, draw) {
+  const observer = new IntersectionObserver(
+    (entries) => {
+      if (!entries.some((entry) => entry.isIntersecting)) return;
+      observer.disconnect();
+      draw();
+    },
+    { rootMargin: "200px" },
+  );
+  observer.observe(box);
+}

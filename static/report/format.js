@@ -1,0 +1,23 @@
+/** Numbers as the pages show them. */
+
+/**
+ * @param {number | null} value
+ * @param {number} [digits] significant ones
+ */
+export function number(value, digits = 4) {
+  if (value === null || !Number.isFinite(value)) return "–";
+  return value.toLocaleString("en", { maximumSignificantDigits: digits }).replace("-", "−");
+}
+
+/**
+ * @param {number} value
+ * @param {number} decimals
+ */
+export function fixed(value, decimals) {
+  return Number.isFinite(value) ? value.toFixed(decimals).replace(/^-(?=.*[1-9])/, "−").replace("-", "") : "–";
+}
+
+/** @param {number} um */
+export function length(um) {
+  return Math.abs(um) >= 1000 ? `${number(um / 1000, 5)} mm` : `${number(um)} µm`;
+}

@@ -1,0 +1,66 @@
+/** The page of a run that has no report: its state, and its planes as they are captured. */
+
+import { api } from "../site/api.js";
+import { find, pageData } from "../site/dom.js";
+import { fixed } from "./format.js";
+import { drawCurve } from "./summary.js";
+import { FINAL, watchRun } from "./watch.js";
+
+/** @type {{id: number, state: string, steps: Record<string, string>}} */
+const run = pageData("run-data");
+const trouble = find("#trouble");
+
+/** @param {string} words */
+function say(words) {
+  find("#status").textContent = words;
+}
+
+/** @param {{state: string, label: string, waiting_for: string}} message */
+function showStep({ state, label, waiting_for }) {
+  const now = Object.keys(run.steps).indexOf(state);
+  document.querySelectorAll(".steps li").forEach((step, index) => {
+    step.classList.toggle("past", index < now);
+    step.ariaCurrent = index === now ? "step" : null;
+  });
+  say(state === "capturing" && label ? `${label}.` : `${run.steps[state]} ${waiting_for}`);
+}
+
+/** @param {{round: number, spread: number}[]} rounds */
+function showFeedback(rounds) {
+  const measured = rounds.filter((figures) => "spread" in figures);
+  if (!measured.length) return;
+  find("#feedback").hidden = false;
+  drawCurve(find("#feedback .chart"), {
+    x: measured.map((figures) => figures.round),
+    x_label: "Round",
+    y_label: "Spread (%)",
+    series: { Measured: measured.map((figures) => 100 * figures.spread) },
+  });
+}
+
+watchRun(run.id, {
+  state(message) {
+    showFeedback(message.rounds);
+    if (!FINAL.includes(message.state)) showStep(message);
+    // The server draws the report, or the reason why there is none.
+    else if (message.state !== run.state) location.reload();
+  },
+  progress({ state, passes, uniformity, captured, of }) {
+    if (of) say(`Captured ${captured} of ${of}.`);
+    else if (passes) say(`${run.steps[state]} Pass ${passes}, uniformity ${fixed(uniformity, 3)}.`);
+  },
+  plane(plane, picture) {
+    const image = document.querySelector(`img[data-plane="${plane}"]`);
+    if (!(image instanceof HTMLImageElement)) return;
+    URL.revokeObjectURL(image.src);
+    image.src = URL.createObjectURL(picture);
+    image.hidden = false;
+  },
+  connection(connected) {
+    trouble.textContent = connected ? "" : "The lab cannot be reached. This page catches up when it is back.";
+  },
+});
+
+document.querySelector("#cancel")?.addEventListener("click", () => {
+  api("POST", `runs/${run.id}/cancel`).catch((error) => (trouble.textContent = error.message));
+});

@@ -1,0 +1,71 @@
+/** The page of a finished run. */
+
+import { find, pageData } from "../site/dom.js";
+import { whenNear } from "./charts.js";
+import { drawCrosstalk, drawPowers, drawVolume } from "./figures.js";
+import { number } from "./format.js";
+import { loadSpots, SpotTable } from "./spots.js";
+import { drawSummary } from "./summary.js";
+import { Viewer } from "./viewer.js";
+
+/** @typedef {import("./spots.js").Spot} Spot */
+
+const { id, stack, colours, matrices, summary, captured } = pageData("report-data");
+const viewer = new Viewer([stack], colours);
+
+const difference = find("#difference", HTMLInputElement);
+function showRows() {
+  /** @type {[import("./source.js").Kind, string][]} */
+  const rows = [["target", "Target"], ["simulated", "Simulated"], ["captured", captured]];
+  if (difference.checked) rows.push(["difference", "Difference"]);
+  viewer.show(rows.map(([kind, label]) => ({ stack, kind, label })));
+}
+difference.addEventListener("change", showRows);
+showRows();
+
+drawSummary(find("#procedure"), summary);
+
+const crosstalk = document.getElementById("crosstalk");
+if (crosstalk) {
+  const choice = find("#crosstalk-choice", HTMLSelectElement);
+  const draw = () => drawCrosstalk(crosstalk, matrices[choice.value], stack.planes);
+  choice.addEventListener("change", draw);
+  whenNear(crosstalk, draw);
+}
+
+/** @param {Spot} spot */
+const placeOf = (spot) => ({ plane: spot.plane - 1, x_um: spot.x_um, y_um: spot.y_um });
+
+/** @param {Spot[]} spots */
+function linkSpots(spots) {
+  /** @param {Spot} spot @param {boolean} go */
+  function select(spot, go) {
+    table.select(spot);
+    viewer.mark(placeOf(spot), go);
+    const powers = [spot.power, spot.predicted_power, spot.measured_power].map((power) => number(power, 3));
+    find("#chosen-spot").textContent =
+      `Spot ${spot.spot} in plane ${spot.plane}: asked ${powers[0]}, predicted ${powers[1]}, measured ${powers[2]}, ` +
+      `${number(Math.hypot(spot.error_x_um, spot.error_y_um), 2)} µm from its place.`;
+    if (!go) return;
+    viewer.box.focus({ preventScroll: true });
+    find("#viewer").scrollIntoView();
+  }
+  const table = new SpotTable(spots, (spot) => select(spot, true));
+  viewer.clicked = ({ plane, x_um, y_um }, reach_um) => {
+    /** @param {Spot} spot */
+    const distance = (spot) => Math.hypot(spot.x_um - x_um, spot.y_um - y_um);
+    const near = spots.filter((spot) => spot.plane === plane + 1 && distance(spot) < reach_um);
+    if (near.length) select(near.toSorted((a, b) => distance(a) - distance(b))[0], false);
+  };
+  whenNear(find("#powers"), async () => {
+    const chart = await drawPowers(find("#powers"), spots);
+    chart.on("plotly_click", (/** @type {any} */ { points: [point] }) => {
+      if (point.data.mode) select(spots[point.pointIndex], true);
+    });
+  });
+  whenNear(find("#volume"), () => drawVolume(find("#volume"), spots));
+}
+
+if (document.getElementById("spots")) {
+  loadSpots(id).then(linkSpots, (error) => (find("#trouble").textContent = error.message));
+}

@@ -1,0 +1,154 @@
+import csv
+import gzip
+import io
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from hardware.rigfile import SMALL
+from hardware.simulator.bench import SimulatedBench
+from hardware.simulator.calibration import camera_of, uncalibrated
+from hologen.analysis.pictures import picture_grid
+from hologen.analysis.preview import frame_preview
+from hologen.analysis.report import analyse
+from hologen.analysis.window import window_of
+from hologen.procedures import Setup
+from hologen.procedures.running import run
+from hologen.procedures.shipped import shipped_calibrations
+from hologen.target import DarkRegion, Picture, Plane, Spot, Target
+
+TARGET = Target.from_rows(
+    [(-120, -90, -2000, 1), (110, -60, -2000, 0.5), (-70, 130, 0, 1), (140, 100, 0, 1), (60, -140, 2000, 1)]
+)
+
+
+def capture(target, bench, setup):
+    last = run("capture", setup, camera_of(bench), target=target, method="wgs").last
+    return last.levels, last.frames
+
+
+def on_the_shipped_bench(target):
+    bench = SimulatedBench.from_file(SMALL)
+    plain = uncalibrated(bench).bench
+    setup = Setup(plain, shipped_calibrations(plain))
+    return bench, setup, *capture(target, bench, setup)
+
+
+def columns_of(analysis):
+    rows = list(csv.DictReader(io.StringIO(analysis.files["spots.csv"].decode())))
+    return {name: np.array([float(row[name] or "nan") for row in rows]) for name in rows[0]}
+
+
+@pytest.fixture(scope="module")
+def captured():
+    return on_the_shipped_bench(TARGET)
+
+
+def test_measured_and_predicted_powers_agree_with_what_the_simulator_really_made(captured):
+    bench, setup, levels, frames = captured
+    spots, analysis = TARGET.spots, analyse(TARGET, levels, setup, frames)
+    truth = bench.truth.spot_powers(setup.shown(levels), spots.x_um, spots.y_um, spots.z_um)
+    table, report = columns_of(analysis), analysis.report
+    assert table["predicted_power"] == pytest.approx(truth / truth.sum() * 4.5, rel=0.03)
+    assert table["measured_power"] == pytest.approx(truth / truth.sum() * 4.5, rel=0.08)
+    assert report.position_error_um < 0.3 * 3.45
+    assert report.measured.psnr_db > report.measured.black_psnr_db + 8
+    assert report.simulated
+    assert table["simulated_rig"].all()
+
+
+def test_measured_figures_come_from_the_frames(captured):
+    _, setup, levels, frames = captured
+    last = frames[-1]
+    moved = replace(last, pixels=np.roll((last.pixels - 16.0) / 2 + 16, 1, axis=1).astype(np.float32))
+    before, after = (analyse(TARGET, levels, setup, [*frames[:-1], frame]) for frame in (last, moved))
+    assert after.report.measured.uniformity == pytest.approx(2 / 3, abs=0.05)
+    assert after.report.predicted == before.report.predicted
+    shift_um = columns_of(after)["error_x_um"] - columns_of(before)["error_x_um"]
+    assert shift_um == pytest.approx([0, 0, 0, 0, 3.45], abs=0.4)
+
+
+def test_on_a_perfect_bench_the_simulated_row_is_what_the_camera_sees():
+    bench = SimulatedBench.from_file(SMALL, ideal=True, pixel_envelope=True)
+    setup = uncalibrated(bench)
+    levels, frames = capture(TARGET, bench, setup)
+    analysis = analyse(TARGET, levels, setup, frames)
+    for plane in analysis.report.planes:
+        layers = plane.layers
+        values = np.frombuffer(gzip.decompress(analysis.files[layers.pixels.file]), "<u2").reshape(3, -1)
+        _, simulated, seen = (values - np.c_[layers.zeros]) / np.c_[layers.units]
+        assert abs(seen - simulated).max() < 0.05
+    assert analysis.report.measured.crosstalk == pytest.approx(analysis.report.predicted.crosstalk, rel=0.1)
+
+
+def test_a_camera_that_fills_the_top_of_16_bits_keeps_its_raw_values_and_its_scale():
+    layers = []
+    for left_aligned in (False, True):
+        bench = SimulatedBench.from_file(SMALL, ideal=True, black_level=20, left_aligned=left_aligned)
+        levels, frames = capture(TARGET, bench, uncalibrated(bench))
+        layers.append(analyse(TARGET, levels, uncalibrated(bench), frames).report.planes[0].layers)
+    assert layers[1].units[2] == pytest.approx(16 * layers[0].units[2], rel=0.01)
+    assert layers[1].zeros[2] == pytest.approx(16 * layers[0].zeros[2], rel=0.01)
+
+
+@pytest.mark.parametrize("orientation", range(8))
+def test_the_preview_is_upright_however_the_camera_is_mounted(orientation):
+    target = Target.from_rows([(-100, -80, 0), (120, -80, 0), (-100, 30, 0)])
+    bench = SimulatedBench.from_file(SMALL, orientation=orientation)
+    setup = uncalibrated(bench)
+    setup.mapping = replace(setup.mapping, affine=bench.truth.mapping(0)[None])
+    _, (frame,) = capture(target, bench, setup)
+    grey = cv2.imdecode(np.frombuffer(frame_preview(frame, target, setup), np.uint8), cv2.IMREAD_GRAYSCALE)
+    grid = picture_grid(window_of(target, setup.optics), 320)
+    columns, rows = grid.pixels_of(np.array([-100, 120, -100, 120]), np.array([-80, -80, 30, 30])).astype(int)
+    assert (grey[rows, columns] > 100).tolist() == [True, True, True, False]
+
+
+def test_a_spot_on_the_zero_order_is_left_out_of_the_measured_figures():
+    target = Target.from_rows([(3, 0, 0), (120, -80, 0), (-100, 90, 0)])
+    _, setup, levels, frames = on_the_shipped_bench(target)
+    analysis = analyse(target, levels, setup, frames)
+    assert (analysis.report.spots, analysis.report.spots_measured) == (3, 2)
+    assert np.isnan(columns_of(analysis)["measured_power"]).tolist() == [True, False, False]
+
+
+def test_dark_frames_give_a_report_with_no_nan(captured):
+    _, setup, levels, frames = captured
+    dark = [replace(frame, pixels=np.zeros_like(frame.pixels)) for frame in frames]
+    report = analyse(TARGET, levels, setup, dark).report
+    assert report.measured.uniformity == 0
+    assert "nan" not in repr(report.model_dump())
+    assert "inf" not in repr(report.model_dump())
+
+
+def test_pictures_vortices_dark_regions_and_empty_planes_are_reported():
+    picture = Picture.from_pixels(np.triu(np.ones((8, 8))), x_um=100, y_um=-80, power=4)
+    target = Target(
+        planes=[
+            Plane(
+                z_um=-2000,
+                pictures=[picture],
+                dark=[DarkRegion(x_um=-90, y_um=90, width_um=30, height_um=30)],
+            ),
+            Plane(z_um=1000),
+            Plane(z_um=2000, spots=[Spot(x_um=-90, y_um=90, charge=3), Spot(x_um=-60, y_um=-100)]),
+        ]
+    )
+    _, setup, levels, frames = on_the_shipped_bench(target)
+    analysis = analyse(target, levels, setup, frames)
+    first, empty, _ = analysis.report.measured.planes
+    assert first.psnr_db > first.black_psnr_db
+    assert analysis.report.predicted.planes[0].dark_ratio < 1
+    assert (empty.contrast, empty.black_psnr_db, empty.dark_ratio) == (None, None, None)
+    assert columns_of(analysis)["measured_power"] == pytest.approx([1, 1], abs=0.2)
+
+
+def test_a_target_of_pictures_alone_has_no_figures_of_spots():
+    target = Target(planes=[Plane(z_um=1000, pictures=[Picture.from_pixels(np.eye(6) + 1, x_um=90)])])
+    _, setup, levels, frames = on_the_shipped_bench(target)
+    report = analyse(target, levels, setup, frames).report
+    for figures in (report.ideal, report.predicted, report.measured):
+        assert (figures.efficiency, figures.uniformity, figures.crosstalk) == (None, None, None)
+        assert figures.psnr_db > figures.black_psnr_db

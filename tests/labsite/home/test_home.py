@@ -1,0 +1,18 @@
+from labsite.rigs.models import Rig
+from tests.support.people import signed_in
+
+
+def test_home_shows_a_newcomer_the_rig_and_what_to_do_next(hand_rig, member):
+    text = signed_in(member).get("/").text
+    for words in (hand_rig.rig.name, "Ready", "Simulated", "Open an example below", "?example=letters"):
+        assert words in text
+    Rig.objects.update(connected=False)
+    assert "Offline" in signed_in(member).get("/").text
+
+
+def test_home_lists_ones_own_running_and_latest_runs(hand_rig, member, outsider):
+    done, queued = hand_rig.finish(hand_rig.submit(member)), hand_rig.submit(member)
+    hand_rig.submit(outsider)
+    page = signed_in(member).get("/")
+    assert (list(page.context["running"]), list(page.context["latest"])) == ([queued], [done])
+    assert "2 runs under way or waiting" in page.text

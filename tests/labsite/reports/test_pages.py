@@ -1,0 +1,103 @@
+import re
+
+import pytest
+
+from hologen.target import Target
+from labsite.designs.versions import save_version
+from labsite.runs import states
+from labsite.runs.models import Run
+from tests.support.people import signed_in
+from tests.support.rigs import TARGET
+
+AWKWARD = '=1+1 <img src=x onerror=alert(1)> 5" lens / test'
+
+
+@pytest.fixture
+def done(hand_rig, member):
+    return hand_rig.finish(hand_rig.submit(member, TARGET.model_copy(update={"name": AWKWARD})))
+
+
+def test_a_report_and_all_that_hangs_from_it_are_private_to_its_owner(done, member, outsider, operator):
+    pages = [f"/runs/{done.pk}{end}" for end in ("", "/report.html", "/target.json", "/sweep")]
+    for url in [*pages, f"/api/v1/runs/{done.pk}/report"]:
+        assert [signed_in(user).get(url).status_code for user in (member, outsider, operator)] == [
+            200,
+            404,
+            404,
+        ]
+    for end in ("again", "notes", "sweep"):
+        assert signed_in(outsider).post(f"/runs/{done.pk}/{end}", {"text": "Mine"}).status_code == 404
+    assert b"lens" not in signed_in(outsider).get("/runs").content
+
+
+def test_the_api_gives_the_figures_three_times_once_there_are_any(hand_rig, member):
+    run = hand_rig.submit(member)
+    url = f"/api/v1/runs/{run.pk}/report"
+    early = signed_in(member).get(url)
+    assert (early.status_code, early.json()["detail"]) == (
+        409,
+        f"Run {run.pk} has no report: its state is queued.",
+    )
+    hand_rig.finish(run)
+    report = signed_in(member).get(url).json()
+    for source in ("ideal", "predicted", "measured"):
+        assert all(
+            report[source][key] > 0 for key in ("uniformity", "spread", "psnr_db", "ssim", "crosstalk")
+        )
+    assert report["measured"]["efficiency"] is None
+
+
+def test_an_awkward_name_or_note_stays_text_in_pages_and_file_names(done, member):
+    client = signed_in(member)
+    client.post(f"/runs/{done.pk}/notes", {"text": "<img src=x> is my note"})
+    for url in ("/", "/runs", f"/runs/{done.pk}", f"/runs/{done.pk}/sweep", f"/runs/{done.pk}/report.html"):
+        response = client.get(url)
+        assert b"&lt;img src=x onerror" in response.content
+        assert b"<img src=x" not in response.content
+    name = f"run-{done.pk}-simulated-=1+1 _img src=x onerror=alert(1)_ 5_ lens _ test.html"
+    assert response["Content-Disposition"] == f'attachment; filename="{name}"'
+
+
+def test_the_report_file_needs_nothing_outside_itself(done, member):
+    signed_in(member).post(f"/runs/{done.pk}/notes", {"text": "Realigned the relay"})
+    text = signed_in(member).get(f"/runs/{done.pk}/report.html").text
+    addresses = re.findall(r'(?:src|href)="([^"]*)"', text)
+    assert len(addresses) == 2 * 3 + 1
+    assert all(address.startswith("data:image/png") for address in addresses)
+    assert "<script" not in text
+    for words in ("Simulated rig", "Realigned the relay", done.files.get(name="phase.png").sha256):
+        assert words in text
+
+
+def test_a_note_that_is_too_long_is_refused_and_handed_back(done, member):
+    response = signed_in(member).post(f"/runs/{done.pk}/notes", {"text": "word " * 2001})
+    assert response.status_code == 422
+    assert "at most 10000 characters" in response.text
+    assert "word " * 2000 in response.text
+    assert not done.notes.exists()
+
+
+def test_a_run_keeps_its_version_and_name_when_the_design_changes(hand_rig, member):
+    run = hand_rig.finish(hand_rig.submit(member, seed=7, averages=2))
+    save_version(run.design_version.design, member, Target.from_rows([(90, 0, 0)], "Renamed"), 1)
+    client = signed_in(member)
+    assert "<h1>Five spots</h1>" in client.get(f"/runs/{run.pk}").text
+    assert Target.model_validate_json(client.get(f"/runs/{run.pk}/target.json").content) == TARGET
+    response, again = client.post(f"/runs/{run.pk}/again"), Run.objects.latest("pk")
+    assert response.url == f"/runs/{again.pk}" != f"/runs/{run.pk}"
+    assert (again.design_version, again.seed, again.parameters) == (run.design_version, 7, run.parameters)
+
+
+def test_run_again_on_a_rig_that_is_offline_says_so(done, hand_rig, member):
+    type(hand_rig.rig).objects.update(connected=False)
+    assert "is offline" in signed_in(member).post(f"/runs/{done.pk}/again", follow=True).text
+    assert Run.objects.count() == 1
+
+
+def test_a_cancelled_run_says_so_and_links_to_its_design(hand_rig, member):
+    run = hand_rig.submit(member)
+    states.cancel(run)
+    text = signed_in(member).get(f"/runs/{run.pk}").text
+    assert "The run was cancelled." in text
+    assert f'href="{run.design_version.design.get_absolute_url()}"' in text
+    assert signed_in(member).get(f"/runs/{run.pk}/report.html").status_code == 404

@@ -1,0 +1,78 @@
+import csv
+import io
+
+import pytest
+
+from hologen.target import Target
+from labsite.designs.models import Design
+from labsite.designs.versions import create_design
+from labsite.reports.models import Sweep
+from labsite.reports.sweeps import respaced
+from labsite.runs.models import Run
+from tests.support.people import signed_in
+from tests.support.rigs import TARGET
+
+
+def post_sweep(user, rig, target=TARGET, **axes):
+    body = {"design": create_design(user, target).pk, "rig": rig.pk, **axes}
+    return signed_in(user).post("/api/v1/sweeps", body, content_type="application/json")
+
+
+def test_one_request_runs_every_combination_and_gives_one_table(hand_rig, member, outsider):
+    sweep = post_sweep(member, hand_rig.rig, methods=["wgs", "superposition"], spacings_um=[300, 4000]).json()
+    for run in Run.objects.order_by("pk"):
+        hand_rig.finish(run)
+    url = f"/api/v1/sweeps/{sweep['id']}"
+    rows = {(row["method"], row["spacing_um"]): row for row in signed_in(member).get(url).json()["runs"]}
+    assert set(rows) == {(method, um) for method in ("wgs", "superposition") for um in (300, 4000)}
+    wide = rows["wgs", 4000]
+    assert [plane.z_um for plane in Run.objects.get(pk=wide["id"]).target.planes] == [-2000, 2000]
+    assert wide["figures"]["measured"]["uniformity"] > 0.85
+    for private in (url, f"/runs/sweeps/{sweep['id']}"):
+        assert [signed_in(user).get(private).status_code for user in (member, outsider)] == [200, 404]
+
+
+@pytest.mark.parametrize(
+    ("axes", "words"),
+    [
+        ({"spacings_um": [1000, 90_000]}, "With planes 90,000 µm apart: Spot 1"),
+        ({"methods": ["wgs", "magic"]}, "no method 'magic'"),
+        ({"methods": ["wgs", "gs"], "seeds": list(range(19))}, "That is 38 runs"),
+        ({"seeds": [0, -1]}, "seed"),
+        ({"spacings_um": [0]}, "greater than 0"),
+        ({"target": Target.from_rows([(90, 0, 0)]), "spacings_um": [100]}, "only one depth"),
+    ],
+)
+def test_a_sweep_with_one_bad_run_is_refused_whole(hand_rig, member, axes, words):
+    response = post_sweep(member, hand_rig.rig, **axes)
+    assert response.status_code == 422
+    assert words in response.json()["detail"]
+    assert (Run.objects.count(), Sweep.objects.count(), Design.objects.count()) == (0, 0, 1)
+
+
+def test_respacing_keeps_the_order_of_depth_and_the_middle():
+    target = Target(planes=[{"z_um": z_um} for z_um in (900, 100, 200, 100)])
+    assert [plane.z_um for plane in respaced(target, 50).planes] == [550, 450, 500, 450]
+
+
+def test_cancelling_a_sweep_keeps_the_runs_that_are_done(hand_rig, member):
+    sweep = post_sweep(member, hand_rig.rig, methods=["wgs"], seeds=[0, 1]).json()
+    hand_rig.finish(Run.objects.earliest("pk"))
+    page = signed_in(member).post(f"/runs/sweeps/{sweep['id']}/cancel", follow=True)
+    assert list(Run.objects.order_by("pk").values_list("state", flat=True)) == ["done", "cancelled"]
+    assert "The run was cancelled." in page.text
+
+
+def test_names_that_look_like_formulas_stay_text_in_the_table_as_a_spreadsheet(hand_rig, member):
+    names = ['=HYPERLINK("x")', "@a;=1+1", 'I♡STU, 5" lens']
+    runs = [hand_rig.submit(member, TARGET.model_copy(update={"name": name})) for name in names]
+    response = signed_in(member).get("/runs/compare", {"run": [run.pk for run in runs], "format": "csv"})
+    rows = list(csv.DictReader(io.StringIO(response.content.decode("utf-8-sig"))))
+    assert [row["design"] for row in rows] == ['\'=HYPERLINK("x")', "'@a;'=1+1", 'I♡STU, 5" lens']
+
+
+def test_only_ones_own_runs_can_be_compared(hand_rig, member, outsider):
+    mine, theirs, client = hand_rig.submit(member), hand_rig.submit(outsider), signed_in(member)
+    for other in (theirs.pk, "seven", 10**30):
+        assert client.get("/runs/compare", {"run": [mine.pk, other]}).status_code == 404
+    assert "Tick from 2 to" in client.get("/runs/compare", {"run": mine.pk}, follow=True).text
