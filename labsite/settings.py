@@ -127,7 +127,7 @@ if REDIS_URL:
         }
     }
 else:
-    CELERY_BROKER_URL = "memory://"
+    CELERY_BROKER_URL = "memory://localhost"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.02}
     CHANNEL_LAYERS = {"default": {"BACKEND": "labsite.layers.ThreadSafeLayer", "CONFIG": {"capacity": 1000}}}
 CELERY_TASK_IGNORE_RESULT = True

@@ -64,7 +64,7 @@ def test_a_runs_socket_is_for_its_owner_alone(lab, person):
 def test_a_session_opens_sockets_only_from_the_labs_own_pages_and_only_until_signing_out(lab, person):
     path = f"runs/{person.submit(TARGET_FILE)}"
     with closing(HTTPConnection("127.0.0.1", lab.port)) as browser:
-        browser.request("GET", person.link)
+        browser.request("GET", person.link.removeprefix(lab.url))
         cookies = [line.partition(";")[0] for line in browser.getresponse().headers.get_all("Set-Cookie")]
     headers = {"Cookie": "; ".join(cookies)}
     for origin in (None, "http://127.0.0.1:1"):

@@ -26,6 +26,15 @@ from labsite.server import configure
 REFERENCE_BENCH = Path(str(files("hardware") / "benches" / "reference.toml"))
 
 
+class Server(uvicorn.Server):
+    worker: subprocess.Popen
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """The rig leaves first, so that it does not take the end for a lost link."""
+        await asyncio.to_thread(self.worker.communicate)
+        await super().shutdown(sockets)
+
+
 class Command(BaseCommand):
     help = "Serve the site, the job workers and a simulated rig on loopback."
 
@@ -44,12 +53,12 @@ class Command(BaseCommand):
         migrate()
         row = embedded.simulated_rig()
         self.ready = asyncio.Event()
-        self.server = uvicorn.Server(configure(self.once_ready, "127.0.0.1", self.port))
-        # Uvicorn raises the signal again once it has shut down, and the rig must still be ended after that.
+        self.server = Server(configure(self.once_ready, "127.0.0.1", self.port))
+        # Uvicorn raises the signal again once it has shut down, which must not end in a traceback.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: setattr(self.server, "should_exit", True))
-        with listener, embedded.start_rig(row, rig, self.port) as worker:
-            asyncio.run(self.serve(listener, row, worker))
+        with listener, embedded.start_rig(row, rig, self.port) as self.server.worker:
+            asyncio.run(self.serve(listener, row))
         # A solo worker cannot be interrupted, and torch aborts if Python ends under it.
         sys.stdout.flush()
         os._exit(0)
@@ -60,10 +69,10 @@ class Command(BaseCommand):
             await self.ready.wait()
         await application(scope, receive, send)
 
-    async def serve(self, listener: socket.socket, rig: Rig, worker: subprocess.Popen) -> None:
+    async def serve(self, listener: socket.socket, rig: Rig) -> None:
         serving = asyncio.create_task(self.server.serve([listener]))
         try:
-            await in_thread(self.prepare, rig, worker)
+            await in_thread(self.prepare, rig)
         except Exception:
             self.server.should_exit = True
             raise
@@ -71,12 +80,12 @@ class Command(BaseCommand):
             self.ready.set()
             await serving
 
-    def prepare(self, rig: Rig, worker: subprocess.Popen) -> None:
+    def prepare(self, rig: Rig) -> None:
         app.loader.import_default_modules()
         while not rig.online:
             if self.server.should_exit:
                 return
-            if worker.poll() is not None:
+            if self.server.worker.poll() is not None:
                 raise CommandError("The simulated rig did not start. Its own message is above.")
             time.sleep(0.05)
             rig.refresh_from_db()
