@@ -34,6 +34,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="go on until the spots are this even, up to 1",
     )
     add("--time-budget", type=options.positive, metavar="SECONDS", help="stop after this long")
+    add("--passes", type=int, metavar="N", help="more passes buy efficiency with time")
+    add("--weights", type=Path, metavar="FILE", help="from `hologen train network` (the shipped ones)")
     add(
         "--planes",
         type=options.output_file(".png"),
@@ -63,13 +65,17 @@ def run(arguments: Namespace) -> None:
             start=start,
             uniformity=arguments.uniformity,
             time_budget_s=arguments.time_budget,
+            passes=arguments.passes,
+            weights=arguments.weights,
             progress=show,
         )
     if arguments.planes:
         from hologen.analysis.ideal import plane_pictures
         from hologen.analysis.pictures import contact_sheet
 
-        write_whole(arguments.planes, contact_sheet(plane_pictures(target, optics, hologram.levels)))
+        write_whole(
+            arguments.planes, contact_sheet(plane_pictures(target, optics, hologram.levels, beam=beam))
+        )
     write_phase(arguments.output, hologram.levels)
     print(_figures(hologram))
     if hologram.uniformity is not None and hologram.uniformity < (arguments.uniformity or 0):

@@ -12,20 +12,21 @@ from tqdm import tqdm
 
 from hologen.cli import options
 from hologen.errors import checked
+from hologen.network import recipe as network
 from hologen.paper import recipe as paper
 from hologen.training.recipe import Recipe
 
 if TYPE_CHECKING:
     from hologen.training.weights import History
 
-PRESETS: dict[str, Recipe] = {**paper.PRESETS}
+PRESETS: dict[str, Recipe] = {**network.PRESETS, **paper.PRESETS}
 CURVES = "curves.png"
 REDRAW_S = 60
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("preset", nargs="?", choices=PRESETS, default="paper", help="the recipe (%(default)s)")
+    add("preset", nargs="?", choices=PRESETS, default="network", help="the recipe (%(default)s)")
     add(
         "-o",
         "--output",

@@ -41,7 +41,8 @@ def evaluate(folder: Path, weights_path: Path, reference: Optics, count: int) ->
     }
     sections = [
         f"Simulated. The paper's network has weights {weights.sha256[:12]}, "
-        f"trained for {weights.history.steps:,} steps."
+        f"trained for {weights.history.steps:,} steps. On the shallow bench, spots in line with each "
+        "other share their light, so efficiency can exceed 1."
     ]
     for name, optics in benches.items():
         bench = f"the {name} bench ({optics.width} × {optics.height})"

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hologen.fourier import as_parts, to_levels
+from hologen.fourier import to_levels
 from hologen.paper.raster import DEPTHS_UM, Propagation
 from hologen.paper.recipe import PaperRecipe
 from hologen.paper.unet import UNet
@@ -37,4 +37,4 @@ class PaperNetwork(nn.Module):
     @torch.no_grad()
     def levels(self, volume: np.ndarray) -> np.ndarray:
         """The 8-bit hologram of one volume."""
-        return to_levels(as_parts(self(torch.from_numpy(volume)[None])[0]))
+        return to_levels(self(torch.from_numpy(volume)[None])[0].angle())

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import max_pool2d
 
-from hologen.fourier import as_parts, to_levels
+from hologen.fourier import to_levels
 from hologen.paper.model import PaperNetwork
 from hologen.paper.recipe import PaperRecipe
 from hologen.paper.volumes import draw_volumes, random_clouds, reference_fields
@@ -44,9 +44,7 @@ class PaperTask:
         fields = (
             reference_fields(draw_volumes(c), self.model.propagation) for c in self.clouds.split(_CHUNK)
         )
-        self.references = torch.from_numpy(np.concatenate([to_levels(as_parts(f)) for f in fields])).to(
-            device
-        )
+        self.references = torch.from_numpy(np.concatenate([to_levels(f.angle()) for f in fields])).to(device)
 
     def batch(self, draw: Draw) -> tuple[Tensor, ...]:
         supervision = max(0.0, 1 - draw.epoch / self.recipe.supervised_epochs)
