@@ -1,4 +1,4 @@
-"""The procedures on a simulated bench, with no site between. As a program, remakes the shipped calibrations."""
+"""The procedures on a simulated bench, with no site. As a program, remakes the shipped calibrations."""
 
 import numpy as np
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from hardware.simulator.bench import SimulatedBench
 from hologen.procedures import Setup
-from hologen.procedures.calibrating.constellation import field_um
+from hologen.procedures.calibrating.constellation import field_um, on_camera
 from hologen.procedures.calibrations import Depths, Wavefront
 from hologen.procedures.calibrations.wavefront import surface
 from hologen.target import Target
@@ -31,12 +31,10 @@ def grade(bench: SimulatedBench, setup: Setup) -> Grade:
     # Eleven depths, so that most fall between the planes that were measured.
     for z_um in np.linspace(depths.planes[0].z_um, depths.planes[-1].z_um, 11).tolist():
         stage_um = setup.mapping.stage_um(z_um)
-        focus_um = max(focus_um, abs(stage_um - truth.stage_um(z_um + deeper_um)))
+        focus_um = max(focus_um, float(abs(stage_um - truth.stage_um(z_um + deeper_um))))
         corners_um = np.stack(np.meshgrid(*field_um(setup, z_um).T), axis=-1).reshape(4, 2)
         true_px = np.column_stack((corners_um + moved_um, np.ones(4))) @ truth.mapping(stage_um).T
-        mapping_px = max(
-            mapping_px, np.hypot(*(true_px - setup.mapping.to_pixels(*corners_um.T, z_um)).T).max()
-        )
+        mapping_px = max(mapping_px, np.hypot(*(true_px - on_camera(setup, corners_um, z_um)).T).max())
     strehl_after = truth.strehl(setup.flattening * (2 * np.pi / 256))
     return Grade(float(mapping_px), focus_um / optics.depth_of_focus_um, truth.strehl(), strehl_after)
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from hologen import metrics
 from hologen.errors import InputError
 from hologen.procedures import capture, exposure
-from hologen.procedures.procedure import Job, Procedure, ProcedureError, Result, Round, Taken
+from hologen.procedures.procedure import Job, Notes, Procedure, ProcedureError, Result, Round, Taken
 from hologen.procedures.stack import measurable, measure, plane_captures, solve_for_rig, target_of
 from hologen.procedures.summary import Curve, Summary, figures
 
@@ -38,7 +38,7 @@ def _steered(job: Job) -> np.ndarray:
 def _step(job: Job, taken: Taken | None) -> Round | Result:
     spots, steered = target_of(job).spots, _steered(job)
     if not taken:
-        notes = {"weights": [1] * len(spots), "spread": [], "uniformity": []}
+        notes: Notes = {"weights": [1] * len(spots), "spread": [], "uniformity": []}
         return replace(capture.first_round(job), notes=notes)
     stack = measure(job, taken.frames)
     if again := capture.expose_again(job, taken, stack.full):

@@ -36,7 +36,7 @@ def is_left_aligned(pixels: np.ndarray, bit_depth: int) -> bool:
     """Whether a camera puts its bits at the top of 16, so that 12 of them saturate at 65520."""
     if pixels.max() >= 2**bit_depth:
         return True
-    return pixels.dtype.kind == "u" and pixels.any() and not (pixels % 2 ** (16 - bit_depth)).any()
+    return pixels.dtype.kind == "u" and bool(pixels.any()) and not (pixels % 2 ** (16 - bit_depth)).any()
 
 
 def develop(frame: Frame, setup: Setup) -> Image:

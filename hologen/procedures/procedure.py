@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hologen.errors import InputError
 from hologen.procedures.calibrations import Calibration, Settle
 from hologen.procedures.captures import Capture, Frame
 from hologen.procedures.setup import Setup
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
 Notes = dict[str, Any]  # plain JSON
 
 
-class ProcedureError(RuntimeError):
-    """The frames do not show what they should. The message says what to check on the bench."""
+class ProcedureError(InputError):
+    """The bench does not show what it should. The message says what to check on the bench."""
 
 
 @dataclass(frozen=True)

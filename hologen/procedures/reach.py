@@ -1,6 +1,7 @@
 """Whether a rig can show a target and see it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from hologen import reach
 from hologen.errors import InputError
 from hologen.procedures.setup import Setup
 from hologen.procedures.zero_order import zero_order
+from hologen.reach import Problem
 from hologen.target import Target
 
 MAX_PLANES = 200
@@ -43,18 +45,34 @@ def limits(setup: Setup, z_um: float = 0) -> Limits:
 
 def check(target: Target, setup: Setup) -> None:
     """Raise `InputError` with the first reason why the rig cannot show the target and see all of it."""
-    offset_um = setup.bench.geometry.target_offset_um
-    reach.check(target, setup.optics)
-    if any(offset_um):
-        for problem in reach.problems(target.shifted(*offset_um), setup.optics):
-            moved = ", ".join(f"{um:g}" for um in offset_um)
-            raise InputError(f"This rig moves every target by ({moved}) µm. {problem.message}")
-    if len(target.planes) > MAX_PLANES:
-        raise InputError(f"The target has {len(target.planes):,} planes. A rig captures up to {MAX_PLANES}.")
-    _check_seen(target, setup)
+    for problem in _problems(target, setup):
+        raise InputError(problem.message)
 
 
-def _check_seen(target: Target, setup: Setup) -> None:
+def problems(target: Target, setup: Setup) -> list[Problem]:
+    return list(_problems(target, setup))
+
+
+def _problems(target: Target, setup: Setup) -> Iterator[Problem]:
+    found = reach.problems(target, setup.optics)
+    if any(offset_um := setup.bench.geometry.target_offset_um):
+        moved = f"This rig moves every target by ({', '.join(f'{um:g}' for um in offset_um)}) µm."
+        shifted = reach.problems(target.shifted(*offset_um), setup.optics)
+        found += _new([replace(p, message=f"{moved} {p.message}") for p in shifted], found)
+    yield from found
+    if (planes := len(target.planes)) > MAX_PLANES:
+        yield Problem(None, None, f"The target has {planes:,} planes. A rig captures up to {MAX_PLANES}.")
+    else:
+        yield from _new(_unseen(target, setup), found)
+
+
+def _new(candidates: Iterable[Problem], known: list[Problem]) -> Iterator[Problem]:
+    """One reason is enough for each spot."""
+    places = {(problem.plane, problem.spot) for problem in known}
+    return (problem for problem in candidates if (problem.plane, problem.spot) not in places)
+
+
+def _unseen(target: Target, setup: Setup) -> Iterator[Problem]:
     spots, camera = target.spots, setup.bench.camera
     margin_px = setup.bench.window_px // 2
     last_px = np.array([camera.width, camera.height]) - 1 - margin_px
@@ -62,14 +80,18 @@ def _check_seen(target: Target, setup: Setup) -> None:
         seen = limits(setup, plane.z_um)
         if not seen.z_um[0] - 1e-6 <= plane.z_um <= seen.z_um[1] + 1e-6:
             near_mm, far_mm = np.divide(seen.z_um, 1e3)
-            raise InputError(
+            yield Problem(
+                index,
+                None,
                 f"Plane {index + 1} (z = {plane.z_um / 1e3:g} mm) is beyond the stage's travel. "
                 f"On this rig, z may run from {near_mm:.4g} to {far_mm:.4g} mm.",
             )
         numbers = np.flatnonzero(spots.plane == index)
         pixels = np.rint(setup.mapping.to_pixels(spots.x_um[numbers], spots.y_um[numbers], plane.z_um))
         for k in numbers[((pixels < margin_px) | (pixels > last_px)).any(axis=1)].tolist():
-            raise InputError(
+            yield Problem(
+                index,
+                k - int(numbers[0]),
                 f"Spot {k + 1} (x = {spots.x_um[k]:,.0f} µm, y = {spots.y_um[k]:,.0f} µm) is outside the "
                 f"camera's view. In its plane, x may run from {seen.x_um[0]:,.0f} to {seen.x_um[1]:,.0f} µm "
                 f"and y from {seen.y_um[0]:,.0f} to {seen.y_um[1]:,.0f} µm.",

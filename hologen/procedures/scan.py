@@ -109,7 +109,7 @@ def _summary(job: Job, frames: Sequence[Frame]) -> Summary:
         ("Spot scanned", job.parameters.spot, ""),
         ("Width in x (FWHM)", *lateral(volume[step, row])),
         ("Width in y (FWHM)", *lateral(volume[step, :, column])),
-        ("Length in z (FWHM)", *((np.ptp(edges), "µm") if edges else ("longer than the scan", ""))),
+        ("Length in z (FWHM)", np.ptp(edges) if edges else "longer than the scan", "µm" if edges else ""),
         ("Focus, from its plane", float(np.mean(edges)) if edges else z_um[step], "µm"),
     )
     curve = Curve(

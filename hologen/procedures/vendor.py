@@ -38,7 +38,8 @@ def read_table(data: bytes, setup: Setup) -> Levels:
 
 def _numbers(text: str) -> tuple[str, np.ndarray]:
     """The last line before the numbers, in lower case, and the numbers."""
-    heading, rows = "", []
+    heading = ""
+    rows: list[list[float]] = []
     for number, line in enumerate(text.splitlines(), 1):
         cells = re.findall(r"[^\s,;]+", line)
         try:

@@ -16,6 +16,7 @@ from hologen.procedures.stack import capture_at
 from hologen.procedures.value import Value
 
 _STOPS = 7
+_WALKS = 3  # times that the search follows a focus that lies past its end
 # In depths of focus.
 _SEARCH = 24
 _FINEST_STEP = 1.5
@@ -57,7 +58,8 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
 
 def _sweep(setup: Setup, notes: Notes) -> Round:
     levels = constellation.phase_of(constellation.superpose(setup.optics, _places_um(setup)))
-    stops_um = np.linspace(*np.clip(notes["span_um"], *setup.bench.travel_um), _STOPS)
+    first_um, last_um = map(setup.bench.within_travel, notes["span_um"])
+    stops_um = np.linspace(first_um, last_um, _STOPS)
     captures = [capture_at(setup, stage_um, notes["exposure_ms"]) for stage_um in stops_um]
     return Round("Looking for the focus", [setup.shown(levels)], captures, notes)
 
@@ -68,6 +70,12 @@ def _read_sweep(setup: Setup, taken: Taken) -> Round:
         return _sweep(setup, again)
     sharpest = int(np.argmax([smoothed(image.counts, setup.bench).var() for image in images]))
     stage_um, step_um = taken.frames[sharpest].z_um, abs(taken.frames[1].z_um - taken.frames[0].z_um)
+    walks, room_um = taken.notes.get("walks", 0), np.abs(np.subtract(setup.bench.travel_um, stage_um)).min()
+    if sharpest in (0, _STOPS - 1) and walks < _WALKS and room_um > step_um / 2:
+        half_um = step_um * (_STOPS - 1) / 2
+        return _sweep(
+            setup, taken.notes | {"span_um": [stage_um - half_um, stage_um + half_um], "walks": walks + 1}
+        )
     if step_um > _FINEST_STEP * setup.optics.depth_of_focus_um:
         return _sweep(setup, taken.notes | {"span_um": [stage_um - step_um, stage_um + step_um]})
     matrix = recognise(images[sharpest].counts, _places_um(setup), setup.bench)
@@ -122,5 +130,5 @@ CAMERA = Procedure(
     "Finds the focus, and the camera's scale, turn and mirror in the focal plane.",
     CameraParameters,
     _step,
-    lambda job: rounds.extent(12, _STOPS),
+    lambda job: rounds.extent(16, _STOPS),
 )

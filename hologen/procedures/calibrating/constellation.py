@@ -31,7 +31,7 @@ def scatter(setup: Setup, corners_um: np.ndarray, z_um: float, seed: int) -> tup
     )
     if radius_um := zero_order(setup.bench, z_um).radius_um:
         darts = darts[np.hypot(*darts.T) > max(radius_um + apart_um / 2, apart_um)]
-    places = []
+    places: list[np.ndarray] = []
     while len(darts) and len(places) < SPOTS:
         places.append(darts[0])
         darts = darts[np.hypot(*(darts - darts[0]).T) > apart_um]
@@ -41,6 +41,10 @@ def scatter(setup: Setup, corners_um: np.ndarray, z_um: float, seed: int) -> tup
             "Centre it on the zero order, or magnify less."
         )
     return np.array(places), float(apart_um)
+
+
+def on_camera(setup: Setup, places_um: np.ndarray, z_um: float = 0) -> np.ndarray:
+    return setup.mapping.to_pixels(places_um[:, 0], places_um[:, 1], z_um)
 
 
 def in_focal_plane(setup: Setup, seed: int) -> np.ndarray:
@@ -55,7 +59,7 @@ def superpose(
     turns: np.ndarray | float = 0,
     part: tuple[slice, slice] = np.s_[:, :],
 ) -> np.ndarray:
-    """The sum of the spots' gratings on a part of the SLM. Each has a fixed random phase, plus its `turns`."""
+    """The sum of the spots' gratings on a part of the SLM. Each has a random phase, plus its `turns`."""
     x_um, y_um = optics.axes_um()
     phases = np.exp(2j * np.pi * (np.random.default_rng(0).random(len(places_um)) + turns))
     down = np.exp(1j * ramp_rad(optics, y_um[part[0], None], places_um[:, 1], z_um)) * phases

@@ -1,4 +1,4 @@
-"""Dark frames: two short ones for the black level and the noise, a long one for dark signal and hot pixels."""
+"""Two short dark frames for the black level and the noise, a long one for dark signal and hot pixels."""
 
 import numpy as np
 
@@ -44,7 +44,7 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
 DARK = Procedure(
     "dark",
     Dark.title,
-    "Measures the camera's black level, noise and hot pixels. If the rig has no shutter, block the beam first.",
+    "Measures the camera's black level, noise and hot pixels. With no shutter, block the beam first.",
     NoParameters,
     _step,
     lambda job: Extent(rounds=1, frames=3),

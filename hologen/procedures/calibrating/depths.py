@@ -7,7 +7,6 @@ from hologen.procedures import exposure
 from hologen.procedures.calibrating import constellation, rounds
 from hologen.procedures.calibrating.rangefinder import Rangefinder
 from hologen.procedures.calibrations import CameraMapping, Depths
-from hologen.procedures.calibrations.camera import FittedPlanes
 from hologen.procedures.procedure import Job, Notes, Procedure, Result, Round, Taken
 from hologen.procedures.reach import limits
 from hologen.procedures.setup import Setup
@@ -40,10 +39,10 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
     if not taken:
         camera = setup.get(CameraMapping)
         assert camera
-        known = camera.model_dump(mode="json", include=set(FittedPlanes.model_fields) - {"kind", "basis"})
+        start = camera.model_dump(mode="json", exclude={"kind", "basis"})
         # A quarter of the SLM makes a quarter of the spots, each four times as large.
         exposure_ms = exposure.expected_ms(setup, 0.5 / constellation.SPOTS)
-        return _round(job, {"round": 0, "known": known, "exposure_ms": exposure_ms})
+        return _round(job, {"round": 0, "known": start, "exposure_ms": exposure_ms})
 
     notes, known = taken.notes, Depths(**taken.notes["known"])
     guided = setup.including(known)

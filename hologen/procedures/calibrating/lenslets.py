@@ -13,9 +13,9 @@ from hologen.procedures.procedure import ProcedureError
 from hologen.procedures.setup import Setup
 from hologen.procedures.zero_order import zero_order
 
-_MOST_CELLS = 12  # along a side
+_FEWEST_CELLS, _MOST_CELLS = 5, 12  # along a side
 _SMALLEST_CELL_PX = 16
-MOST_FRAMES = 16
+_MOST_FRAMES = 16
 # In widths of a cell's spot.
 _SITES_APART = 3
 _BLUR = 0.25
@@ -30,43 +30,46 @@ class Sightings:
     powers: np.ndarray  # (cells,) on one unknown scale
 
 
+def _sites_um(span_um: np.ndarray, width_um: float) -> np.ndarray:
+    """Along one axis. They miss its zero by half a step: the zero order's tails run there."""
+    sites_um = (np.arange(-10, 10) + 0.5) * _SITES_APART * width_um
+    margin_um = _SAMPLES[-1] * width_um
+    return sites_um[(sites_um - margin_um > span_um[0]) & (sites_um + margin_um < span_um[1])]
+
+
 class Lenslets:
-    """Sites are dealt to cells anew for each seed, so that errors of the mapping do not pass for aberration."""
+    """Sites are dealt to cells anew for each seed, so the mapping's errors do not pass for aberration."""
 
     def __init__(self, setup: Setup, seed: int) -> None:
         self._setup, optics = setup, setup.optics
         sides = (optics.width, optics.height)
-        counts = np.clip(np.floor_divide(sides, _SMALLEST_CELL_PX), 4, _MOST_CELLS)
-        self.edges = [np.linspace(0, side, n + 1).astype(int) for side, n in zip(sides, counts, strict=True)]
-        self.cells = int(counts.prod())
-        self._width_um = counts * np.array(optics.spot_um)
-        # Half a step off both axes, along which the zero order's tails run.
-        self._sites_um = []
-        for (first_um, last_um), width_um in zip(
-            constellation.field_um(setup, 0).T, self._width_um, strict=True
-        ):
-            sites_um = (np.arange(-10, 10) + 0.5) * _SITES_APART * width_um
-            margin_um = _SAMPLES[-1] * width_um
-            self._sites_um.append(
-                sites_um[(sites_um - margin_um > first_um) & (sites_um + margin_um < last_um)]
-            )
-        self._places_um = np.array(list(product(*self._sites_um[::-1]))).reshape(-1, 2)[:, ::-1]
-        nearest_um = (abs(self._places_um) - _SAMPLES[-1] * self._width_um).clip(0)
-        clear = np.flatnonzero(~zero_order(setup.bench, 0).contains(*nearest_um.T))
-        sites = len(clear)
-        if sites * MOST_FRAMES < self.cells:
+        # Fewer cells make smaller spots, which a magnified camera has room for.
+        for most in range(_MOST_CELLS, _FEWEST_CELLS - 1, -1):
+            counts = np.clip(np.floor_divide(sides, _SMALLEST_CELL_PX), _FEWEST_CELLS, most)
+            self.cells, self._width_um = int(counts.prod()), counts * np.array(optics.spot_um)
+            self._sites_um = list(map(_sites_um, constellation.field_um(setup, 0).T, self._width_um))
+            self._places_um = np.stack(np.meshgrid(*self._sites_um), axis=-1).reshape(-1, 2)
+            nearest_um = (abs(self._places_um) - _SAMPLES[-1] * self._width_um).clip(0)
+            clear = np.flatnonzero(~zero_order(setup.bench, 0).contains(*nearest_um.T))
+            if (sites := len(clear)) * _MOST_FRAMES >= self.cells:
+                break
+        else:
             raise ProcedureError(
                 "The camera sees too little of the field to measure the wavefront. Magnify less."
             )
+        self.edges = [np.linspace(0, side, n + 1).astype(int) for side, n in zip(sides, counts, strict=True)]
         self.frames = -(-self.cells // sites)
         rng = np.random.default_rng(seed)
         self._frame, dealt = np.divmod(rng.permutation(self.frames * sites)[: self.cells], sites)
         self._site = clear[dealt]
         self._pistons_rad = rng.uniform(0, 2 * np.pi, self.cells)
-        self._dumps_um = optics.reach_um(0) + rng.uniform(-1, 1, (self.cells, 2)) * self._width_um
+        # Between the rows and columns of sites, which the tails of these spots then miss.
+        reach_um, step_um = np.array(optics.reach_um(0)), _SITES_APART * self._width_um
+        along_um = np.rint(rng.uniform(-1, 1, (self.cells, 2)) * reach_um / step_um) * step_um
+        self._dumps_um = np.where(np.eye(2)[np.arange(self.cells) % 2], along_um, reach_um)
 
     def levels(self, frame: int) -> np.ndarray:
-        """Cells that wait for another frame spread their light about the corners of the field."""
+        """Cells that wait for another frame spread their light along the edges of the field."""
         optics = self._setup.optics
         x_um, y_um = optics.axes_um()
         aims_um = np.where((self._frame == frame)[:, None], self._places_um[self._site], self._dumps_um)
@@ -81,7 +84,7 @@ class Lenslets:
 
     def windows(self) -> tuple[np.ndarray, int]:
         """The sites on the camera, and a window that holds the peak of a spot."""
-        pixels = self._setup.mapping.to_pixels(*self._places_um[np.unique(self._site)].T, 0)
+        pixels = constellation.on_camera(self._setup, self._places_um[np.unique(self._site)])
         return pixels, int(self._width_um.min() / self._setup.bench.pixel_um) + 1
 
     def read(self, images: list[Image]) -> Sightings:

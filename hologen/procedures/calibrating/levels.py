@@ -1,6 +1,6 @@
 """Grey level to phase, by interference within each spot.
 
-Most of the SLM shows a constellation. A few patches, all at one grey level, are placed so that they send light
+Most of the SLM shows a constellation. A few patches, all at one grey level, are placed to send light
 to the same spots, a quarter turn further on from one spot to the next. The spots' powers then give the cosine
 and the sine of that level's phase in one frame, whatever the laser's power does between frames.
 """
@@ -56,7 +56,7 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
     if not taken:
         return _round(job, {"exposure_ms": constellation.exposure_ms(setup)})
     places_um, leads = _spots(setup)
-    pixels, window_px = setup.mapping.to_pixels(*places_um.T, 0), setup.bench.window_px
+    pixels, window_px = constellation.on_camera(setup, places_um), setup.bench.window_px
     images = [develop(frame, setup) for frame in taken.frames]
     if again := rounds.retry(setup, taken.notes, rounds.fullness_at(images, pixels, window_px)):
         return _round(job, again)
@@ -65,7 +65,7 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
 
 
 def _turns(powers: np.ndarray, leads: np.ndarray) -> np.ndarray:
-    """The phase of each frame from its spots' powers, (frames, spots)."""
+    """Each frame's phase from its spots' powers, (frames, spots)."""
     swings = powers / powers.mean(axis=0).clip(1)
     points = swings @ np.exp(-2j * np.pi * leads) / swings.sum(axis=1).clip(1e-9)
     # The points lie on a circle whose centre is not known: |p|² = 2 p·c + constant.
@@ -75,14 +75,14 @@ def _turns(powers: np.ndarray, leads: np.ndarray) -> np.ndarray:
     angles = np.unwrap(np.angle(radii))
     if abs(radii).mean() < _FAINTEST_SWING or abs(radii).std() > abs(radii).mean() / 4 or np.ptp(angles) < 1:
         raise ProcedureError(
-            "The grey level hardly changes the spots. Check that the light is polarised along the SLM's axis, "
-            "and that the camera mapping still holds."
+            "The grey level hardly changes the spots. Check that the light is polarised along the SLM's "
+            "axis, and that the camera mapping still holds."
         )
     # No spot swings quite as planned. Fit each spot's swing to the phases, and the phases to the swings.
     for _ in range(_REFINEMENTS):
         waves = np.column_stack((np.ones(len(angles)), np.cos(angles), np.sin(angles)))
         fit = np.linalg.lstsq(waves, swings)[0]
-        cosines, sines = np.linalg.lstsq(fit[1:].T, (swings - fit[0]).T)[0]
+        _, cosines, sines = np.linalg.lstsq(fit.T, swings.T)[0]
         angles = np.unwrap(np.arctan2(sines, cosines))
     return angles / (2 * np.pi)
 

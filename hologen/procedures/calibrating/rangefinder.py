@@ -35,7 +35,7 @@ class Rangefinder:
         self._setup, self._z_um = setup, z_um
         self._places_um, apart_um = constellation.scatter(setup, constellation.field_um(setup, z_um), z_um, 1)
         self._quarter = np.arange(len(self._places_um)) % 4
-        self._expected = setup.mapping.to_pixels(*self._places_um.T, z_um)
+        self._expected = constellation.on_camera(setup, self._places_um, z_um)
         self._cell_px = 2 * int(0.4 * apart_um * np.hypot(*setup.mapping.matrix(z_um)[:, 0])) + 1
         rows, columns = ((slice(n // 2), slice(n // 2, n)) for n in (setup.optics.height, setup.optics.width))
         self._parts = [(down, across) for down in rows for across in columns]
@@ -98,8 +98,9 @@ class Rangefinder:
                 return fit[:2].T, fit[2:], residual_px
             kept[misses.argmax()] = False
         raise ProcedureError(
-            f"The spots at z = {self._z_um / 1e3:.3g} mm are not where they should be. Check that the beam fills "
-            "the SLM and that nothing clips it. If the camera has moved, measure the camera mapping again."
+            f"The spots at z = {self._z_um / 1e3:.3g} mm are not where they should be. Check that the "
+            "beam fills the SLM and that nothing clips it. If the camera has moved, measure the camera "
+            "mapping again."
         )
 
     def _slopes(self) -> np.ndarray:

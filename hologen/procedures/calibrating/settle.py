@@ -47,7 +47,7 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
     setup = job.setup.on_axis
     if not taken:
         return _round(job, {"exposure_ms": constellation.exposure_ms(setup)})
-    pixels = [setup.mapping.to_pixels(*constellation.in_focal_plane(setup, seed).T, 0) for seed in (0, 1)]
+    pixels = [constellation.on_camera(setup, constellation.in_focal_plane(setup, seed)) for seed in (0, 1)]
     images, window_px = [develop(frame, setup) for frame in taken.frames], setup.bench.window_px
     if again := rounds.retry(setup, taken.notes, rounds.fullness_at(images, np.vstack(pixels), window_px)):
         return _round(job, again)
@@ -59,10 +59,12 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
     settled = unsettled.max(initial=-1) + 1
     if settled == len(delays_ms):
         raise ProcedureError(
-            f"The spots still change after {delays_ms[-1]:.3g} ms. Wait longer, or look for a laser that drifts "
-            "or an SLM that flickers."
+            f"The spots still change after {delays_ms[-1]:.3g} ms. Wait longer, or look for a laser "
+            "that drifts or an SLM that flickers."
         )
-    settle = Settle(settle_ms=_MARGIN * delays_ms[settled], delays_ms=delays_ms, powers=powers.tolist())
+    settle = Settle(
+        settle_ms=_MARGIN * delays_ms[settled], delays_ms=tuple(delays_ms), powers=powers.tolist()
+    )
     return rounds.finish(setup, settle)
 
 

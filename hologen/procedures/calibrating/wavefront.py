@@ -7,7 +7,7 @@ from numpy.polynomial import legendre
 
 from hologen.procedures import exposure
 from hologen.procedures.calibrating import rounds
-from hologen.procedures.calibrating.lenslets import MOST_FRAMES, Lenslets
+from hologen.procedures.calibrating.lenslets import Lenslets
 from hologen.procedures.calibrations import Wavefront
 from hologen.procedures.calibrations.wavefront import surface
 from hologen.procedures.measuring import Image, develop
@@ -27,9 +27,9 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
     setup = job.setup.on_axis
     if not taken:
         earlier = setup.get(Wavefront)
-        flat = np.zeros((_PHASE_ORDER + 1,) * 2).tolist()
+        flat = ((0.0,) * (_PHASE_ORDER + 1),) * (_PHASE_ORDER + 1)
         start = Wavefront(
-            amplitude=[[1]], aberration_rad=earlier.aberration_rad if earlier else flat, steps_rad=()
+            amplitude=((1,),), aberration_rad=earlier.aberration_rad if earlier else flat, steps_rad=()
         )
         cells = Lenslets(setup, 0).cells
         exposure_ms = exposure.expected_ms(setup, 4 / cells**2)
@@ -73,10 +73,11 @@ def _improved(setup: Setup, known: Wavefront, lenslets: Lenslets, images: list[I
     means = np.kron(mean_y, mean_x)
     slopes = np.vstack((np.kron(mean_y, slope_x), np.kron(slope_y, mean_x)))
     gradients = 2 * np.pi / optics.lambda_f_um2 * sightings.shifts_um.T.ravel()
-    error_rad = _fit(slopes, gradients, np.tile(amplitudes, 2), min(_PHASE_ORDER, cells_across - 2))
+    # Stray light pulls a centroid in inverse proportion to the spot's power.
+    error_rad = _fit(slopes, gradients, np.tile(amplitudes**2, 2), min(_PHASE_ORDER, cells_across - 2))
     amplitude = _fit(means, amplitudes, np.ones(len(amplitudes)), min(_AMPLITUDE_ORDER, cells_across - 2))
 
-    light = known.beam(32, 32)
+    light = surface(amplitude, 32, 32).clip(0) ** 2
     found_rad = float(np.sqrt(np.cov(surface(error_rad, 32, 32).ravel(), aweights=light.ravel())))
     steps_rad = (*known.steps_rad, round(found_rad, 4))
     gain = 1 / max(1, _quiet(steps_rad)) if found_rad < _QUIET_RAD else 1
@@ -114,6 +115,6 @@ WAVEFRONT = Procedure(
     "Measures the beam's amplitude and aberration over the SLM. Every later frame cancels the aberration.",
     rounds.NoParameters,
     _step,
-    lambda job: rounds.extent(_MOST_ROUNDS, 2 * MOST_FRAMES),
+    lambda job: rounds.extent(_MOST_ROUNDS, 2 * Lenslets(job.setup.on_axis, 0).frames),
     needs=("camera",),
 )

@@ -21,7 +21,7 @@ class Dark(Calibration):
 
     def summary(self, bench: Bench) -> Summary:
         camera = bench.camera
-        warnings = ()
+        warnings: tuple[str, ...] = ()
         if self.black_counts < 2 * self.noise_counts:
             warnings = ("Dark pixels are clipped at zero, which biases faint spots. Raise the black level.",)
         return Summary(

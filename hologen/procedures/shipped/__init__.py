@@ -1,4 +1,4 @@
-"""Calibrations of the simulated benches, made by the procedures: `python -m hardware.simulator.calibration`."""
+"""Calibrations of the simulated benches, as made by `python -m hardware.simulator.calibration`."""
 
 from pathlib import Path
 

@@ -1,0 +1,181 @@
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+
+from hardware.rigfile import REFERENCE, SMALL
+from hardware.simulator.bench import SimulatedBench
+from hardware.simulator.calibration import uncalibrated
+from hardware.simulator.grading import grade
+from hologen.errors import InputError
+from hologen.procedures import Capture, Frame, Setup, prepare, read_calibration, still_to_calibrate
+from hologen.procedures.calibrations import Levels
+from hologen.procedures.measuring import develop, read_spots
+from hologen.procedures.patterns import Pattern
+from hologen.procedures.reach import limits, problems
+from hologen.procedures.shipped import shipped_calibrations
+from hologen.procedures.vendor import read_correction, read_table
+from hologen.target import Target
+from tests.support.rehearsal import as_shipped, bare, calibrated
+
+
+def names(procedures):
+    return [procedure.name for procedure in procedures]
+
+
+def png(levels):
+    return cv2.imencode(".png", levels)[1].tobytes()
+
+
+def test_importing_the_procedures_loads_no_torch():
+    code = "import sys, hologen.procedures; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("rig_file", [SMALL, REFERENCE], ids=lambda path: path.stem)
+def test_the_shipped_calibration_is_whole_and_fits_its_bench(rig_file):
+    bench = SimulatedBench.from_file(rig_file)
+    description = uncalibrated(bench).bench
+    setup = Setup(description, shipped_calibrations(description))
+    assert not still_to_calibrate(setup)
+    result = grade(bench, setup)
+    assert result.mapping_px < 0.3
+    assert result.focus_depths < 0.1
+    assert result.strehl_after > 0.98
+
+
+def test_a_real_bench_of_the_same_make_gets_no_simulated_calibration():
+    simulated = as_shipped().setup
+    real = simulated.bench.model_copy(update={"simulated": False})
+    assert not shipped_calibrations(real)
+    assert not Setup(real, simulated.calibrations.values()).calibrations
+
+
+def test_a_new_rig_is_guided_through_the_calibrations_in_order():
+    setup = bare().setup
+    assert names(still_to_calibrate(setup)) == ["dark", "camera", "settle", "levels", "wavefront", "depths"]
+    with pytest.raises(InputError, match="needs the calibration “Camera mapping” first"):
+        prepare("wavefront", setup)
+
+
+def test_a_new_camera_mapping_retires_the_depths_that_were_measured_through_the_old_one():
+    setup = as_shipped(orientation=5).after("camera").setup
+    assert names(still_to_calibrate(setup)) == ["depths"]
+    assert np.linalg.det(setup.mapping.matrix(1000)[:, :2]) < 0
+
+
+def test_a_stored_frame_is_corrected_once_and_not_twice():
+    rig = calibrated(0)
+    frame = rig.setup.shown(Pattern(x_um=100, y_um=60).levels(rig.setup.optics))
+
+    def sharpness(levels):
+        rig.bench.show(levels)
+        return np.sort(rig.bench.light(rig.setup.mapping.stage_um(0)), axis=None)[-9:].sum()
+
+    assert np.array_equal(rig.setup.shown(frame, corrected=True), frame)
+    assert sharpness(rig.setup.shown(frame)) < 0.7 * sharpness(frame)
+
+
+def test_a_correction_image_is_added_and_retires_a_wavefront_that_already_holds_it():
+    setup = as_shipped().setup
+    image = np.tile(np.arange(128, dtype=np.uint8), (128, 1))
+    setup = setup.including(read_table(b"256", setup)).including(read_correction(png(image), setup, 128))
+    assert np.array_equal(setup.shown(np.full((128, 128), 10, np.uint8)), image * 2 + 10)
+    assert names(still_to_calibrate(setup)) == ["wavefront", "depths"]
+
+
+@pytest.mark.parametrize("shape", [(64, 128), (128, 129)])
+def test_an_image_of_another_size_is_refused_and_never_resized(shape):
+    with pytest.raises(InputError, match=f"128 × 128 pixels.*This one is {shape[1]} × {shape[0]}"):
+        read_correction(png(np.zeros(shape, np.uint8)), bare().setup)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "214\n",
+        "\n".join(str(round(n * 214 / 256)) for n in range(256)),
+        "\ufeff" + "\r\n".join(f"{n}\t{n * 214 / 256:.2f}" for n in range(256)),
+        ",".join(str(n * 214 // 1024) for n in range(1024)),
+        "Grey,Phase (rad)\n" + "\n".join(f"{n},{n / 214 * 2 * np.pi}" for n in range(0, 256, 15)),
+        "phase;gray\n" + "\n".join(f"{n / 214 * 2 * np.pi};{n}" for n in range(0, 256, 15)),
+    ],
+    ids=["level of 2π", "column", "indexed", "row of 1024", "response", "response, swapped"],
+)
+def test_each_form_of_a_vendors_table_gives_the_same_levels(text):
+    levels = read_table(text.encode(), bare().setup)
+    assert levels.uploaded
+    assert levels.table == pytest.approx(np.arange(256) * 214 / 256, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no table"),
+        ("0 0\n1 one", "Line 2"),
+        ("0 0\n1\n", "Line 2"),
+        ("0\nnan\n", "Line 2"),
+        ("3", "not plausible"),
+        ("\n".join(f"{n} {n * 8}" for n in range(256)), "voltages"),
+        ("grey phase\n0 0\n255 360", "radians"),
+        ("grey phase\n0 0\n200 6", "rise from 0 to 255"),
+        ("7\n" * 256, "span"),
+        ("1\n" * 200_000, "larger than"),
+    ],
+    ids=range(10),
+)
+def test_a_bad_table_is_refused_with_the_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(text.encode(), bare().setup)
+
+
+def test_a_damaged_calibration_file_is_refused():
+    whole = Levels(table=range(256)).to_bytes()
+    for damaged in (whole[:-9], whole.replace(b"255", b"256"), whole.replace(b"levels", b"other")):
+        with pytest.raises(InputError):
+            read_calibration(damaged)
+
+
+def test_a_grating_of_eight_pixels_steps_by_32_levels():
+    optics = bare().setup.optics
+    levels = Pattern(x_um=optics.lambda_f_um2 / (8 * optics.pitch_um)).levels(optics)
+    assert set(np.diff(levels, axis=1).ravel()) == {32}
+
+
+def test_test_patterns_make_a_spot_a_dimmer_spot_and_a_ring_where_they_say():
+    rig, place = bare(ideal=True), {"x_um": 90, "y_um": -40, "z_um": 800}
+
+    def power(**fields):
+        levels = Pattern(**place, **fields).levels(rig.setup.optics)
+        return rig.bench.truth.spot_powers(levels, *np.array([*place.values()])[:, None])[0]
+
+    assert power() > 0.99
+    assert power(power=0.1) == pytest.approx(0.1, rel=0.1)
+    assert power(charge=2) < 1e-3
+
+
+def test_a_spot_is_summed_over_seven_pixels_square_above_the_dark_level():
+    pixels = np.full((160, 176), 17, np.uint16)
+    pixels[50, 30:32] += np.array([300, 100], np.uint16)
+    pixels[50, 34] += 999
+    image = develop(Frame(Capture(z_um=0, exposure_ms=1), pixels, 0, 1), bare().setup)
+    readings = read_spots(image, np.array([[30.2, 49.9], [1, 50]]), 7)
+    assert readings.sums[0] == 400
+    assert readings.centroids[0] == pytest.approx([30.25, 50])
+    assert np.isnan(readings.sums[1])
+
+
+def test_the_field_of_a_camera_on_its_side_is_taller_than_wide_and_lies_on_the_sensor():
+    rig = bare(orientation=1, camera_turn_deg=3).after("camera")
+    seen = limits(rig.setup)
+    corners = np.array([[x, y, 1] for x in seen.x_um for y in seen.y_um]) @ rig.bench.truth.mapping(0).T
+    assert np.ptp(seen.y_um) > np.ptp(seen.x_um) > 0.85 * 160 * 3.45
+    assert ((corners > 3) & (corners < (172, 156))).all()
+
+
+def test_every_spot_and_plane_that_a_rig_cannot_capture_is_listed_once():
+    target = Target.from_rows([(0, 90, 0), (320, 0, 0), (400, 0, 0), (0, 0, 4500)])
+    found = problems(target, as_shipped().setup)
+    assert [(problem.plane, problem.spot) for problem in found] == [(0, 2), (0, 1), (1, None)]
