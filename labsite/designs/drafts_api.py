@@ -10,15 +10,15 @@ from ninja.files import UploadedFile
 from pydantic import Field
 
 import hologen
-from hardware.messages import Description
 from hologen.errors import InputError, checked
 from hologen.files import StackScale, parse_target
 from hologen.files.disk import MAX_FILE_BYTES
+from hologen.procedures import Setup, reach
 from hologen.target import Target
 from labsite.accounts.access import person
-from labsite.designs import previews, tasks
-from labsite.designs.limits import Limits, limits_of, on_bench, problems_on, scale_to_fit
+from labsite.designs import limits, previews, tasks
 from labsite.rigs.access import get_rig
+from labsite.rigs.calibrations import setup_of
 
 router = Router(tags=["drafts"])
 
@@ -33,15 +33,12 @@ class Draft(Schema):
 
 class PreviewOrder(Draft):
     method: str = "network"
-    seed: int = Field(0, ge=0, lt=2**63)
+    seed: int = Field(0, ge=0, lt=2**32)
     plane: int = Field(0, ge=0, description="The plane to picture")
 
 
-def _limits(request: HttpRequest, rig_id: int) -> Limits:
-    rig = get_rig(person(request), rig_id)
-    if not rig.description:
-        raise InputError(f"{rig.name} has never connected, so its optics are not known.")
-    return limits_of(Description.model_validate(rig.description))
+def _setup(request: HttpRequest, rig_id: int) -> Setup:
+    return setup_of(get_rig(person(request), rig_id))
 
 
 def _slot(request: HttpRequest, editor: str) -> str:
@@ -63,16 +60,21 @@ def read_file(
 @router.get("limits/{int:rig_id}")
 def get_limits(request: HttpRequest, rig_id: int) -> dict[str, Any]:
     """A rig's reach, camera field, stage travel and zero order, in the coordinates of a design."""
-    return asdict(_limits(request, rig_id))
+    return asdict(limits.outline(_setup(request, rig_id)))
 
 
 @router.post("check")
 def check(request: HttpRequest, draft: Draft) -> dict[str, Any]:
-    """What a rig cannot make or measure, and the factors (across, in depth) that would fit the target in."""
-    target, limits = checked(Target, draft.target), _limits(request, draft.rig)
-    found = problems_on(target, limits)
-    listed = [vars(problem) for problem in found[:MAX_PROBLEMS]]
-    return {"problems": listed, "count": len(found), "fit": scale_to_fit(target, limits)}
+    """What a run would refuse, then warnings. `fit` gives factors, across and in depth, to scale it by."""
+    target, setup = checked(Target, draft.target), _setup(request, draft.rig)
+    errors = reach.problems(target, setup)
+    found = [*errors, *limits.warnings(target, setup)]
+    return {
+        "problems": [vars(problem) for problem in found[:MAX_PROBLEMS]],
+        "errors": len(errors),
+        "warnings": len(found) - len(errors),
+        "fit": limits.scale_to_fit(target, setup) if errors else None,
+    }
 
 
 @router.post("previews/{editor}")
@@ -80,9 +82,8 @@ def preview(request: HttpRequest, editor: Editor, order: PreviewOrder) -> dict[s
     """Solve a target for a perfect bench with the rig's optics. A later call for one editor ends this one."""
     if order.method not in hologen.METHODS:
         raise InputError(f"The methods are {', '.join(hologen.METHODS)}.")
-    limits, slot = _limits(request, order.rig), _slot(request, editor)
-    target = on_bench(checked(Target, order.target), limits)
-    ticket = previews.offer(slot, target, limits.optics, order.method, order.seed)
+    optics, slot = _setup(request, order.rig).optics, _slot(request, editor)
+    ticket = previews.offer(slot, checked(Target, order.target), optics, order.method, order.seed)
     tasks.preview.delay(slot, ticket, order.plane)
     # Editors that wait must not use up the database's pool.
     connection.close()

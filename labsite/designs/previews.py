@@ -98,7 +98,7 @@ def _preview(slot: str, edit: Edit, plane: int, carry_on: Callable[..., None]) -
         hologram = hologen.solve(
             target, edit.optics, edit.method, edit.seed, time_budget_s=SOLVE_BUDGET_S, progress=carry_on
         )
-        figures = ideal_figures(target, edit.optics, hologram.levels, images=False)
+        figures = ideal_figures(target, edit.optics, hologram.levels, images=False, powers=hologram.powers)
         facts = figures.model_dump(include={"uniformity", "crosstalk"})
         facts |= {"efficiency": hologram.efficiency, "method": hologram.method, "passes": hologram.passes}
         solved = {"digest": digest, "levels": hologram.levels, "facts": facts}

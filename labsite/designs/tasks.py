@@ -14,7 +14,7 @@ _urgent_until: dict[str, float] = {}
 
 @task_prerun.connect
 def _note_start(task_id: str, task: Task, **_: Any) -> None:
-    if getattr(task, "queue", None) in ("solve", "analyse"):
+    if (task.request.delivery_info or {}).get("routing_key") in ("solve", "analyse"):
         _urgent_until[task_id] = time.monotonic() + GIVE_WAY_S
 
 
@@ -28,6 +28,6 @@ def give_way() -> None:
         time.sleep(0.01)
 
 
-@shared_task(queue="preview")
+@shared_task
 def preview(slot: str, ticket: str, plane: int) -> None:
     previews.make(slot, ticket, plane, give_way)

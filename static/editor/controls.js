@@ -1,0 +1,95 @@
+/** Joins the commands to their buttons and keys, and lists the keys. */
+
+/** @import { Command } from "./commands.js" */
+
+import { element, find } from "../site/dom.js";
+import { isForField } from "./clipboard.js";
+import { GROUPS } from "./commands.js";
+import { attempt } from "./forms.js";
+import { commit, selectedItems, set, state, watch } from "./model/store.js";
+import { reveal } from "./views/viewport.js";
+
+const MESSAGE_MS = 6000;
+const COMMANDS = Object.values(GROUPS).flat();
+
+/** @param {KeyboardEvent} event */
+function chord({ key, ctrlKey, metaKey, altKey, shiftKey }) {
+  // Which signs need Shift depends on the keyboard's layout, and AltGr comes as Ctrl with Alt.
+  const sign = key.length === 1 && key.toLowerCase() === key.toUpperCase();
+  const altGraph = sign && altKey;
+  const held = [(ctrlKey || metaKey) && !altGraph && "Ctrl", altKey && !sign && "Alt", shiftKey && !sign && "Shift"];
+  return [...held, key.length === 1 ? key.toUpperCase() : key].filter(Boolean).join("+");
+}
+
+/** @param {KeyboardEvent} event */
+function press(event) {
+  const keys = chord(event);
+  const command = COMMANDS.find((candidate) => candidate.keys?.includes(keys));
+  const field = isForField(event);
+  const anywhere = ["Ctrl+S", "Ctrl+Enter"].includes(keys) && !document.querySelector("dialog[open]");
+  if (!command || event.defaultPrevented || (field && !anywhere) || document.querySelector(":popover-open")) return;
+  event.preventDefault();
+  // Leaving a field takes what was typed in it.
+  if (field) find("#flat").focus();
+  if (keys.includes("Arrow") && !state.selection.size) find("#flat").focus({ focusVisible: true });
+  attempt(() => command.run());
+  if (/Arrow|^(Shift\+)?[NB]$/.test(keys) && state.selection.size < 2) reveal(selectedItems()[0] ?? state.cursor);
+}
+
+/** @type {(button: HTMLButtonElement, command: Command) => void} */
+function connect(button, { run, keys, help, possible, pressed }) {
+  if (keys) button.title = `${help} (${keys[0]})`;
+  button.addEventListener("click", () => {
+    /** @type {HTMLElement | null} */ (button.closest("[popover]"))?.hidePopover();
+    attempt(() => run());
+  });
+  if (possible) watch(["committed", "activeId"], () => (button.disabled = !possible()));
+  if (pressed) watch(["tool", "snap", "showLimits"], () => (button.ariaPressed = `${pressed()}`));
+}
+
+function listShortcuts() {
+  const sections = Object.entries(GROUPS).map(([title, commands]) => {
+    const rows = commands.flatMap(({ help, keys = [] }) =>
+      help ? [element("dt", {}, help), element("dd", {}, ...keys.map((key) => element("kbd", {}, key)))] : [],
+    );
+    return element("section", {}, element("h3", {}, title), element("dl", {}, ...rows));
+  });
+  find("#keys").prepend(...sections);
+}
+
+function startMessages() {
+  let timer = 0;
+  const dismiss = () => set({ message: { text: "", tone: "" } });
+  find("#message button").addEventListener("click", dismiss);
+  watch(["message"], () => {
+    const { text, tone } = state.message;
+    find("#message span").textContent = text;
+    find("#message").className = `notice ${tone} ${text ? "" : "visually-hidden"}`;
+    find("#message button").hidden = !text;
+    clearTimeout(timer);
+    // An error stays until it is dismissed or another message takes its place.
+    if (text && !tone) timer = setTimeout(dismiss, MESSAGE_MS);
+  });
+}
+
+export function startControls() {
+  for (const command of COMMANDS) {
+    for (const button of document.querySelectorAll(`button[data-command="${command.name}"]`)) {
+      connect(/** @type {HTMLButtonElement} */ (button), command);
+    }
+  }
+  document.addEventListener("keydown", press);
+  listShortcuts();
+  startMessages();
+
+  const name = find("#name", HTMLInputElement);
+  name.addEventListener("input", () => commit({ ...state.design, name: name.value }, {}, "name"));
+  watch(["committed"], () => {
+    if (name.value !== state.committed.name) name.value = state.committed.name;
+    document.title = `${state.committed.name || "Untitled"} · Hololab`;
+  });
+  const grid = find("#grid", HTMLInputElement);
+  grid.addEventListener("change", () => {
+    if (grid.reportValidity()) set({ grid_um: grid.valueAsNumber });
+  });
+}

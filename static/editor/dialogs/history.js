@@ -1,0 +1,59 @@
+/** Version history. Choosing a version shows it; restoring it adds it again as the newest. */
+
+import { api } from "../../site/api.js";
+import { element, find } from "../../site/dom.js";
+import { attempt, onSubmit, valuesOf } from "../forms.js";
+import { fromTarget } from "../model/design.js";
+import { say } from "../model/store.js";
+import { explainNextVersion, save, stored } from "../saving/autosave.js";
+import { accept, openDialog, proposeDesign } from "./proposal.js";
+
+const PAGE = 50;
+const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+const form = find("#history form", HTMLFormElement);
+const list = find("#versions");
+const restore = find("#history .primary", HTMLButtonElement);
+
+/** @param {{number: number, created: string, author: string, summary: string, note: string}} version */
+function entry({ number, created, author, summary, note }) {
+  const details = [WHEN.format(new Date(created)), author, note].filter(Boolean).join(" · ");
+  return element(
+    "label",
+    { className: "choice" },
+    element("input", { type: "radio", name: "number", value: `${number}`, checked: number === stored.version }),
+    element("span", {}, `Version ${number}: ${summary}`, element("span", { className: "muted" }, details)),
+  );
+}
+
+async function listMore() {
+  const { items, count } = await api("GET", `designs/${stored.id}/versions?limit=${PAGE}&offset=${list.children.length}`);
+  list.append(...items.map(entry));
+  find("#older").hidden = list.children.length >= count;
+}
+
+async function showChosen() {
+  const { number } = valuesOf(form);
+  restore.disabled = true;
+  const target = await api("GET", `designs/${stored.id}/versions/${number}`);
+  if (valuesOf(form).number !== number || !find("#history", HTMLDialogElement).open) return;
+  proposeDesign(fromTarget(target));
+  restore.disabled = false;
+}
+
+export async function openHistory() {
+  await save();
+  list.replaceChildren();
+  restore.disabled = true;
+  await listMore();
+  openDialog("#history");
+}
+
+form.addEventListener("change", () => attempt(showChosen));
+find("#older").addEventListener("click", () => attempt(listMore));
+onSubmit("#history form", () => {
+  const { number } = valuesOf(form);
+  explainNextVersion(`Restored from version ${number}`);
+  accept();
+  say(`Version ${number} is restored. The later ones stay in the history.`);
+});

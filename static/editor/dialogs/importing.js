@@ -1,0 +1,78 @@
+/** Import. The server reads the file, with the readers that the command line uses, and both views show it. */
+
+/** @import { Design } from "../model/design.js" */
+
+import { api } from "../../site/api.js";
+import { element, find } from "../../site/dom.js";
+import { number } from "../format.js";
+import { attempt, numbersOf, onSubmit, valuesOf } from "../forms.js";
+import { boundsOf, fromTarget, itemsOf } from "../model/design.js";
+import { revert, state } from "../model/store.js";
+import { openPictureFile } from "./picture.js";
+import { accept, describe, openDialog, proposeDesign, proposePlanes } from "./proposal.js";
+
+const MAX_FILE_MB = 64;
+
+const dialog = find("#import", HTMLDialogElement);
+const form = find("#import form", HTMLFormElement);
+const chooser = find("#import [type=file]", HTMLInputElement);
+
+/** @type {File | null} */
+let file = null;
+/** @type {Design | null} */
+let read = null;
+let newestCall = 0;
+
+/** Ranges let a person see at a glance that the units and columns were understood. @param {Design} design */
+function facts(design) {
+  const { left, right, top, bottom } = boundsOf(itemsOf(design));
+  const depths = [design.planes[0], design.planes[design.planes.length - 1]].map((plane) => plane.z_um);
+  const ranges = Object.entries({ x: [left, right], y: [top, bottom], z: depths })
+    .filter(([, [from]]) => Number.isFinite(from))
+    .map(([axis, ends]) => [axis, `${ends.map(number).join(" to ")} µm`]);
+  return [["File", file?.name ?? ""], ["Holds", describe(design.planes)], ...ranges];
+}
+
+function propose() {
+  find("#import .primary", HTMLButtonElement).disabled = !read;
+  const rows = read ? facts(read) : [];
+  find("#import dl").replaceChildren(...rows.flatMap(([term, text]) => [element("dt", {}, term), element("dd", {}, text)]));
+  if (!read) revert();
+  else if (valuesOf(form).mode === "add") proposePlanes(read.planes);
+  else proposeDesign({ ...read, name: state.committed.name || read.name });
+}
+
+async function readFile() {
+  const call = ++newestCall;
+  read = null;
+  propose();
+  find("#stack-options").hidden = !/\.(png|bmp|tiff?)$/i.test(file?.name ?? "");
+  if (!file || !form.checkValidity()) return;
+  if (file.size > MAX_FILE_MB * 2 ** 20) throw new Error(`${file.name} is larger than ${MAX_FILE_MB} MB.`);
+  const { spacing_mm, pixel_um } = numbersOf(form);
+  const body = new FormData();
+  body.set("file", file);
+  body.set("spacing_um", `${spacing_mm * 1000}`);
+  body.set("pixel_um", `${pixel_um}`);
+  const target = await api("POST", "drafts/read", body);
+  if (call !== newestCall || !dialog.open) return;
+  read = fromTarget(target);
+  propose();
+}
+
+/** @param {File | null} chosen none opens the dialog to choose one */
+export async function importFile(chosen = null) {
+  const drawing = find("#picture", HTMLDialogElement).open;
+  if (chosen && (drawing || /\.(jpe?g|webp|gif)$/i.test(chosen.name))) return openPictureFile(chosen);
+  if (!dialog.open) openDialog("#import");
+  chooser.value = "";
+  file = chosen;
+  return readFile();
+}
+
+form.addEventListener("change", ({ target }) => {
+  const [chosen] = chooser.files ?? [];
+  if (target === chooser) attempt(() => importFile(chosen));
+  else attempt(target instanceof HTMLSelectElement ? propose : readFile);
+});
+onSubmit("#import form", () => accept(read?.name));

@@ -1,0 +1,104 @@
+/** The dialogs for text and for patterns. */
+
+/** @import { Design } from "../model/design.js" */
+/** @import { Points } from "../model/patterns.js" */
+/** @import { Field } from "./generators.js" */
+
+import { element, find } from "../../site/dom.js";
+import { attempt, numbersOf, onSubmit, valuesOf } from "../forms.js";
+import { glyphDots } from "../model/font.js";
+import { lettersInDepth, lettersInLine, planesOf } from "../model/patterns.js";
+import { activePlane, revert, state } from "../model/store.js";
+import { GENERATORS, across, depthField, real } from "./generators.js";
+import { accept, describe, openDialog, proposePlanes } from "./proposal.js";
+import { tracedDots } from "./raster.js";
+
+/** A pattern's middle starts a little off the axis, where the zero order is. */
+export function centreFields(inDepth = false) {
+  const [x_um, y_um, z_um] = state.limits?.origin_um ?? [0, 0, 0];
+  const aside_um = Math.ceil(((state.limits?.zero_order_um ?? 33) * 1.8) / 10) * 10;
+  const off = x_um || y_um || z_um ? 0 : Math.min(aside_um, across(0.2));
+  const z_mm = inDepth ? 0 : activePlane().z_um / 1000;
+  return [real("x", "Centre x (µm)", off), real("y", "Centre y (µm)", off), real("z_mm", "Centre z (mm)", z_mm, -1000, 1000)];
+}
+
+/** @type {(selector: string, fields: Field[]) => void} */
+export function showFields(selector, fields) {
+  const labels = fields.map(({ name, label, value, min, max, step }) =>
+    element(
+      "label",
+      { className: "field" },
+      element("span", {}, label),
+      element("input", { type: "number", name, value: `${value}`, min: `${min}`, max: `${max}`, step, required: true }),
+    ),
+  );
+  find(`${selector} .fields`).replaceChildren(...labels);
+}
+
+/** Shows the points about the form's centre. @type {(form: HTMLFormElement, points: Points, base?: Design) => void} */
+export function proposePoints(form, points, base) {
+  const { x, y, z_mm } = numbersOf(form);
+  const planes = planesOf(points, [x, y, Number((z_mm * 1000).toPrecision(15))]);
+  if (planes.length) proposePlanes(planes, base);
+  form.querySelector("output")?.replaceChildren(describe(planes));
+}
+
+/** Makes the scene follow a dialog's form, and its button keep the result.
+ * @type {(selector: string, propose: (form: HTMLFormElement) => void, name: (form: HTMLFormElement) => string) => () => void} */
+export function following(selector, propose, name) {
+  const form = find(`${selector} form`, HTMLFormElement);
+  const update = () => {
+    if (!form.checkValidity()) return;
+    revert();
+    propose(form);
+  };
+  form.addEventListener("input", () => attempt(update));
+  onSubmit(`${selector} form`, () => {
+    update();
+    accept(name(form));
+  });
+  return () => attempt(update);
+}
+
+/** @param {HTMLFormElement} form */
+function proposeText(form) {
+  const { text, layout } = valuesOf(form);
+  const { height, depth_mm } = numbersOf(form);
+  const pitch = height / 6;
+  const letters = [...new Intl.Segmenter().segment(text)].map(({ segment }) => glyphDots(segment) ?? tracedDots(segment));
+  if (layout === "depth") {
+    proposePoints(form, lettersInDepth(letters.filter((dots) => dots.length), pitch, depth_mm * 1000));
+  } else {
+    proposePoints(form, lettersInLine(letters, pitch));
+  }
+}
+
+const kind = find("#pattern select", HTMLSelectElement);
+const updateText = following("#text", proposeText, (form) => valuesOf(form).text);
+const updatePattern = following(
+  "#pattern",
+  (form) => proposePoints(form, GENERATORS[kind.value].make(numbersOf(form))),
+  () => GENERATORS[kind.value].title,
+);
+
+function showPatternFields() {
+  revert();
+  showFields("#pattern", [...GENERATORS[kind.value].fields(), ...centreFields(["helix", "cloud"].includes(kind.value))]);
+}
+
+kind.append(...Object.entries(GENERATORS).map(([value, { title }]) => element("option", { value }, title)));
+// This runs before the event reaches the form, which then reads the new fields.
+kind.addEventListener("input", showPatternFields);
+
+export function openText() {
+  openDialog("#text");
+  showFields("#text", [real("height", "Letter height (µm)", 6 * across(0.25), 0.001), depthField(), ...centreFields(true)]);
+  find("#text [name=text]", HTMLInputElement).select();
+  updateText();
+}
+
+export function openPattern() {
+  openDialog("#pattern");
+  showPatternFields();
+  updatePattern();
+}

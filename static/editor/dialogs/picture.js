@@ -1,0 +1,75 @@
+/** The dialog for a drawn or uploaded picture, which goes in as a picture or as dots. */
+
+/** @import { Picture } from "../model/design.js" */
+
+import { find } from "../../site/dom.js";
+import { attempt, numbersOf, valuesOf } from "../forms.js";
+import { newId, planeAt, sizeOf, tidy } from "../model/design.js";
+import { idsOf, removed } from "../model/edits.js";
+import { state } from "../model/store.js";
+import { imageOf } from "../views/pictures.js";
+import { length, real } from "./generators.js";
+import { centreFields, following, proposePoints, showFields } from "./inserting.js";
+import { clearPad, loadPad, pad, padIsBlack, padPng } from "./pad.js";
+import { openDialog, proposePlanes } from "./proposal.js";
+import { brightCells } from "./raster.js";
+
+/** @type {Picture | undefined} the one being redrawn, which the result replaces */
+let original;
+
+/** @param {HTMLFormElement} form */
+function propose(form) {
+  const { as, graded } = valuesOf(form);
+  const { x, y, z_mm, width, columns, threshold } = numbersOf(form);
+  find("#dot-options").hidden = as !== "dots";
+  const rest = removed(state.committed, idsOf(original ? [original] : []));
+  if (padIsBlack()) {
+    find("#picture output").textContent = "Draw on the black pad, or choose a file.";
+  } else if (as === "dots") {
+    const pitch = width / columns;
+    const cells = brightCells(pad, columns, threshold / 100);
+    proposePoints(form, cells.map(([across, down, , power]) => [across * pitch, down * pitch, 0, graded ? power : 1]), rest);
+  } else {
+    const fields = { x_um: x, y_um: y, pixel_um: Math.max(width / pad.width, 0.001), power: original?.power ?? 1 };
+    proposePlanes([planeAt(tidy(z_mm * 1000), [{ id: newId(), kind: "picture", ...fields, png: padPng() }])], rest);
+    find("#picture output").textContent = `A picture of ${pad.width} × ${pad.height} pixels`;
+  }
+}
+
+const update = following("#picture", propose, () => "Picture");
+
+/** @param {File} file */
+async function load(file) {
+  const image = await createImageBitmap(file).catch(() => {
+    throw new Error(`${file.name} is not a picture that this browser can open. For a TIFF, use Import.`);
+  });
+  loadPad(image);
+  update();
+}
+
+const chooser = find("#picture [type=file]", HTMLInputElement);
+chooser.addEventListener("change", () => attempt(() => chooser.files?.[0] && load(chooser.files[0])));
+
+/** @param {Picture} [picture] one to redraw */
+export function openPicture(picture) {
+  openDialog("#picture");
+  original = picture;
+  chooser.value = "";
+  const [x, y, z] = centreFields();
+  const image = picture && imageOf(picture);
+  if (picture && image) {
+    loadPad(image, Infinity);
+    const width = real("width", "Width (µm)", tidy(sizeOf(picture)[0]), 0.001);
+    showFields("#picture", [width, { ...x, value: picture.x_um }, { ...y, value: picture.y_um }, z]);
+  } else {
+    clearPad();
+    showFields("#picture", [length("width", "Width", 0.8), x, y, z]);
+  }
+  update();
+}
+
+/** @param {File} file */
+export async function openPictureFile(file) {
+  openPicture();
+  await load(file);
+}

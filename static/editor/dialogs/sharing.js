@@ -1,0 +1,34 @@
+/** Sharing with named people. */
+
+import { api } from "../../site/api.js";
+import { element, find } from "../../site/dom.js";
+import { attempt, onSubmit, valuesOf } from "../forms.js";
+import { opened } from "../opened.js";
+import { save, stored } from "../saving/autosave.js";
+import { openDialog } from "./proposal.js";
+
+const path = () => `designs/${stored.id}/shares`;
+
+/** @param {{id: number, email: string, may_edit: boolean}[]} shares */
+function list(shares) {
+  const entries = shares.map(({ id, email, may_edit }) => {
+    const remove = element("button", { type: "button", className: "quiet", ariaLabel: `Remove ${email}` }, "Remove");
+    remove.addEventListener("click", () => attempt(async () => list(await api("DELETE", `${path()}/${id}`))));
+    return element("li", { className: "row spread" }, `${email} may ${may_edit ? "edit" : "view"}`, remove);
+  });
+  const nobody = element("li", { className: "muted" }, "Only you can see this design.");
+  find("#shares").replaceChildren(...(entries.length ? entries : [nobody]));
+}
+
+export async function openSharing() {
+  await save();
+  if (!stored.mayManage) throw new Error(`Only its owner, ${opened.owner}, can share this design.`);
+  list(await api("GET", path()));
+  openDialog("#share");
+}
+
+onSubmit("#share form", async (form) => {
+  const { email, right } = valuesOf(form);
+  list(await api("POST", path(), { email, may_edit: right === "edit" }));
+  form.reset();
+});

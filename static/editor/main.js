@@ -1,0 +1,37 @@
+/** Starts the editor. */
+
+import { startClipboard } from "./clipboard.js";
+import { startControls } from "./controls.js";
+import { startDialogs } from "./dialogs/proposal.js";
+import { fromTarget } from "./model/design.js";
+import { set } from "./model/store.js";
+import { opened } from "./opened.js";
+import { startPlanes } from "./panels/planes.js";
+import { startPreview } from "./panels/preview.js";
+import { startProblems } from "./panels/problems.js";
+import { startRun } from "./panels/run.js";
+import { startSelection } from "./panels/selection.js";
+import { startTables } from "./panels/table.js";
+import { startAutosave } from "./saving/autosave.js";
+import { startFlatView } from "./views/flat.js";
+import { startPointer } from "./views/pointer.js";
+
+const design = fromTarget(opened.target);
+set({ design, committed: design });
+
+startAutosave();
+startFlatView();
+startPointer();
+startPlanes();
+startTables();
+startSelection();
+startProblems();
+startPreview();
+startRun();
+startDialogs();
+startClipboard();
+startControls();
+
+// three.js is most of the page's weight, and everything else works without it.
+const { startSpaceView } = await import("./views/space.js");
+startSpaceView();

@@ -1,0 +1,132 @@
+/**
+ * A design as the editor holds it: the target file with an id on every plane and item, planes in order of
+ * depth. It is never changed in place, so undo keeps old values and views compare by identity.
+ *
+ * @typedef {{x_um: number, y_um: number}} Point
+ * @typedef {Point & {id: number, kind: "spot", power: number, charge: number}} Spot
+ * @typedef {Point & {id: number, kind: "picture", power: number, pixel_um: number, png: string}} Picture
+ * @typedef {Point & {id: number, kind: "dark", width_um: number, height_um: number}} Dark
+ * @typedef {Spot | Picture | Dark} Item
+ * @typedef {{id: number, z_um: number, items: Item[]}} Plane
+ * @typedef {{name: string, planes: Plane[]}} Design
+ * @typedef {{left: number, top: number, right: number, bottom: number}} Box in µm, y down
+ * @typedef {{z_um: number, spots: any[], pictures: any[], dark: any[]}} TargetPlane
+ * @typedef {{version: 1, name: string, planes: TargetPlane[]}} Target
+ */
+
+// The limits of the target file.
+export const MAX_SPOTS = 100_000;
+export const MAX_AREAS = 32;
+export const MAX_UM = 1e7;
+
+let lastId = 0;
+
+export const newId = () => ++lastId;
+
+/** Drops the dust that arithmetic leaves, and keeps nanometres. @param {number} um */
+export const tidy = (um) => Math.round(um * 1000) / 1000 + 0;
+
+/** @type {(x_um: number, y_um: number, power?: number) => Spot} */
+export const spotAt = (x_um, y_um, power = 1) => ({
+  id: newId(),
+  kind: "spot",
+  x_um: tidy(x_um),
+  y_um: tidy(y_um),
+  power,
+  charge: 0,
+});
+
+/** @type {(z_um: number, items?: Item[]) => Plane} */
+export const planeAt = (z_um, items = []) => ({ id: newId(), z_um, items });
+
+/** @type {(design: Design, planes: Plane[]) => Design} */
+export const withPlanes = (design, planes) => ({
+  ...design,
+  planes: planes.length ? planes.toSorted((a, b) => a.z_um - b.z_um) : [planeAt(0)],
+});
+
+/** @param {Plane} plane */
+export const spotsOf = (plane) => plane.items.filter((item) => item.kind === "spot");
+
+/** @param {Design} design */
+export const itemsOf = (design) => design.planes.flatMap((plane) => plane.items);
+
+/** @param {Target} target as the server writes it, with every field */
+export function fromTarget({ name, planes }) {
+  /** @type {(kind: Item["kind"], values: any[]) => Item[]} */
+  const items = (kind, values) => values.map((value) => ({ id: newId(), kind, ...value }));
+  return withPlanes(
+    { name, planes: [] },
+    planes.map(({ z_um, spots, pictures, dark }) =>
+      planeAt(z_um, [...items("picture", pictures), ...items("dark", dark), ...items("spot", spots)]),
+    ),
+  );
+}
+
+/** @type {(design: Design) => Target} */
+export function toTarget({ name, planes }) {
+  /** @type {(plane: Plane, wanted: Item["kind"]) => object[]} */
+  const areas = (plane, wanted) =>
+    plane.items.filter((item) => item.kind === wanted).map(({ id: _id, kind: _kind, ...value }) => value);
+  return {
+    version: 1,
+    name,
+    planes: planes.map((plane) => ({
+      z_um: plane.z_um,
+      spots: spotsOf(plane).map(({ x_um, y_um, power, charge }) => ({ x_um, y_um, power, charge })),
+      pictures: areas(plane, "picture"),
+      dark: areas(plane, "dark"),
+    })),
+  };
+}
+
+/** Columns and rows, from the header of a PNG in base64. @param {string} png */
+export function pngSize(png) {
+  const header = new DataView(Uint8Array.from(atob(png.slice(0, 32)), (c) => c.charCodeAt(0)).buffer);
+  return [header.getUint32(16), header.getUint32(20)];
+}
+
+/** Width and height in µm. @param {Item} item */
+export function sizeOf(item) {
+  if (item.kind === "dark") return [item.width_um, item.height_um];
+  return item.kind === "picture" ? pngSize(item.png).map((pixels) => pixels * item.pixel_um) : [0, 0];
+}
+
+/** @type {(items: Item[]) => Box} */
+export function boundsOf(items) {
+  const box = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
+  for (const item of items) {
+    const [width, height] = sizeOf(item);
+    box.left = Math.min(box.left, item.x_um - width / 2);
+    box.right = Math.max(box.right, item.x_um + width / 2);
+    box.top = Math.min(box.top, item.y_um - height / 2);
+    box.bottom = Math.max(box.bottom, item.y_um + height / 2);
+  }
+  return box;
+}
+
+/** @type {(box: Box) => Point} */
+export const centreOf = (box) => ({ x_um: (box.left + box.right) / 2, y_um: (box.top + box.bottom) / 2 });
+
+/** @type {(a: Point, b: Point) => Box} */
+export const boxBetween = (a, b) => ({
+  left: Math.min(a.x_um, b.x_um),
+  right: Math.max(a.x_um, b.x_um),
+  top: Math.min(a.y_um, b.y_um),
+  bottom: Math.max(a.y_um, b.y_um),
+});
+
+/** @type {(box: Box, point: Point) => boolean} */
+export const contains = (box, { x_um, y_um }) =>
+  box.left <= x_um && x_um <= box.right && box.top <= y_um && y_um <= box.bottom;
+
+/** Why a design could not be saved as a target file, or "" if it can. @param {Design} design */
+export function faultOf(design) {
+  const items = itemsOf(design);
+  const spots = items.filter((item) => item.kind === "spot").length;
+  if (spots > MAX_SPOTS) return `A design may have ${MAX_SPOTS.toLocaleString("en")} spots, and no more.`;
+  if (items.length - spots > MAX_AREAS) return `A design may have ${MAX_AREAS} pictures and dark regions.`;
+  const near = (/** @type {number} */ um) => Math.abs(um) <= MAX_UM;
+  const placed = items.every((item) => near(item.x_um) && near(item.y_um));
+  return placed && design.planes.every((plane) => near(plane.z_um)) ? "" : "Nothing may lie more than 10 m out.";
+}

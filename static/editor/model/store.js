@@ -1,0 +1,155 @@
+/**
+ * The editor's one state, with undo. `design` is what is on screen; `committed` is its last finished edit.
+ * They differ during a drag, and while a dialog shows what it would do.
+ *
+ * @import { Box, Design, Point } from "./design.js"
+ * @typedef {[number, number, number]} Triple
+ * @typedef {object} Limits the `Outline` of labsite/designs/limits.py
+ * @property {Triple} origin_um
+ * @property {number} zero_order_um
+ * @property {Triple[]} reach_um
+ * @property {Box} camera_um
+ * @property {[number, number]} travel_um
+ * @property {Triple} room_um
+ */
+
+import { faultOf, withPlanes } from "./design.js";
+
+const UNDO_STEPS = 200;
+const JOIN_MS = 1000;
+
+const blank = withPlanes({ name: "", planes: [] }, []);
+
+export const state = {
+  design: blank,
+  committed: blank,
+  activeId: blank.planes[0].id,
+  selection: /** @type {ReadonlySet<number>} */ (new Set()),
+  hidden: /** @type {ReadonlySet<number>} planes that are not drawn; they are still part of the design */ (new Set()),
+  tool: /** @type {"select" | "spot" | "dark" | "pan"} */ ("select"),
+  snap: true,
+  grid_um: 10,
+  cursor: /** @type {Point} where the keyboard adds things */ ({ x_um: 100, y_um: 100 }),
+  marquee: /** @type {Box | null} */ (null),
+  /** The middle of the 2D view, and its pixels per µm. */
+  view: { x_um: 0, y_um: 0, zoom: 0.2 },
+  /** Raised to make both views show the whole design. */
+  framing: 0,
+  rigId: 0,
+  limits: /** @type {Limits | null} */ (null),
+  showLimits: true,
+  solver: { method: "network", seed: 0 },
+  /** The reason, for each item that the rig cannot make or measure. */
+  marks: /** @type {ReadonlyMap<number, string>} */ (new Map()),
+  message: { text: "", tone: "" },
+};
+
+/** @typedef {typeof state} State */
+/** @typedef {Pick<State, "design" | "activeId" | "selection">} Step */
+
+/** @type {Step[]} */
+const past = [];
+/** @type {Step[]} */
+const future = [];
+/** @type {Step | null} */
+let beforeShow = null;
+let lastEdit = { kind: "", at: 0 };
+
+/** @type {{keys: (keyof State)[], seen: unknown[], draw: () => void}[]} */
+const watchers = [];
+let frame = 0;
+
+/** Tells of each change of `committed` at once, even in a tab that draws no frames. */
+export const commits = new EventTarget();
+
+function drawFrame() {
+  frame = 0;
+  for (const watcher of watchers) {
+    const now = watcher.keys.map((key) => state[key]);
+    if (now.every((value, index) => value === watcher.seen[index])) continue;
+    watcher.seen = now;
+    watcher.draw();
+  }
+}
+
+/** Calls `draw` in the next frame, and after that once in any frame in which one of the keys has changed.
+ * @type {(keys: (keyof State)[], draw: () => void) => void} */
+export function watch(keys, draw) {
+  watchers.push({ keys, seen: [], draw });
+  frame ||= requestAnimationFrame(drawFrame);
+}
+
+/** @param {Partial<State>} changes */
+export function set(changes) {
+  const { committed } = state;
+  Object.assign(state, changes);
+  const { planes } = state.design;
+  if (!planes.some((plane) => plane.id === state.activeId)) state.activeId = planes[0].id;
+  frame ||= requestAnimationFrame(drawFrame);
+  if (state.committed !== committed) commits.dispatchEvent(new Event("commit"));
+}
+
+/** @type {(text: string, tone?: "" | "error") => void} */
+export const say = (text, tone = "") => set({ message: { text, tone } });
+
+/** @returns {Step} */
+const step = () => ({ design: state.design, activeId: state.activeId, selection: state.selection });
+
+/** Shows a design until `commit` or `revert`. @type {(design: Design, changes?: Partial<State>) => void} */
+export function show(design, changes = {}) {
+  beforeShow ??= step();
+  set({ ...changes, design });
+}
+
+export function revert() {
+  if (beforeShow) set(beforeShow);
+  beforeShow = null;
+}
+
+/**
+ * Makes an edit that can be undone, unless the design could then not be saved.
+ * @param {Design} design
+ * @param {Partial<State>} [changes]
+ * @param {string} [kind] edits of one kind in quick succession, such as nudges, are undone together
+ */
+export function commit(design, changes = {}, kind = "") {
+  const fault = faultOf(design);
+  if (fault || design === state.committed) {
+    revert();
+    if (fault) say(fault, "error");
+    return;
+  }
+  if (!kind || kind !== lastEdit.kind || Date.now() - lastEdit.at > JOIN_MS) past.push(beforeShow ?? step());
+  if (past.length > UNDO_STEPS) past.shift();
+  future.length = 0;
+  beforeShow = null;
+  lastEdit = { kind, at: Date.now() };
+  set({ ...changes, design, committed: design });
+}
+
+/** @type {(from: Step[], to: Step[]) => void} */
+function travel(from, to) {
+  revert();
+  const next = from.pop();
+  if (!next) return;
+  to.push(step());
+  lastEdit = { kind: "", at: 0 };
+  set({ ...next, committed: next.design });
+}
+
+export const undo = () => travel(past, future);
+export const redo = () => travel(future, past);
+export const canUndo = () => past.length > 0;
+export const canRedo = () => future.length > 0;
+
+export const activeIndex = () => state.design.planes.findIndex((plane) => plane.id === state.activeId);
+export const activePlane = () => state.design.planes[activeIndex()];
+export const visiblePlanes = () => state.design.planes.filter((plane) => !state.hidden.has(plane.id));
+
+export const selectedItems = () =>
+  state.design.planes.flatMap((plane) => plane.items.filter((item) => state.selection.has(item.id)));
+
+/** Half the width, height and depth of the space in which things are put by default. @returns {Triple} */
+export const room = () => state.limits?.room_um ?? [1100, 1000, 20_000];
+
+export const frameAll = () => set({ framing: state.framing + 1 });

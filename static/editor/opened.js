@@ -1,0 +1,19 @@
+/** What the server says of the design that this page was opened on. */
+
+import { pageData } from "../site/dom.js";
+
+/**
+ * @typedef {object} Stored
+ * @property {number | null} id null until a new design or an example is first saved
+ * @property {number} version
+ * @property {import("./model/design.js").Target} target
+ * @property {string} [owner]
+ * @property {boolean} [may_edit]
+ * @property {boolean} [may_manage]
+ */
+
+/** @type {Stored & {person: number}} */
+export const opened = pageData("opened");
+
+/** Tells this tab's drafts and previews from those of the person's other tabs. */
+export const TAB = crypto.getRandomValues(new Uint32Array(2)).join("x");

@@ -1,0 +1,84 @@
+/** The simulated preview. It follows each finished edit, and only the newest answer is shown. */
+
+import { api, request } from "../../site/api.js";
+import { find } from "../../site/dom.js";
+import { download } from "../exporting.js";
+import { depth, number, reason, roundDown } from "../format.js";
+import { itemsOf, toTarget } from "../model/design.js";
+import { state, watch } from "../model/store.js";
+import { TAB } from "../opened.js";
+
+// A held key edits thirty times a second, and each call carries the whole design.
+const LEAST_GAP_MS = 120;
+
+let [newest, sentAt, timer] = [0, 0, 0];
+
+const panel = find("#preview");
+
+/** @type {(status: string, text: string) => void} */
+function tell(status, text) {
+  panel.dataset.state = status;
+  find("#preview-note").textContent = text;
+  find("[data-command=phase]", HTMLButtonElement).disabled = status !== "done";
+}
+
+/** @type {(answer: any, z_um: number) => void} */
+function draw({ png, window: { left_um, right_um }, method, passes, ...figures }, z_um) {
+  const picture = find("#preview img", HTMLImageElement);
+  picture.src = `data:image/png;base64,${png}`;
+  picture.alt = `Simulated light in the plane at ${depth(z_um)}`;
+  const bar_um = roundDown((right_um - left_um) / 3, [5, 2, 1]);
+  find("#scale-bar").textContent = `${number(bar_um)} µm`;
+  find("#scale-bar").style.width = `${(100 * bar_um) / (right_um - left_um)}%`;
+  for (const name of ["efficiency", "uniformity", "crosstalk"]) {
+    const value = figures[name];
+    const text = name === "crosstalk" ? value?.toExponential(1) : value?.toFixed(3);
+    find(`#${name}`).textContent = text ?? "n/a";
+  }
+  tell("done", `A perfect bench at z = ${depth(z_um)}. Method: ${method}, ${passes} ${passes === 1 ? "pass" : "passes"}.`);
+}
+
+/** Resolves to whether the server now holds the hologram of what is on screen. */
+async function refresh() {
+  const { committed, rigId, solver, activeId } = state;
+  const call = ++newest;
+  sentAt = performance.now();
+  const plane = Math.max(committed.planes.findIndex(({ id }) => id === activeId), 0);
+  const order = { target: toTarget(committed), rig: rigId, plane, ...solver };
+  const answer = await api("POST", `drafts/previews/${TAB}`, order).catch((error) => ({ detail: reason(error) }));
+  if (call !== newest) return false;
+  // Two calls can overtake each other on the way, and then the newer one lost.
+  if (answer.state === "superseded") schedule();
+  else if (answer.state === "done") draw(answer, committed.planes[plane].z_um);
+  else tell("none", answer.detail);
+  return answer.state === "done";
+}
+
+function schedule() {
+  clearTimeout(timer);
+  newest++;
+  if (!state.limits) tell("none", "A preview needs the optics of a rig.");
+  else if (!itemsOf(state.committed).length) tell("none", "Add spots to see the light that they would make.");
+  else {
+    panel.dataset.state = "solving";
+    if (!find("#preview img", HTMLImageElement).src) tell("none", "Solving…");
+    timer = setTimeout(refresh, sentAt + LEAST_GAP_MS - performance.now());
+  }
+}
+
+export async function downloadPhase() {
+  clearTimeout(timer);
+  if (!(await refresh())) return;
+  download(await (await request("GET", `drafts/previews/${TAB}/phase.png`)).blob(), "-phase.png");
+}
+
+export function startPreview() {
+  let planes = state.committed.planes;
+  watch(["activeId", "limits", "solver"], schedule);
+  watch(["committed"], () => {
+    // A new name changes no light.
+    if (planes !== state.committed.planes) schedule();
+    planes = state.committed.planes;
+  });
+  addEventListener("online", schedule);
+}

@@ -1,0 +1,98 @@
+/** Asks the server what the chosen rig cannot make or measure, and marks it while the person draws. */
+
+/** @import { Design, Item } from "../model/design.js" */
+
+import { api } from "../../site/api.js";
+import { element, find } from "../../site/dom.js";
+import { activate } from "../actions.js";
+import { counted, number, reason } from "../format.js";
+import { itemsOf, spotsOf, toTarget } from "../model/design.js";
+import { idsOf, scaled } from "../model/edits.js";
+import { withDepths } from "../model/planes.js";
+import { commit, frameAll, say, set, state, watch } from "../model/store.js";
+import { reveal } from "../views/viewport.js";
+
+const MOST_LISTED = 20;
+const PAUSE_MS = 80;
+// Sending a larger design would cost a drag its frames, so that is checked when it is let go.
+const MOST_WHILE_DRAGGING = 2000;
+
+/** @type {{across: number, depth: number, design: Design} | null} */
+let fit = null;
+let busy = false;
+let checked = { design: /** @type {Design | null} */ (null), limits: state.limits };
+
+/** @type {(message: string, planeId: number | undefined, spot: Item | undefined) => HTMLElement} */
+function entry(message, planeId, spot) {
+  if (planeId === undefined) return element("li", {}, message);
+  const button = element("button", { className: "quiet" }, message);
+  button.addEventListener("click", () => {
+    const plane = state.design.planes.find(({ id }) => id === planeId);
+    if (plane) activate(plane, spot ? [spot] : []);
+    if (spot) reveal(spot);
+  });
+  return element("li", {}, button);
+}
+
+/** @type {(summary: string, tone: string, entries?: HTMLElement[]) => void} */
+function list(summary, tone, entries = []) {
+  Object.assign(find("#problem-count"), { textContent: summary, className: `badge ${tone}` });
+  find("#problems").replaceChildren(...entries);
+  find("[data-command=scale-to-fit]").hidden = !fit;
+}
+
+/** @param {Design} design */
+async function check(design) {
+  const answer = await api("POST", "drafts/check", { target: toTarget(design), rig: state.rigId });
+  const spots = design.planes.map(spotsOf);
+  const marks = new Map();
+  const entries = [];
+  for (const { plane, spot, message } of answer.problems) {
+    const item = spots[plane]?.[spot];
+    if (item && !marks.has(item.id)) marks.set(item.id, message);
+    if (entries.length < MOST_LISTED) entries.push(entry(message, design.planes[plane]?.id, item));
+  }
+  const more = answer.errors + answer.warnings - entries.length;
+  if (more) entries.push(element("li", { className: "muted" }, `And ${number(more)} more.`));
+  if (marks.size || state.marks.size) set({ marks });
+  fit = answer.fit && { across: answer.fit[0], depth: answer.fit[1], design };
+  const fine = "Every spot is within this rig's reach and view, apart from the others and off the zero order.";
+  if (!itemsOf(design).length) list("Nothing to check", "", entries);
+  else if (answer.errors) list(counted(answer.errors, "problem"), "error", entries);
+  else if (answer.warnings) list(counted(answer.warnings, "warning"), "warning", entries);
+  else list("Fits the rig", "success", [element("li", { className: "muted" }, fine)]);
+}
+
+/** One call at a time, always for the newest design. */
+async function checkNewest() {
+  if (busy || !state.limits) return;
+  const dragging = state.design !== state.committed && !document.querySelector("dialog[open]");
+  const count = state.design.planes.reduce((sum, plane) => sum + plane.items.length, 0);
+  const design = dragging && count > MOST_WHILE_DRAGGING ? state.committed : state.design;
+  if (design === checked.design && state.limits === checked.limits) return;
+  busy = true;
+  checked = { design, limits: state.limits };
+  await check(design).catch((error) => list("Not checked", "warning", [element("li", {}, reason(error))]));
+  setTimeout(() => {
+    busy = false;
+    checkNewest();
+  }, PAUSE_MS);
+}
+
+export function scaleToFit() {
+  if (fit?.design !== state.design || !state.limits) return;
+  const { across, depth, design } = fit;
+  const [x_um, y_um, z_um] = state.limits.origin_um;
+  const narrowed = scaled(design, idsOf(itemsOf(design)), { x_um, y_um }, across);
+  commit(withDepths(narrowed, (plane) => z_um + (plane.z_um - z_um) * depth));
+  frameAll();
+  say(`Scaled to ${number(100 * across)}% across and ${number(100 * depth)}% in depth.`);
+}
+
+export function startProblems() {
+  watch(["design", "committed", "limits"], checkNewest);
+  addEventListener("online", () => {
+    checked.design = null;
+    checkNewest();
+  });
+}

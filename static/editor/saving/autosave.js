@@ -1,0 +1,189 @@
+/**
+ * Saves every edit as a version. A save names the version that it started from, and the server refuses it if
+ * that is no longer the newest, so two tabs or two people never overwrite each other unasked.
+ */
+
+/** @import { Design } from "../model/design.js" */
+/** @import { Stored } from "../opened.js" */
+
+import { ApiError, api } from "../../site/api.js";
+import { find } from "../../site/dom.js";
+import { fromTarget, toTarget } from "../model/design.js";
+import { activeIndex, commit, commits, say, state } from "../model/store.js";
+import { opened } from "../opened.js";
+import { adoptDraft, dropDraft, keepDraft } from "./drafts.js";
+
+const QUIET_MS = 700;
+const RETRY_MS = 3000;
+
+/** The design on the server that this tab's edits follow from. */
+export const stored = {
+  id: opened.id,
+  version: opened.version,
+  mayEdit: opened.may_edit ?? true,
+  mayManage: opened.may_manage ?? true,
+};
+
+/** @type {Design | null} what that version holds */
+let saved = null;
+/** @type {Design | null} sent without an answer, so it may have arrived; it goes again before anything newer */
+let unanswered = null;
+let note = "";
+let conflict = false;
+let draftKept = true;
+let timer = 0;
+let queue = Promise.resolve();
+
+const dirty = () => state.committed !== saved || unanswered !== null;
+
+/** @type {(text: string, tone?: string) => void} */
+function tell(text, tone = "") {
+  Object.assign(find("#saved"), { textContent: text, className: `badge ${tone}` });
+}
+
+function syncDraft() {
+  if (dirty()) draftKept = keepDraft(stored.id, { base: stored.version, target: toTarget(state.committed) });
+  else dropDraft();
+}
+
+/** @param {number} delay_ms */
+function saveLater(delay_ms) {
+  clearTimeout(timer);
+  // A failure has been shown by the time that it gets here.
+  timer = setTimeout(() => save().catch(() => {}), delay_ms);
+}
+
+/** From now on, saves make and then follow a new design of the person's own. */
+function detach() {
+  Object.assign(stored, { id: null, version: 0, mayEdit: true, mayManage: true });
+}
+
+/** @param {Design} design */
+async function send(design) {
+  if (!stored.mayEdit) {
+    detach();
+    say(`You may not edit the design of ${opened.owner}, so your changes go into a copy of your own.`);
+  }
+  unanswered = design;
+  const target = toTarget(design);
+  const answer = await (stored.id === null
+    ? api("POST", "designs", target)
+    : api("POST", `designs/${stored.id}/versions`, { base: stored.version, target, note }));
+  Object.assign(stored, answer);
+  [saved, unanswered, note] = [design, null, ""];
+  history.replaceState(null, "", `/designs/${stored.id}`);
+}
+
+/** @param {ApiError} error */
+function failed({ status, message }) {
+  if (status >= 400 && status < 500) unanswered = null;
+  if (status === 409) {
+    conflict = true;
+    find("#conflict-reason").textContent = message;
+    find("#conflict").hidden = false;
+    tell("Not saved", "error");
+  } else if (status === 404 || (status === 403 && message.includes("shared with you"))) {
+    stored.mayEdit = false;
+    saveLater(0);
+  } else {
+    tell(draftKept ? "Not saved, but kept in this browser" : "Not saved. Keep this tab open", "warning");
+    if (status) say(message, "error");
+    if (status !== 422) saveLater(RETRY_MS);
+  }
+}
+
+async function saveAll() {
+  if (conflict) throw new ApiError(409, "First choose what to do about the other version, above.");
+  try {
+    while (dirty() || stored.id === null) await send(unanswered ?? state.committed);
+    tell(stored.mayEdit ? "Saved" : "Shared with you");
+  } catch (error) {
+    failed(/** @type {ApiError} */ (error));
+    throw error;
+  } finally {
+    syncDraft();
+  }
+}
+
+/** Resolves once the server holds what is on screen, and throws ApiError if it does not. */
+export function save() {
+  clearTimeout(timer);
+  queue = queue.then(saveAll, saveAll);
+  return queue;
+}
+
+/** Gives the next version a note in the history. @param {string} text */
+export function explainNextVersion(text) {
+  note = text;
+}
+
+function settleConflict() {
+  conflict = false;
+  find("#conflict").hidden = true;
+}
+
+/** Goes on in a new design, and leaves the present one as it was last saved. */
+export async function saveAsCopy() {
+  await (conflict ? null : save());
+  settleConflict();
+  detach();
+  commit({ ...state.committed, name: `${(state.committed.name || "Untitled").slice(0, 190)} (copy)` });
+  await save();
+  say("You are now editing the copy. The original is under Designs.");
+}
+
+export async function keepMine() {
+  const { version } = await api("GET", `designs/${stored.id}`);
+  settleConflict();
+  stored.version = version;
+  saved = null;
+  explainNextVersion(`Chosen over version ${version}`);
+  await save();
+  say(`Yours is now the newest version. The other is version ${version} in the history.`);
+}
+
+/** @param {Stored} newest */
+function take({ version, target }) {
+  settleConflict();
+  stored.version = version;
+  saved = fromTarget(target);
+  // Undo may bring the replaced design back, and this version must then outlast the thinning of history.
+  explainNextVersion(`Continued after loading version ${version}`);
+  commit(saved, { activeId: saved.planes[activeIndex()]?.id ?? 0, selection: new Set() });
+}
+
+export async function loadTheirs() {
+  take(await api("GET", `designs/${stored.id}`));
+  say("The newer version is loaded. Undo brings yours back.");
+}
+
+/** A tab with nothing of its own to lose follows the newest version whenever the person returns to it. */
+async function catchUp() {
+  const { id, version } = stored;
+  if (id === null || dirty()) return;
+  const newest = await api("GET", `designs/${id}`).catch(() => null);
+  const idle = !dirty() && state.design === state.committed && stored.id === id && stored.version === version;
+  if (!idle || !newest || newest.version === version) return;
+  take(newest);
+  say(`Loaded version ${newest.version}, which was saved elsewhere.`);
+}
+
+export function startAutosave() {
+  saved = state.committed;
+  tell(stored.id === null ? "Saves as you edit" : stored.mayEdit ? "Saved" : "Shared with you");
+  commits.addEventListener("commit", () => {
+    syncDraft();
+    if (conflict) return;
+    tell(dirty() ? "Saving…" : "Saved");
+    saveLater(QUIET_MS);
+  });
+  addEventListener("online", () => dirty() && saveLater(0));
+  addEventListener("focus", catchUp);
+  addEventListener("beforeunload", (event) => dirty() && !draftKept && event.preventDefault());
+
+  const draft = location.search ? null : adoptDraft(stored.id);
+  if (!draft) return;
+  stored.version = draft.base;
+  commit(fromTarget(draft.target));
+  say("Your unsaved changes from last time are back.");
+}
