@@ -1,7 +1,9 @@
 """The root of the HTTP API. Every refusal is a 4xx whose `detail` is one readable message."""
 
+from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
 from ninja.security import HttpBearer, SessionAuth
@@ -31,6 +33,12 @@ api = NinjaAPI(
 )
 for app in ("rigs", "designs", "runs", "reports"):
     api.add_router("", f"labsite.{app}.api.router")
+
+
+@login_not_required
+@csrf_exempt
+def no_such_call(request: HttpRequest, call: str) -> HttpResponse:
+    return JsonResponse({"detail": "There is no such call. /api/v1/openapi.json lists them."}, status=404)
 
 
 @api.exception_handler(InputError)

@@ -4,7 +4,9 @@ from channels.routing import ProtocolTypeRouter, URLRouter
 from django.core.asgi import get_asgi_application
 from django.urls import path, re_path
 
-pages = get_asgi_application()
+from labsite.limits import limit_bodies
+
+pages = limit_bodies(get_asgi_application())
 
 # These import models, which exist only once Django has been set up.
 from hardware.messages import SOCKET_PATH  # noqa: E402

@@ -19,9 +19,12 @@ DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 SECRET_KEY = env.str("HOLOLAB_SECRET_KEY", "") or stored_secret(DATA / "secret-key")
 DEBUG = env.bool("HOLOLAB_DEBUG", False)
-SITE_URL = env.str("HOLOLAB_URL", "http://127.0.0.1:8000").rstrip("/")
+# The embedded lab notes its port there, so that links which other commands print lead to it.
+PORT_FILE = DATA / "port"
+PORT = PORT_FILE.read_text() if PORT_FILE.exists() else "8000"
+SITE_URL = env.str("HOLOLAB_URL", f"http://127.0.0.1:{PORT}").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost"]
-CSRF_TRUSTED_ORIGINS = [SITE_URL]
+CSRF_TRUSTED_ORIGINS = [SITE_URL] if "HOLOLAB_URL" in env else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
 LEASE_S = env.float("HOLOLAB_LEASE_S", 15.0)
 # Apps import only earlier apps, so this is how a run reaches its report.

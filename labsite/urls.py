@@ -1,7 +1,11 @@
 from django.urls import include, path
 
-from labsite.api import api
+from labsite.api import api, no_such_call
 
 APPS = ("accounts", "rigs", "designs", "runs", "reports", "console", "home")
 
-urlpatterns = [path("api/v1/", api.urls), *(path("", include(f"labsite.{app}.urls")) for app in APPS)]
+urlpatterns = [
+    path("api/v1/", api.urls),
+    path("api/<path:call>", no_such_call),
+    *(path("", include(f"labsite.{app}.urls")) for app in APPS),
+]

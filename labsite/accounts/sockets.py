@@ -20,10 +20,10 @@ class PersonSocket(Socket):
     def person(self) -> User:
         """The owner of the token, or of the session if one of this site's own pages opened the socket."""
         user: object = None
-        own_origins = (settings.SITE_URL, f"{urlsplit(settings.SITE_URL).scheme}://{self.header(b'host')}")
+        own_origin = f"{urlsplit(settings.SITE_URL).scheme}://{self.header(b'host')}"
         if self.bearer:
             user = user_of_token(self.bearer)
-        elif self.header(b"origin") in own_origins:
+        elif self.header(b"origin") == own_origin:
             request = HttpRequest()
             cookies = parse_cookie(self.header(b"cookie"))
             request.session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))

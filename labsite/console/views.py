@@ -3,6 +3,7 @@ from django.shortcuts import redirect, render
 
 from labsite.accounts.access import person
 from labsite.rigs.access import get_rig
+from labsite.rigs.calibrations import setup_of
 
 
 def console(request: HttpRequest, rig_id: int) -> HttpResponse:
@@ -15,6 +16,7 @@ def console(request: HttpRequest, rig_id: int) -> HttpResponse:
     page = {
         "rig": rig.pk,
         "camera": {"width": bench.camera.width, "height": bench.camera.height, "pixel_um": bench.pixel_um},
+        "focus_um": round(float(setup_of(rig).mapping.stage_um(0)), 1),
         "offset_um": round(offset_um),
         "defocus_um": round(5 * bench.optics.depth_of_focus_um),
     }

@@ -3,8 +3,6 @@ from django import forms
 from hologen.procedures import Calibration, Setup, vendor
 from labsite.rigs.models import Rig
 
-MAX_UPLOAD_BYTES = 32 * 2**20
-
 
 class RigForm(forms.ModelForm):
     class Meta:
@@ -21,13 +19,8 @@ class UploadForm(forms.Form):
         label="Grey level of 2π in a correction image", min_value=2, max_value=65536, initial=256
     )
 
-    def clean_file(self) -> bytes:
-        if self.cleaned_data["file"].size > MAX_UPLOAD_BYTES:
-            raise forms.ValidationError(f"The file may have {MAX_UPLOAD_BYTES >> 20} MB.")
-        return self.cleaned_data["file"].read()
-
     def read(self, setup: Setup) -> Calibration:
         fields = self.cleaned_data
         if fields["kind"] == "table":
-            return vendor.read_table(fields["file"], setup)
-        return vendor.read_correction(fields["file"], setup, fields["two_pi_level"])
+            return vendor.read_table(fields["file"].read(), setup)
+        return vendor.read_correction(fields["file"].read(), setup, fields["two_pi_level"])

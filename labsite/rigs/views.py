@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -29,7 +28,11 @@ def new_rig(request: HttpRequest) -> HttpResponse:
 @never_cache
 def show_new_token(request: HttpRequest, rig: Rig) -> HttpResponse:
     require_operator(person(request), "make a rig's token")
-    context = {"rig": rig, "secret": control.issue_token(rig), "site": settings.SITE_URL}
+    context = {
+        "rig": rig,
+        "secret": control.issue_token(rig),
+        "site": request.build_absolute_uri("/").rstrip("/"),
+    }
     return render(request, "rigs/token.html", context)
 
 

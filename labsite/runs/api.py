@@ -2,7 +2,7 @@ import mimetypes
 from datetime import datetime
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from ninja import Field, Router, Schema
@@ -87,6 +87,8 @@ def cancel_run(request: HttpRequest, run_id: int) -> Run:
 @router.get("runs/{int:run_id}/files/{name}")
 def download(request: HttpRequest, run_id: int, name: str) -> HttpResponse:
     run = get_run(person(request), run_id)
+    if not name.isprintable():  # PostgreSQL cannot even compare a NUL.
+        raise Http404
     response = HttpResponse(
         files.read(run, name), mimetypes.guess_type(name)[0] or "application/octet-stream"
     )

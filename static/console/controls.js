@@ -25,7 +25,12 @@ export function scaleExposure(factor) {
 /** @param {number} direction @param {number} readUm where the stage last was */
 export function jog(direction, readUm) {
   const fromUm = input("stage_um").value ? input("stage_um").valueAsNumber : readUm;
-  setWithinLimits("stage_um", fromUm + direction * input("step_um").valueAsNumber);
+  moveTo(fromUm + direction * input("step_um").valueAsNumber);
+}
+
+/** @param {number} stageUm */
+export function moveTo(stageUm) {
+  setWithinLimits("stage_um", stageUm);
 }
 
 /** Taking control must not move the stage to where it was left last time. */

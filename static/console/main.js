@@ -100,6 +100,7 @@ const ADJUSTMENTS = {
   "#brighter": () => controls.scaleExposure(2),
   "#nearer": () => facts && controls.jog(-1, facts.z_um),
   "#further": () => facts && controls.jog(1, facts.z_um),
+  "#focus": () => controls.moveTo(page.focus_um),
   "#zoom-in": () => zoom.multiply(2),
   "#zoom-out": () => zoom.multiply(0.5),
 };

@@ -35,6 +35,7 @@ export async function draw(facts, jpeg, pixelUm) {
   }
   const context = pen(view);
   context.filter = gain.value === "1" ? "none" : `brightness(${gain.value})`;
+  find(".ramp").style.background = `linear-gradient(90deg, #000, #fff ${100 / Number(gain.value)}%)`;
   context.drawImage(picture, 0, 0);
   picture.close();
   view.dataset.frames = String(Number(view.dataset.frames ?? 0) + 1);

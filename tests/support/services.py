@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import socket
+import stat
 import subprocess
 import sys
 import tempfile
@@ -17,13 +18,13 @@ from tests.support.lab import ROOT, SMALL_BENCH, Lab, free_port, running, wait_f
 
 def find_program(name, debian, conda):
     """Conda-forge puts its programs on the PATH; Debian keeps PostgreSQL's in a folder for each version."""
-    folders = [os.environ["PATH"], *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))]
+    folders = [*map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)), os.environ["PATH"]]
     program = shutil.which(name, path=os.pathsep.join(folders))
     if not program:
         pytest.skip(
             f"{name} is missing. Install it with: apt-get install {debian} (or conda-forge's {conda})"
         )
-    return Path(program).resolve()
+    return Path(program)
 
 
 def listens(port):
@@ -33,8 +34,7 @@ def listens(port):
 
 @contextmanager
 def redis_server(folder):
-    program, port = shutil.which("redis-server"), free_port()
-    find_program("redis-server", "redis-server", "redis-server")
+    program, port = find_program("redis-server", "redis-server", "redis-server"), free_port()
     command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder]
     with running(command, folder / "redis.log"):
         wait_for(lambda: listens(port), "Redis")
@@ -43,13 +43,17 @@ def redis_server(folder):
 
 @contextmanager
 def postgres_server():
-    programs, port = find_program("initdb", "postgresql", "postgresql").parent, str(free_port())
+    programs, port = find_program("initdb", "postgresql", "postgresql").resolve().parent, str(free_port())
     # PostgreSQL refuses to run as root, and `nobody` cannot enter pytest's own folders.
     with tempfile.TemporaryDirectory(prefix="hololab-postgres-") as name:
         folder, account = Path(name), {"cwd": name}
         if os.geteuid() == 0:
             shutil.chown(folder, "nobody")
             account["user"] = "nobody"
+            if not all(parent.stat().st_mode & stat.S_IXOTH for parent in programs.parents):
+                pytest.skip(
+                    f"The user nobody cannot reach {programs}. Install PostgreSQL under /opt instead."
+                )
         cluster = ["-D", folder / "cluster"]
         initdb = [programs / "initdb", *cluster, "-U", "lab", "-A", "trust", "-E", "UTF8", "--locale=C", "-N"]
         subprocess.run(initdb, check=True, stdout=subprocess.DEVNULL, **account)

@@ -104,3 +104,9 @@ def test_the_secret_key_is_made_once_and_only_its_owner_can_read_it(tmp_path):
     path = tmp_path / "key"
     assert stored_secret(path) == stored_secret(path) != stored_secret(tmp_path / "other")
     assert path.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("path", ["runs/first", "runs/99999999999999999999999", "nothing"])
+def test_a_wrong_address_in_the_api_is_a_404_with_a_detail(member, path):
+    response = signed_in(member).get(f"/api/v1/{path}")
+    assert (response.status_code, list(response.json())) == (404, ["detail"])

@@ -113,3 +113,19 @@ def test_a_killed_lab_keeps_its_reports_and_takes_up_its_runs_at_the_next_start(
         lab.process.send_signal(signal.SIGINT)
         assert lab.process.wait(60) == 0
     assert "Traceback" not in lab.log.read_text()
+
+
+def test_a_request_past_the_limit_is_refused_before_it_is_read(lab):
+    with closing(HTTPConnection("127.0.0.1", lab.port, timeout=60)) as client:
+        client.request("POST", "/api/v1/designs", b"{", {"Content-Length": str(2**40)})
+        response = client.getresponse()
+        assert (response.status, json.load(response)) == (413, {"detail": "A request may have 32 MB."})
+
+
+def test_a_stage_that_hangs_fails_the_run_and_the_rig_shows_why(tmp_path):
+    rig_file = write_rig(tmp_path, simulator={"hang_on_move": 1}, stage={"timeout_s": 0.3})
+    with embedded_lab(tmp_path, rig_file) as lab:
+        person = lab.add_person()
+        error = person.finished(person.submit(TARGET_FILE))["error"]
+        assert "stage" in error
+        assert wait_for(lambda: person.api("rigs/1")["fault"], "the fault") in error

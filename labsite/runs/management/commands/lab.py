@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import uvicorn
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from labsite.accounts.models import Role, User
@@ -50,6 +51,7 @@ class Command(BaseCommand):
                 f"Cannot listen on port {port} ({error}). Choose another with --port."
             ) from error
         self.port = listener.getsockname()[1]
+        settings.PORT_FILE.write_text(str(self.port))
         migrate()
         row = embedded.simulated_rig()
         self.ready = asyncio.Event()
