@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -49,24 +50,23 @@ def print_findings(path: Path, rig: RigFile, state: State) -> int:
 
 
 def findings(path: Path, rig: RigFile, state: State) -> Iterator[Finding]:
-    attempts: dict[str, Callable[[], Verdict]] = {
-        "power": partial(_power, rig),
-        "shutter": partial(_shutter, path, rig),
-        "slm": partial(_slm, rig),
-        "stage": partial(_stage, rig),
-        "camera": partial(_camera, rig),
-    }
     state.enforce_remote_allowed()
     with state.holding_devices():
         is_sound = True
-        for part, attempt in attempts.items():
-            finding = _try(part, attempt)
-            yield finding
-            is_sound &= finding.level != "wrong"
-            if finding.level == "wrong" and (
-                part == "shutter" or (part, rig.shutter.driver) == ("power", "none")
-            ):
-                return  # nothing else is touched while the light cannot be shut off
+        with ExitStack() as held:  # the shutter stays closed and the light spread while the stage is tried
+            attempts: dict[str, Callable[[], Verdict]] = {
+                "power": partial(_power, rig),
+                "shutter": partial(_shutter, path, rig, held),
+                "slm": partial(_slm, rig, held),
+                "stage": partial(_stage, rig),
+                "camera": partial(_camera, rig),
+            }
+            protecting = ("power", "slm") if rig.shutter.driver == "none" else ("shutter",)
+            for part, attempt in attempts.items():
+                yield (finding := _try(part, attempt))
+                is_sound &= finding.level != "wrong"
+                if finding.level == "wrong" and part in protecting:
+                    return  # nothing else is touched while the camera is unprotected
         if is_sound:
             yield _try("together", partial(_together, path, rig, state))
 
@@ -96,19 +96,19 @@ def _power(rig: RigFile) -> Verdict:
     )
 
 
-def _shutter(path: Path, rig: RigFile) -> Verdict:
+def _shutter(path: Path, rig: RigFile, held: ExitStack) -> Verdict:
     if rig.shutter.driver == "none":
         return "warning", "There is none. Light reaches the camera at all times, so the rig must be attended."
-    with guarded_shutter(path, rig):
-        if rig.shutter.closes_by_itself:
-            return "ok", "It closes, for the worker and for the guard."
-        return "warning", "It closes, but not by itself if the PC fails, so the rig must be attended."
+    held.enter_context(guarded_shutter(path, rig))
+    if rig.shutter.closes_by_itself:
+        return "ok", "It closes, for the worker and for the guard."
+    return "warning", "It closes, but not by itself if the PC fails, so the rig must be attended."
 
 
-def _slm(rig: RigFile) -> Verdict:
-    with connected(rig, "slm") as slm:
-        slm.show(spreading_pattern(rig))
-        slm.verify()
+def _slm(rig: RigFile, held: ExitStack) -> Verdict:
+    slm = held.enter_context(connected(rig, "slm"))
+    slm.show(spreading_pattern(rig))
+    slm.verify()
     if sys.platform == "linux" and "DISPLAY" in os.environ and not rig.simulated and not shutil.which("xset"):
         return "warning", "It takes a frame, but without the program xset the screen may go to sleep."
     return "ok", f"It takes a frame of {rig.optics.width} × {rig.optics.height}."

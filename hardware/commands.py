@@ -58,10 +58,10 @@ def live(engine: Engine, command: Live, levels: np.ndarray) -> Iterator[LiveFram
     window = limits.window_on_sensor(rig, command.window)
     if command.z_um is not None:
         limits.enforce_travel(rig, command.z_um)
-    enforce_power(engine.rig, levels, engine.read_position() if command.z_um is None else command.z_um)
+    goal_um = engine.read_position() if command.z_um is None else command.z_um
+    enforce_power(engine.rig, levels, goal_um)
 
-    if command.z_um is not None:
-        engine.move(command.z_um)
+    engine.move(goal_um)  # also waits out a stage that is still coasting from a halt
     z_um = engine.read_position()
     exposure_ms = engine.set_exposure(command.exposure_ms)
     engine.light_up(levels, exposure_ms / 1e3 + 1)

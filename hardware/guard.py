@@ -32,7 +32,9 @@ class Guard:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
+            # Out of the worker's terminal, on POSIX and on Windows, so that closing it spares the guard.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
         assert self._process.stdin is not None

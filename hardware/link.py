@@ -119,7 +119,7 @@ class Link:
         latch = self._state.emergency_stop
         held = latch.read()
         if heartbeat.emergency_stop and heartbeat.emergency_stop != held:
-            self._worker.stop("The emergency stop was pressed.")  # first, for the disk may be full
+            self._worker.stop("The emergency stop was pressed.")
             latch.set(heartbeat.emergency_stop)
         elif held and held == heartbeat.cleared_stop and not heartbeat.emergency_stop:
             latch.clear()

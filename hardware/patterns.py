@@ -5,6 +5,7 @@ import numpy as np
 from hardware.rigfile import RigFile
 
 _GRATING_PIXELS = 16
+_VORTEX_CHARGE = 8  # a ring wide enough for camera pixels as large as a spot
 
 
 def levels_of(rig: RigFile, turns: np.ndarray) -> np.ndarray:
@@ -21,7 +22,7 @@ def alignment_patterns(rig: RigFile) -> dict[str, np.ndarray]:
         "grating x": grating,
         "grating y": y / _GRATING_PIXELS,
         # These two look even on the camera only when the beam is centred on the SLM.
-        "vortex": grating + np.arctan2(y, x) / (2 * np.pi),
+        "vortex": grating + _VORTEX_CHARGE * np.arctan2(y, x) / (2 * np.pi),
         "quadrants": grating + (x * y > 0) / 2,
     }
     return {name: levels_of(rig, phase) for name, phase in turns.items()}

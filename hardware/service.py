@@ -17,7 +17,7 @@ from hardware.worker import Worker
 
 log = logging.getLogger(__name__)
 
-_REOPEN_S = 3.0
+_FIRST_REOPEN_S, _LONGEST_REOPEN_S = 0.5, 30.0
 
 
 class Service:
@@ -27,6 +27,7 @@ class Service:
         self._link = Link(site, self._worker, state, self._status)
         self._engine: Engine | None = None
         self._description: Description | None = None
+        self._reopen_s = _FIRST_REOPEN_S
         self._is_ending = False
         self._error: Exception | None = None
 
@@ -68,9 +69,11 @@ class Service:
                 self._engine = None
 
     def _recover_from(self, error: Exception) -> None:
+        is_new = reason_of(error) != self._worker.fault
         self._worker.fault = reason_of(error)
-        log.warning("%s Opening the devices again in %g s.", self._worker.fault, _REOPEN_S)
-        reopen_at = time.monotonic() + _REOPEN_S
+        self._reopen_s = _FIRST_REOPEN_S if is_new else min(2 * self._reopen_s, _LONGEST_REOPEN_S)
+        log.warning("%s Opening the devices again in %g s.", self._worker.fault, self._reopen_s)
+        reopen_at = time.monotonic() + self._reopen_s
         self._refuse_while(lambda: time.monotonic() < reopen_at, DeviceError(self._worker.fault))
 
     def _refuse_while(self, holds: Callable[[], bool], error: DeviceError | StoppedError) -> None:

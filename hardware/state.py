@@ -14,21 +14,25 @@ class Latch:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._unsaved: str | None = None  # holds it in this process if the disk fails
 
     def read(self) -> str | None:
         try:
             return self._path.read_text(encoding="utf-8", errors="replace")[:200] or "unnamed"
         except FileNotFoundError:
-            return None
+            return self._unsaved
 
     def set(self, value: str) -> None:
+        self._unsaved = value
         with self._path.open("w", encoding="utf-8") as file:
             file.write(value)
             file.flush()
             os.fsync(file.fileno())
+        self._unsaved = None
 
     def clear(self) -> None:
         self._path.unlink(missing_ok=True)
+        self._unsaved = None
 
 
 class State:

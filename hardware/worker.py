@@ -55,10 +55,7 @@ class Worker:
         """Carry out the next command, if one comes soon. Raise if the devices must be opened anew."""
         order = self._next()
         if order is None:
-            engine.permit = lambda: None
-            engine.rest()
-            engine.watch()
-            return
+            return self._idle(engine)
         engine.permit = lambda: self._permit(order)
         try:
             try:
@@ -75,6 +72,18 @@ class Worker:
         else:
             self.fault = None
             order.reply(Done(id=order.command.id))
+
+    def _idle(self, engine: Engine) -> None:
+        engine.permit = lambda: None
+        try:
+            engine.rest()
+        except Exception as error:
+            if not engine.gate.is_open:
+                raise
+            # The devices stay open: with the shutter stuck, only the SLM's pattern protects the camera.
+            self.fault, engine.gate.tripped = reason_of(error), None
+        else:
+            engine.watch()
 
     def _carry_out(self, engine: Engine, order: Order) -> None:
         match command := order.command:

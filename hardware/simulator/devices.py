@@ -106,6 +106,7 @@ class SimulatedCamera(_Simulated):
 
         super().__init__(rig)
         self._bench = SimulatedBench(rig)
+        self._bench.light(0)  # plans the transforms now, and not in somebody's first run
         self.width, self.height = rig.simulator.sensor
         self.bit_depth = rig.simulator.bit_depth
         self._exposure_ms = rig.camera.exposure_ms[0]

@@ -1,6 +1,7 @@
 """What a simulated bench really does, free of noise. For judging calibrations, never for making them."""
 
 import numpy as np
+from scipy import fft
 
 from hardware.simulator.imaging import Imaging
 from hardware.simulator.mounting import Mounting
@@ -33,15 +34,26 @@ class Truth:
 
         Tilt and defocus only move a spot, so they are fitted and left out.
         """
-        height, width = self.beam.shape
-        stride = max(1, min(height, width) // 128)
+        # Imported here, or every simulated rig would wait for it as it starts.
+        from scipy.optimize import minimize
+
+        stride = max(1, min(self.beam.shape) // 128)
         every = np.s_[::stride, ::stride]
-        y, x = (grid[every] / width - 0.5 for grid in np.indices((height, width)))
         beam = self.beam[every]
-        field = beam * np.exp(1j * (self.aberration_rad + correction_rad)[every])
-        size = (4 * len(field), 4 * field.shape[1])
+        field = beam / beam.sum() * np.exp(1j * (self.aberration_rad + correction_rad)[every])
+        y, x = ((grid - grid.mean()) / max(field.shape) for grid in np.indices(field.shape))
+        size = 2 * max(field.shape)
 
-        def peak(defocus: float) -> float:
-            return float(np.abs(np.fft.fft2(field * np.exp(1j * defocus * (x**2 + y**2)), size)).max())
+        def coarse(defocus: int) -> tuple[float, float, float, int]:
+            spot = np.abs(fft.fft2(field * np.exp(-1j * defocus * (x**2 + y**2)), (size, size)))
+            tilt_y, tilt_x = np.pi * size * fft.fftfreq(size)[list(divmod(spot.argmax(), size))]
+            return spot.max(), tilt_x, tilt_y, defocus
 
-        return (max(map(peak, range(-30, 31))) / float(beam.sum())) ** 2
+        def dimness(move: np.ndarray) -> float:
+            return -abs(np.sum(field * np.exp(-1j * (move[0] * x + move[1] * y + move[2] * (x**2 + y**2)))))
+
+        best = np.array(max(map(coarse, range(-120, 121, 4)))[1:])
+        simplex = best + np.vstack([np.zeros(3), np.eye(3)])
+        return float(
+            minimize(dimness, best, method="Nelder-Mead", options={"initial_simplex": simplex}).fun ** 2
+        )

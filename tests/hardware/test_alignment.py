@@ -4,6 +4,8 @@ import os
 import subprocess
 from contextlib import contextmanager
 
+import numpy as np
+
 from hardware.messages import Done, Live
 from tests.support.benches import focusing, record, recorded, small_rig, write_rig
 from tests.support.emulators import need, virtual_screen
@@ -23,7 +25,7 @@ def panel(screen, rig_file):
 
     wait_for(lambda: not screen.pixels()[:, :100, :100].any(), "an empty screen")
     with running([*RIG, "align", rig_file], rig_file.with_name("align.log"), env=ENV | display) as process:
-        wait_for(lambda: screen.pixels()[:, 5:400, 700].all(), "the panel")
+        wait_for(lambda: np.ptp(screen.pixels()[0, 5:400, 680:760]) == 255, "the panel")
         yield process, press
 
 

@@ -1,9 +1,10 @@
-"""The real site with a rig of real drivers alone: a window, Basler's emulator, Micro-Manager's demo devices."""
+"""The site with a rig of real drivers alone: a window, Basler's emulator, Micro-Manager's demo devices."""
 
 import io
 
 import cv2
 import numpy as np
+import pytest
 import tifffile
 
 from hardware.messages import Live
@@ -11,11 +12,18 @@ from hardware.rigfile import SMALL, read_rig_file
 from hardware.simulator.bench import SimulatedBench
 from tests.support.benches import focusing, record, recorded, write_rig
 from tests.support.emulators import basler, micromanager, virtual_screen, window_slm
-from tests.support.lab import wait_for
+from tests.support.lab import embedded_lab, wait_for
 from tests.support.stand_in_site import online, worker
 
 OPTICS = read_rig_file(SMALL).optics
 PLANES = [{"z_um": z_um, "spots": [{"x_um": 120, "y_um": -70}]} for z_um in (-1500, 900)]
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """Not the shared one, whose tests count on its only rig."""
+    with embedded_lab(tmp_path / "lab") as lab:
+        yield lab
 
 
 def test_a_whole_run_completes_through_real_driver_code(lab, tmp_path):

@@ -213,7 +213,9 @@ def test_a_shutter_that_will_not_close_stops_the_stage_and_is_closed_as_soon_as_
     bench.light_up()
     (bench.folder / "jammed").touch()
     assert "did not close" in bench.site.outcome(bench.site.start(Jog, z_um=500))[1].reason
-    assert not record(bench.folder, "stage")
+    tries = len(record(bench.folder, "shutter"))
+    wait_for(lambda: len(record(bench.folder, "shutter")) > tries + 20, "the worker to keep trying")
+    assert not record(bench.folder, "stage", "released")
     assert bench.last("slm") == "slm spreading"
     (bench.folder / "jammed").unlink()
     bench.wait_until_closed()

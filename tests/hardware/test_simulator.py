@@ -182,3 +182,11 @@ def test_the_same_seed_gives_the_same_bench_and_the_same_noise():
     )
     assert (first == again).all()
     assert (first != other).any()
+
+
+@pytest.mark.parametrize("tilt", [0.013, -0.1, 0.377])
+def test_the_strehl_ratio_of_a_perfect_correction_is_one_wherever_it_moves_the_spot(tilt):
+    truth = SimulatedBench.from_file(SMALL, random=3).truth
+    y, x = np.indices((128, 128))
+    moved = tilt * (x - 0.7 * y) + 1e-3 * (x**2 + y**2)
+    assert truth.strehl(moved - truth.aberration_rad) == pytest.approx(1, abs=1e-3)

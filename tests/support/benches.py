@@ -84,6 +84,9 @@ class RecordedSlm(devices.SimulatedSlm):
         if Path("unplugged").exists():
             raise DisplayError("The SLM was unplugged.")
 
+    def disconnect(self):
+        _note("released the slm")
+
 
 class RecordedStage(devices.SimulatedStage):
     def move_to(self, z_um):
