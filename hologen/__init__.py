@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from hologen.errors import InputError
     from hologen.files import read_target
     from hologen.hologram import METHODS, Hologram, Progress
+    from hologen.moving import Sequence
     from hologen.optics import Optics
     from hologen.solving import solve
     from hologen.target import DarkRegion, Picture, Plane, Spot, Target
@@ -22,13 +23,14 @@ __all__ = [
     "Picture",
     "Plane",
     "Progress",
+    "Sequence",
     "Spot",
     "Target",
     "read_target",
     "solve",
 ]
 
-_MODULES = ("errors", "optics", "target", "hologram", "files", "solving")
+_MODULES = ("errors", "optics", "target", "hologram", "files", "solving", "moving")
 
 
 def __getattr__(name: str) -> Any:

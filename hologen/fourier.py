@@ -6,17 +6,20 @@ has no complex type. Both directions are differentiable.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from hologen.pupil import Pupil
+from hologen.across import Grid, Table
+from hologen.pupil import Pupil, phasor
 from hologen.target import Spots
 
-# More spots than this in one product push its operands out of the cache.
+# More spots than this in one product push its operands out of a CPU's cache.
 BLOCK = 512
+# The distinct x positions in a plane from which its FFT is quicker than its table, on a CPU.
+CROSSOVER = {torch.float32: 400, torch.bfloat16: 1600}
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:
@@ -29,76 +32,88 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-@dataclass(frozen=True)
-class Tables:
-    """The kernels of K spots. Leading dimensions, if any, are a batch."""
+def _rounds_alike(pupil: Pupil, spots: Spots) -> bool:
+    """Whether a spot's kernel is the same in every row, or every fourth, as it is on the x axis.
 
-    across: Tensor  # (..., 2C, W): cosines, then sines, of C distinct kernels along x
-    down: Tensor  # (..., K, H) complex
-    column: Tensor | None  # (K,): each spot's kernel along x, where spots share them
+    bfloat16 is exact enough only because its errors differ from row to row, and cancel.
+    """
+    optics = pupil.optics
+    quarter_um = optics.lambda_f_um2 / optics.pitch_um / 4
+    off_um = np.abs(spots.y_um - np.round(spots.y_um / quarter_um) * quarter_um)
+    return bool((off_um / optics.spot_um[1] + np.abs(spots.z_um) / optics.depth_of_focus_um < 0.1).any())
 
-    @classmethod
-    def of(
-        cls, pupil: Pupil, x_um: Tensor, y_um: Tensor, z_um: Tensor, dtype: torch.dtype = torch.float32
-    ) -> "Tables":
-        down = pupil.steering(pupil.y_um, y_um, z_um)
-        column = None
-        if x_um.ndim == 1:
-            places = torch.complex(x_um, z_um).cpu().numpy()
-            distinct, first, inverse = np.unique(places, return_index=True, return_inverse=True)
-            if len(distinct) < len(places):
-                x_um, z_um, column = x_um[first], z_um[first], torch.from_numpy(inverse).to(pupil.device)
-        across = pupil.steering(pupil.x_um, x_um, z_um)
-        return cls(
-            torch.cat((across.cos(), across.sin()), -2).to(dtype),
-            torch.complex(down.cos(), down.sin()),
-            column,
-        )
+
+class _Block:
+    """Spots that go through one product. Those that share a plane and an x share their kernel along x."""
+
+    def __init__(self, pupil: Pupil, spots: Spots, dtype: torch.dtype, gridded: bool) -> None:
+        x_um, y_um, z_um = torch.from_numpy(np.stack((spots.x_um, spots.y_um, spots.z_um))).to(pupil.device)
+        self._down = phasor(pupil.steering(pupil.y_um, y_um, z_um))  # (K, H)
+        _, first, kernel = np.unique(spots.z_um + 1j * spots.x_um, return_index=True, return_inverse=True)
+        self.size, self.kernels = len(spots), len(first)
+        self._kernel = None
+        if self.kernels < self.size:
+            x_um, z_um, self._kernel = x_um[first], z_um[first], torch.from_numpy(kernel).to(pupil.device)
+        self._across = Grid(pupil, x_um, z_um) if gridded else Table(pupil, x_um, z_um, dtype)
 
     def to_spots(self, field: Tensor) -> Tensor:
-        """(..., 2, H, W) to the complex amplitudes (..., K)."""
-        rows, columns = field.shape[-2:]
-        products = (self.across @ field.flatten(-3, -2).mT).float()
-        (cos_re, cos_im), (sin_re, sin_im) = (half.chunk(2, -1) for half in products.chunk(2, -2))
-        by_row = torch.complex(cos_re + sin_im, sin_re - cos_im)  # conjugated, which spares `down` that
-        if self.column is not None:
-            by_row = by_row[self.column]
-        return (by_row * self.down).sum(-1).conj_physical() / (rows * columns)
+        rows = self._across.to_rows(field)
+        if self._kernel is not None:
+            rows = rows.index_select(0, self._kernel)
+        return torch.linalg.vecdot(self._down, rows)
 
-    def to_slm(self, weights: Tensor, onto: Tensor | None = None) -> Tensor:
-        """Complex weights (..., K) to the sum of their kernels (..., 2, H, W), added to `onto` if given."""
-        by_row = self.down * weights[..., None]
-        if self.column is not None:
-            shared = by_row.new_zeros(len(self.across) // 2, by_row.shape[-1])
-            by_row = shared.index_put_((self.column,), by_row, accumulate=True)
-        re, im = by_row.real, by_row.imag
-        mixer = torch.cat((torch.cat((re, im), -1), torch.cat((-im, re), -1)), -2).to(self.across.dtype).mT
-        if onto is None:
-            return (mixer @ self.across).unflatten(-2, (2, -1))
-        return onto.flatten(0, 1).addmm_(mixer, self.across).view_as(onto)
+    def to_slm(self, weights: Tensor, onto: Tensor | None) -> Tensor:
+        rows = self._down * weights[:, None]
+        if self._kernel is not None:
+            shared = rows.new_zeros(self.kernels, rows.shape[1])
+            # Of torch's two ways to add rows, each repeats its rounding exactly on one kind of device only.
+            if rows.is_cuda:
+                rows = shared.index_put_((self._kernel,), rows, accumulate=True)
+            else:
+                rows = shared.index_add_(0, self._kernel, rows)
+        return self._across.to_slm(rows, onto)
 
 
 class FourierLayer:
-    """A target's spots on a pupil. Spots go in blocks, each of one vortex charge."""
+    """A target's spots on a pupil."""
 
     def __init__(self, pupil: Pupil, spots: Spots, dtype: torch.dtype | None = None) -> None:
         self.pupil = pupil
-        self.dtype = dtype or fastest_dtype(pupil.device)
-        self.count = len(spots)
-        order = np.lexsort((spots.x_um, spots.z_um, spots.charge))
-        self._order = torch.from_numpy(order).to(pupil.device)
-        self._place = self._order.argsort()
-        self._charges: list[tuple[Tensor | None, list[Tables]]] = []
+        self.dtype = dtype or (torch.float32 if _rounds_alike(pupil, spots) else fastest_dtype(pupil.device))
+        order = []
+        self._charges: list[tuple[Tensor | None, list[_Block]]] = []
         for charge in np.unique(spots.charge).tolist():
-            group = spots[order[spots.charge[order] == charge]]
-            places = torch.from_numpy(np.stack((group.x_um, group.y_um, group.z_um))).to(pupil.device)
-            blocks = places.chunk(1 if pupil.device.type == "cuda" else math.ceil(len(group) / BLOCK), 1)
-            tables = [Tables.of(pupil, x_um, y_um, z_um, self.dtype) for x_um, y_um, z_um in blocks]
-            self._charges.append((self._vortex(charge) if charge else None, tables))
+            groups = list(self._groups(spots, np.flatnonzero(spots.charge == charge)))
+            blocks = [_Block(pupil, spots[group], self.dtype, gridded) for group, gridded in groups]
+            self._charges.append((self._vortex(charge) if charge else None, blocks))
+            order += [group for group, _ in groups]
+        self._order = torch.from_numpy(np.concatenate(order)).to(pupil.device)
+        self._place = self._order.argsort()
+        self._sizes = [len(group) for group in order]
+
+    def _groups(self, spots: Spots, which: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
+        """Split spots into blocks, and say of each whether it is a crowded plane for the FFT."""
+        if self.pupil.device.type == "cuda" or len(which) <= CROSSOVER[self.dtype]:
+            yield which, False
+            return
+        kernels = np.unique(spots.z_um[which] + 1j * spots.x_um[which])
+        depths, counts = np.unique(kernels.real, return_counts=True)
+        crowded = depths[counts > CROSSOVER[self.dtype]]
+        for z_um in crowded:
+            yield which[spots.z_um[which] == z_um], True
+        rest = which[~np.isin(spots.z_um[which], crowded)]
+        _, kernel = np.unique(spots.z_um[rest] + 1j * spots.x_um[rest], return_inverse=True)
+        for block in np.unique(kernel // BLOCK):
+            yield rest[kernel // BLOCK == block], False
 
     def _vortex(self, charge: int) -> Tensor:
         angle = charge * torch.atan2(self.pupil.y_um[:, None], self.pupil.x_um).float()
         return torch.stack((angle.cos(), angle.sin())).to(self.dtype)
+
+    @property
+    def kernels(self) -> int:
+        """How many distinct kernels along x there are. A product takes 8 · H · W operations for each."""
+        return sum(block.kernels for _, blocks in self._charges for block in blocks)
 
     def to_spots(self, field: Tensor) -> Tensor:
         """The light that leaves the SLM (2, H, W) to each spot's complex amplitude (K,)."""
@@ -106,20 +121,26 @@ class FourierLayer:
         parts = []
         for vortex, blocks in self._charges:
             plain = field if vortex is None else _times(field, vortex[0], -vortex[1])
-            parts += [tables.to_spots(plain) for tables in blocks]
-        return torch.cat(parts)[self._place]
+            parts += [block.to_spots(plain) for block in blocks]
+        return torch.cat(parts)[self._place] / self.pupil.size
 
     def to_slm(self, weights: Tensor) -> Tensor:
         """Complex weights (K,) to the weighted sum of the spots' kernels (2, H, W)."""
-        weights, start, sums = weights[self._order], 0, []
+        shares, total = iter(weights[self._order].split(self._sizes)), None
         for vortex, blocks in self._charges:
             field = None
-            for tables in blocks:
-                field = tables.to_slm(weights[start : start + len(tables.down)], field)
-                start += len(tables.down)
+            for block in blocks:
+                field = block.to_slm(next(shares), field).to(self.dtype)
             assert field is not None
-            sums.append(field if vortex is None else _times(field, vortex[0], vortex[1]))
-        return sum(sums[1:], sums[0])
+            field = field if vortex is None else _times(field, vortex[0], vortex[1])
+            total = field if total is None else total + field
+        assert total is not None
+        return total
+
+    def round_trip(self, weights: Tensor) -> tuple[Tensor, Tensor]:
+        """One pass: the light that leaves the SLM for these weights, and what each spot gets of it."""
+        field = phase_only(self.to_slm(weights), self.pupil.beam)
+        return field, self.to_spots(field)
 
 
 def _times(field: Tensor, re: Tensor, im: Tensor) -> Tensor:
@@ -129,12 +150,12 @@ def _times(field: Tensor, re: Tensor, im: Tensor) -> Tensor:
 def phase_only(field: Tensor, beam: Tensor | None = None) -> Tensor:
     """What a phase-only SLM makes of a field: its phase, with the beam's amplitude. Overwrites `field`
     unless gradients flow through it."""
-    re, im = field.unbind(-3)
+    re, im = field
     # The floor keeps an exact null, as between two equal spots, from becoming NaN.
-    scale = torch.addcmul(field.new_tensor(1e-20), re, re).addcmul_(im, im).rsqrt_()
+    scale = torch.addcmul(field.new_full((), 1e-20), re, re).addcmul_(im, im).rsqrt_()
     if beam is not None:
         scale = scale * beam.to(field.dtype)
-    return field * scale.unsqueeze(-3) if field.requires_grad else field.mul_(scale.unsqueeze(-3))
+    return field * scale if field.requires_grad else field.mul_(scale)
 
 
 def as_parts(light: Tensor) -> Tensor:
@@ -142,9 +163,11 @@ def as_parts(light: Tensor) -> Tensor:
     return torch.stack((light.real, light.imag))
 
 
-def to_levels(field: Tensor) -> np.ndarray:
-    """The 8-bit phase of a field (2, H, W). Level 256 is 2π."""
+def phase_of(field: Tensor) -> Tensor:
     re, im = field.float()
-    # The added turn makes the value positive, so that cutting its fraction rounds it.
-    levels = torch.atan2(im, re).mul_(256 / (2 * math.pi)).add_(256.5)
-    return levels.to(torch.int16).to(torch.uint8).cpu().numpy()
+    return torch.atan2(im, re)
+
+
+def to_levels(phase: Tensor) -> np.ndarray:
+    """Radians to 8 bits, where level 256 is 2π. Overwrites `phase`."""
+    return phase.mul_(256 / (2 * math.pi)).round_().to(torch.int32).to(torch.uint8).cpu().numpy()

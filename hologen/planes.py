@@ -6,7 +6,7 @@ from torch import Tensor
 
 from hologen.fourier import FourierLayer, as_parts
 from hologen.optics import Optics
-from hologen.pupil import Pupil
+from hologen.pupil import Pupil, phasor
 from hologen.target import Spots
 
 
@@ -17,13 +17,17 @@ class Window:
         def table(axis_um: Tensor, lateral_um: np.ndarray) -> Tensor:
             lateral = torch.tensor(np.ascontiguousarray(lateral_um), dtype=torch.float64, device=pupil.device)
             phase = pupil.steering(axis_um, lateral, lateral.new_tensor(z_um))
-            return torch.complex(phase.cos(), -phase.sin()) / len(axis_um)
+            return phasor(-phase) / len(axis_um)
 
         self._across, self._down = table(pupil.x_um, x_um), table(pupil.y_um, y_um)
 
     def to_plane(self, light: Tensor) -> Tensor:
         """Complex (H, W) on the SLM to complex (rows, columns) in the plane."""
         return torch.linalg.multi_dot((self._down, light, self._across.mT))
+
+    def to_slm(self, field: Tensor) -> Tensor:
+        """The adjoint of `to_plane`."""
+        return torch.linalg.multi_dot((self._down.mH, field, self._across.conj()))
 
 
 def spot_fields(

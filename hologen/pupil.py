@@ -12,6 +12,11 @@ from hologen.errors import InputError
 from hologen.optics import Optics
 
 
+def phasor(phase: Tensor) -> Tensor:
+    """exp(i · phase), several times as fast as `torch.polar`."""
+    return torch.complex(phase.cos(), phase.sin())
+
+
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
@@ -36,6 +41,13 @@ class Pupil:
         scaled = (beam / np.abs(beam).max()).astype(np.complex64 if np.iscomplexobj(beam) else np.float32)
         return cls(optics, x_um, y_um, _unit_power(torch.from_numpy(scaled).to(x_um.device)))
 
+    @classmethod
+    def lit_by(cls, optics: Optics, amplitude: np.ndarray | None) -> Self:
+        """The pupil for a solver, which takes the beam's amplitude and leaves its phase to a correction."""
+        if amplitude is not None and (np.iscomplexobj(amplitude) or (amplitude < 0).any()):
+            raise InputError("The beam is an amplitude: real, and nowhere negative.")
+        return cls.of(optics, amplitude)
+
     @property
     def device(self) -> torch.device:
         return self.x_um.device
@@ -51,7 +63,7 @@ class Pupil:
         return Pupil(self.optics, self.x_um[x], self.y_um[y], beam)
 
     def steering(self, axis_um: Tensor, lateral_um: Tensor, z_um: Tensor) -> Tensor:
-        """The kernel along one axis, in radians: (..., K) positions and depths give (..., K, N)."""
+        """The kernel along one axis, in radians: K positions and depths give (K, N)."""
         bend = z_um / (2 * self.optics.focal_length_um)
         powers = torch.stack((axis_um, axis_um**2)) / self.optics.lambda_f_um2
         # Whole turns are dropped in float64: there are thousands, and float32 would lose the fraction.
@@ -62,7 +74,7 @@ class Pupil:
         """The complex light (H, W) that leaves the whole SLM when it shows 8-bit levels."""
         check_size("phase", levels, self.optics)
         phase = torch.from_numpy(levels.astype(np.float32)).to(self.device).mul_(2 * math.pi / 256)
-        light = torch.complex(phase.cos(), phase.sin())
+        light = phasor(phase)
         return light if self.beam is None else light.mul_(self.beam)
 
 

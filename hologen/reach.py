@@ -32,11 +32,10 @@ def _problems(target: Target, optics: Optics) -> Iterator[Problem]:
     spots = target.spots
     if not len(spots) and not any(plane.pictures for plane in target.planes):
         yield Problem(None, None, "The target has no spots. Add a spot or a picture to one of its planes.")
-    within_plane = np.arange(len(spots)) - np.searchsorted(spots.plane, spots.plane)
-    for find in (_outside, _crowded):
+    for find in (_outside, _repeated):
         for k, message in find(spots, optics):
-            yield Problem(int(spots.plane[k]), int(within_plane[k]), message)
-    for index, plane in enumerate(target.planes):
+            yield _at(spots, k, message)
+    for index, plane in enumerate(target.planes if target.has_areas else ()):
         areas: list[tuple[str, Picture | DarkRegion]] = [("picture", area) for area in plane.pictures]
         areas += [("dark region", area) for area in plane.dark]
         for noun, area in areas:
@@ -49,7 +48,7 @@ def _problems(target: Target, optics: Optics) -> Iterator[Problem]:
         for region in plane.dark:
             for k in np.flatnonzero((spots.z_um == plane.z_um) & _inside(spots, region)):
                 message = f"Spot {k + 1} lies in a dark region of plane {index + 1}. Move one of them."
-                yield Problem(int(spots.plane[k]), int(within_plane[k]), message)
+                yield _at(spots, k, message)
 
 
 def _inside(spots: Spots, region: DarkRegion) -> np.ndarray:
@@ -76,28 +75,49 @@ def _out_of_field(what: str, axis: str, z_um: float, optics: Optics) -> str:
     return f"{what} is outside the field. {limit}."
 
 
-def _crowded(spots: Spots, optics: Optics) -> Iterator[tuple[int, str]]:
-    """Spots nearer than one spot width melt into one, and their powers cannot be set apart."""
-    if len(spots) < 2:
-        return
-    from scipy.spatial import KDTree
-
+def in_spot_widths(spots: Spots, optics: Optics) -> np.ndarray:
+    """Rows of x, y, z and charge, in units in which two spots 1 apart are just told apart."""
     spot_x_um, spot_y_um = optics.spot_um
-    scaled = np.column_stack(
+    return np.column_stack(
         (spots.x_um / spot_x_um, spots.y_um / spot_y_um, spots.z_um / optics.depth_of_focus_um, spots.charge)
     )
-    # A tree is quadratic in points that coincide, so those are set aside first.
-    places, first, place = np.unique(scaled, axis=0, return_index=True, return_inverse=True)
+
+
+def _distinct(spots: Spots, optics: Optics) -> tuple[np.ndarray, np.ndarray]:
+    """The first spot at each place, and each spot's place. A thousandth of a spot width is no distance."""
+    places = np.round(in_spot_widths(spots, optics) * 1000).astype(np.int64)
+    _, first, place = np.unique(places.view("V32").ravel(), return_index=True, return_inverse=True)
+    return first, place
+
+
+def _repeated(spots: Spots, optics: Optics) -> Iterator[tuple[int, str]]:
+    first, place = _distinct(spots, optics)
+    for k in np.flatnonzero(first[place] != np.arange(len(spots))).tolist():
+        yield k, f"Spots {first[place[k]] + 1} and {k + 1} are in the same place. Keep one, with both powers."
+
+
+def crowded(target: Target, optics: Optics) -> list[Problem]:
+    """Spots within a spot width of another. They can be solved, but they melt into one."""
+    from scipy.spatial import KDTree
+
+    spots = target.spots
+    first, _ = _distinct(spots, optics)  # a tree is quadratic in points that coincide
+    places = in_spot_widths(spots[first], optics)
     distance, nearest = KDTree(places).query(places, k=[2], distance_upper_bound=0.99)
-    repeated = first[place] != np.arange(len(spots))
-    for k in np.flatnonzero(repeated | np.isfinite(distance[place, 0])).tolist():
-        other = first[place[k] if repeated[k] else nearest[place[k], 0]]
-        yield (
-            k,
-            f"Spots {min(k, other) + 1} and {max(k, other) + 1} are too near each other to be told apart. "
-            f"Keep them {spot_x_um:.3g} µm apart in x, {spot_y_um:.3g} µm in y "
-            f"or {_length(optics.depth_of_focus_um)} in z.",
-        )
+    spot_x_um, spot_y_um = optics.spot_um
+    advice = (
+        f"Keep them {spot_x_um:.3g} µm apart in x, {spot_y_um:.3g} µm in y "
+        f"or {_length(optics.depth_of_focus_um)} in z."
+    )
+    near = np.isfinite(distance[:, 0])
+    return [
+        _at(spots, k, f"Spot {k + 1} is too near spot {other + 1} to be told apart. {advice}")
+        for k, other in sorted(zip(first[near].tolist(), first[nearest[near, 0]].tolist(), strict=True))
+    ]
+
+
+def _at(spots: Spots, k: int, message: str) -> Problem:
+    return Problem(int(spots.plane[k]), int(k - np.searchsorted(spots.plane, spots.plane[k])), message)
 
 
 def _length(um: float) -> str:

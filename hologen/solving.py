@@ -1,19 +1,47 @@
 """From a target to a hologram."""
 
+import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import torch
+from pydantic import BaseModel, Field
+from torch import Tensor
 
-from hologen import metrics, reach
-from hologen.fourier import FourierLayer, as_parts, phase_only, to_levels
-from hologen.hologram import Hologram, Progress
+from hologen import reach
+from hologen.errors import InputError, checked
+from hologen.fourier import to_levels
+from hologen.hologram import METHODS, Hologram, Progress
+from hologen.methods.areas import Areas
+from hologen.methods.baselines import gs, superposition
+from hologen.methods.descent import lbfgs, sgd
+from hologen.methods.search import Search, Watch
+from hologen.methods.wgs import wgs
+from hologen.network.method import SHIPPED, load_network, network
 from hologen.optics import Optics
-from hologen.pupil import Pupil
+from hologen.pupil import Pupil, check_size
 from hologen.target import Target
 
+_UNLEARNED: dict[str, Callable[[Search], Tensor]] = {
+    "wgs": wgs,
+    "gs": gs,
+    "sgd": sgd,
+    "superposition": superposition,
+}
 
+
+class _Options(BaseModel):
+    seed: int = Field(ge=0)
+    uniformity: float | None = Field(gt=0, le=1)
+    time_budget_s: float | None = Field(gt=0)
+    passes: int | None = Field(ge=1, le=100_000)
+
+
+@torch.no_grad()
 def solve(
     target: Target,
     optics: Optics | None = None,
@@ -24,28 +52,53 @@ def solve(
     start: Hologram | np.ndarray | None = None,
     uniformity: float | None = None,
     time_budget_s: float | None = None,
+    passes: int | None = None,
+    weights: str | Path | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> Hologram:
+    """Find the phase that makes a target. The same arguments give the same phase on the same machine.
+
+    beam: the measured amplitude on the SLM, (height, width). Uniform if None.
+    start: an earlier hologram, or its levels, to go on from.
+    uniformity: stop once the spots are this even.
+    time_budget_s: stop after this long, with the best so far.
+    passes: how many passes seek efficiency (`network`, `wgs`), or how many there are in all (the others).
+    weights: a file from `hologen train network`, in place of the shipped one.
+    progress: called after each pass. Raise from it to cancel.
+    """
     began = time.perf_counter()
     optics = optics or Optics()
+    if method not in METHODS:
+        raise InputError(f"There is no method {method!r}. The methods are {', '.join(METHODS)}.")
+    if weights is not None and method != "network":
+        raise InputError(f"Only the method network has weights, and {method} was asked for.")
+    options = checked(
+        _Options, {"seed": seed, "uniformity": uniformity, "time_budget_s": time_budget_s, "passes": passes}
+    )
     reach.check(target, optics)
-    spots, pupil = target.spots, Pupil.of(optics, beam)
-    layer = FourierLayer(pupil, spots)
-    asked = torch.tensor(np.sqrt(spots.power / spots.power.sum()), dtype=torch.float32)
-    phase = torch.tensor(np.random.default_rng(seed).uniform(0, 2 * np.pi, len(spots)), dtype=torch.float32)
-    if start is not None:
-        phase = layer.to_spots(as_parts(pupil.field(getattr(start, "levels", start)))).angle()
-    size = asked
-    for passes in range(1, 31):
-        field = phase_only(layer.to_slm(torch.polar(size, phase)), pupil.beam)
-        got = layer.to_spots(field)
-        relative = got.abs() / asked
-        even = metrics.uniformity(relative.square().numpy())
-        if progress:
-            progress(Progress(passes, float(got.abs().square().sum()), even))
-        if even >= (uniformity or 0.995):
-            break
-        size = size * (relative.mean() / relative) ** 0.6
-        if passes < 6 and start is None:
-            phase = got.angle()
-    return Hologram(to_levels(field), "wgs", seed, passes, time.perf_counter() - began, spots, optics, beam)
+    levels = start.levels if isinstance(start, Hologram) else start
+    if levels is not None:
+        check_size("starting phase", levels, optics)
+        if levels.dtype != np.uint8:
+            raise InputError(f"The starting phase must be 8-bit levels (uint8), not {levels.dtype}.")
+    pupil = Pupil.lit_by(optics, beam)
+    watch = Watch(progress, began + (options.time_budget_s or math.inf))
+    search = Search(pupil, target.spots, options.seed, levels, options.uniformity, options.passes, watch)
+
+    makers, sha256, phase = [], None, None
+    if len(search.spots) and not (target.has_areas and levels is not None):
+        if method == "network":
+            model, sha256 = load_network(Path(weights or SHIPPED), pupil.device)
+        find = partial(network, model=model) if method == "network" else _UNLEARNED[method]
+        phase = find(replace(search, passes=None) if target.has_areas else search)
+        makers.append(method)
+    if target.has_areas:
+        areas = Areas(search, target)
+        phase = lbfgs(search, areas, areas.first_phase(phase) if levels is None else search.start_phase())
+        makers.append("lbfgs")
+    assert phase is not None
+    levels = to_levels(phase)
+    seconds = time.perf_counter() - began
+    return Hologram(
+        levels, "+".join(makers), options.seed, watch.passes, seconds, search.spots, optics, beam, sha256
+    )

@@ -1,0 +1,102 @@
+"""One search for a phase: what is asked, and when to stop."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hologen import metrics
+from hologen.fourier import FourierLayer, as_parts
+from hologen.hologram import Progress
+from hologen.methods.thinning import thinned_for
+from hologen.pupil import Pupil
+from hologen.target import Spots
+
+
+@dataclass
+class Watch:
+    """Counts passes, tells the caller of them, and keeps the time."""
+
+    progress: Callable[[Progress], None] | None = None
+    deadline: float = math.inf
+    passes: int = 0
+
+    def passed(self, efficiency: float, uniformity: float) -> None:
+        self.passes += 1
+        if self.progress:
+            self.progress(Progress(self.passes, min(efficiency, 1.0), uniformity))
+
+    @property
+    def late(self) -> bool:
+        return time.perf_counter() >= self.deadline
+
+
+@dataclass(frozen=True)
+class Search:
+    """`start` is a phase to go on from. `uniformity` and `passes` are None where the method may choose."""
+
+    pupil: Pupil
+    spots: Spots
+    seed: int = 0
+    start: np.ndarray | None = None
+    uniformity: float | None = None
+    passes: int | None = None
+    watch: Watch = field(default_factory=Watch)
+
+    @cached_property
+    def layer(self) -> FourierLayer:
+        return FourierLayer(self.pupil, self.spots)
+
+    @cached_property
+    def thin_layer(self) -> FourierLayer:
+        """The layer on a part of the pixels, for passes that need only be roughly right."""
+        thin = thinned_for(self.pupil, self.spots)
+        return self.layer if thin.size == self.pupil.size else FourierLayer(thin, self.spots)
+
+    @cached_property
+    def amplitudes(self) -> np.ndarray:
+        """What each spot would get if no light were lost."""
+        power = self.spots.power / self.spots.power.max()
+        return np.sqrt(np.maximum(power / power.sum(), 1e-24))
+
+    @cached_property
+    def asked(self) -> Tensor:
+        return self.tensor(self.amplitudes)
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        single = np.complex64 if np.iscomplexobj(array) else np.float32
+        return torch.from_numpy(array.astype(single)).to(self.pupil.device)
+
+    def random_phases(self) -> Tensor:
+        return self.tensor(np.random.default_rng(self.seed).uniform(-np.pi, np.pi, len(self.spots)))
+
+    def random_pixels(self) -> Tensor:
+        shape = len(self.pupil.y_um), len(self.pupil.x_um)
+        return self.tensor(np.random.default_rng(self.seed).uniform(-np.pi, np.pi, shape))
+
+    def start_phase(self) -> Tensor:
+        assert self.start is not None
+        return self.tensor(self.start * (2 * np.pi / 256))
+
+    def at_start(self) -> Tensor | None:
+        """What the spots get from the warm start, unless there is none or it is for other spots."""
+        if self.start is None:
+            return None
+        got = self.layer.to_spots(as_parts(self.pupil.field(self.start)))
+        return got if (got.abs() * self.asked).sum() > 0.3 else None
+
+    def report(self, got: Tensor) -> float:
+        """Count a pass in which the spots got these amplitudes, and return its uniformity."""
+        powers = np.abs(got.detach().cpu().numpy()).astype(float) ** 2
+        uniformity = metrics.uniformity(powers / self.amplitudes**2)
+        self.watch.passed(float(powers.sum()), uniformity)
+        return uniformity
+
+    def finished(self, got: Tensor) -> bool:
+        """Count a pass, and say whether the wanted uniformity is reached or the time is up."""
+        return self.report(got) >= (self.uniformity or math.inf) or self.watch.late

@@ -1,0 +1,132 @@
+"""A sequence of holograms that carries spots from one target to another, as optical tweezers do.
+
+A trap flickers for three reasons, and each has its cure here. An SLM blends one frame into the next, so
+spots move a small part of their width, and their phases turn little, from frame to frame. Layouts on the
+way differ in how bright they can be, so a rehearsal finds the dimmest and every frame is held to that.
+"""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+from torch import Tensor
+
+from hologen import reach
+from hologen.errors import InputError
+from hologen.fourier import phase_of, to_levels
+from hologen.hologram import Hologram
+from hologen.methods.levelling import level
+from hologen.methods.search import Search
+from hologen.optics import Optics
+from hologen.pupil import Pupil, phasor
+from hologen.target import Spots, Target
+
+# Halfway through a blend a spot keeps sinc²(STEP / 2) · cos²(TURN / 2) of its light: 96%.
+STEP_WIDTHS = 0.2
+TURN_RAD = 0.15
+# Levelling costs a frame some of the light that its rehearsal had.
+MARGIN = 0.97
+MOST_SPOTS = 5000
+MOST_FRAMES = 100_000
+
+
+class Sequence:
+    """The frames from `first` to `last`, both included. They are solved as they are asked for.
+
+    Spots are paired so that they move least, which also keeps their paths apart; with `in_order`, the n-th
+    of one target goes to the n-th of the other. `frames` may slow the move, and never hurry it.
+    """
+
+    def __init__(
+        self,
+        first: Target,
+        last: Target,
+        optics: Optics | None = None,
+        *,
+        frames: int | None = None,
+        in_order: bool = False,
+        seed: int = 0,
+        beam: np.ndarray | None = None,
+    ) -> None:
+        self._optics, self._seed, self._beam = optics or Optics(), seed, beam
+        for target in (first, last):
+            reach.check(target, self._optics)
+            if target.has_areas or target.spots.charge.any():
+                raise InputError("A sequence moves plain spots: no vortices, pictures or dark regions.")
+        if seed < 0:
+            raise InputError(f"The seed is {seed}, and may not be negative.")
+        self._pupil = Pupil.lit_by(self._optics, beam)
+        self._first, self._last = first.spots, last.spots
+        if len(self._first) != len(self._last) or len(self._first) > MOST_SPOTS:
+            raise InputError(
+                f"The targets have {len(self._first):,} and {len(self._last):,} spots. "
+                f"A sequence needs the same number in both, and at most {MOST_SPOTS:,}."
+            )
+        before, after = (reach.in_spot_widths(spots, self._optics) for spots in (self._first, self._last))
+        if not in_order:
+            order = linear_sum_assignment(cdist(before, after, "sqeuclidean"))[1]
+            self._last, after = self._last[order], after[order]
+        fewest = max(2, 1 + math.ceil(np.linalg.norm(after - before, axis=1).max() / STEP_WIDTHS))
+        self._frames = fewest if frames is None else frames
+        if not fewest <= self._frames <= MOST_FRAMES:
+            raise InputError(
+                f"This move needs {fewest:,} frames or more for its spots to stay lit, "
+                f"and a sequence may have {MOST_FRAMES:,}."
+            )
+
+    def __len__(self) -> int:
+        return self._frames
+
+    def _search(self, frame: int) -> Search:
+        along, first, last = frame / (self._frames - 1), self._first, self._last
+
+        def between(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+            return start + along * (end - start)
+
+        spots: Spots = replace(
+            first,
+            x_um=between(first.x_um, last.x_um),
+            y_um=between(first.y_um, last.y_um),
+            z_um=between(first.z_um, last.z_um),
+            power=between(first.power / first.power.sum(), last.power / last.power.sum()),
+        )
+        return Search(self._pupil, spots, self._seed)
+
+    def _rehearse(self) -> Iterator[tuple[Tensor, float]]:
+        """Each frame's phases, which drift towards efficiency, and the efficiency that they can give."""
+        phase = self._search(0).random_phases()
+        for frame in range(self._frames):
+            search = self._search(frame)
+            weights = search.asked * phasor(phase)
+            for _ in range(30 if frame == 0 else 1):
+                _, got = search.thin_layer.round_trip(weights)
+                phase = phase + (3 * (got * weights.conj()).angle()).clamp(-TURN_RAD, TURN_RAD)
+                weights = search.asked * phasor(phase)
+            rough = replace(search, pupil=search.thin_layer.pupil, uniformity=0.97)
+            yield phasor(phase), level(rough, weights, phasor(phase)).efficiency
+
+    def __iter__(self) -> Iterator[Hologram]:
+        plan = list(self._rehearse())
+        held = MARGIN * min(efficiency for _, efficiency in plan)
+        # Turning a fixed random half of the pixels one way and the rest the other dims all spots alike.
+        scatter = self._search(0).random_pixels().sign()
+        for frame, (phases, _) in enumerate(plan):
+            began, search = time.perf_counter(), replace(self._search(frame), uniformity=0.99)
+            levelled = level(search, search.asked * phases, phases)
+            excess = math.acos(math.sqrt(min(1, held / levelled.efficiency)))
+            levels = to_levels(phase_of(levelled.field).add_(scatter, alpha=excess))
+            seconds = time.perf_counter() - began
+            yield Hologram(
+                levels,
+                "wgs",
+                self._seed,
+                search.watch.passes,
+                seconds,
+                search.spots,
+                self._optics,
+                self._beam,
+            )

@@ -1,0 +1,76 @@
+"""Training the lab's network through the physics, with no reference holograms."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hologen.fourier import FourierLayer
+from hologen.methods.climbing import climb
+from hologen.methods.search import Search
+from hologen.network.method import PASSES
+from hologen.network.model import Network
+from hologen.network.recipe import NetworkRecipe
+from hologen.optics import Optics
+from hologen.pupil import Pupil
+from hologen.specimens import KINDS, specimen
+from hologen.training.recipe import Draw
+
+# Benchmarks use seeds below these.
+VALIDATION_SEEDS, TRAINING_SEEDS = 10_000, 100_000
+PIXELS_PER_SPOT = 700
+
+
+class NetworkTask:
+    replayable = False
+
+    def __init__(self, recipe: NetworkRecipe, device: torch.device) -> None:
+        self.model = Network(recipe.width, recipe.hidden).to(device)
+        self._recipe, self._device = recipe, device
+
+    def batch(self, draw: Draw) -> tuple[Tensor, ...]:
+        """Seeds. Every target is drawn afresh, so none is met twice."""
+        return (
+            torch.from_numpy(
+                np.random.default_rng(draw.seed).integers(TRAINING_SEEDS, 2**62, len(draw.samples))
+            ),
+        )
+
+    def loss(self, batch: tuple[Tensor, ...]) -> Tensor:
+        return torch.stack([self._solve(seed, 3 + seed % 6)["loss"] for seed in batch[0].tolist()]).mean()
+
+    def validate(self) -> dict[str, float]:
+        seeds = range(VALIDATION_SEEDS, VALIDATION_SEEDS + self._recipe.validation_samples)
+        results = [self._solve(seed, PASSES) for seed in seeds]
+        return {name: float(np.mean([float(result[name]) for result in results])) for name in results[0]}
+
+    def _solve(self, seed: int, passes: int) -> dict[str, Tensor]:
+        rng = np.random.default_rng(seed)
+        count = round(4 * (self._recipe.most_spots / 4) ** math.sqrt(rng.random()))
+        spots = specimen(str(rng.choice(list(KINDS))), count, Optics(), seed).spots
+        search = Search(self._pupil(rng, len(spots)), spots, seed)
+        boost, phase = self.model.starter(spots, search.asked, search.random_phases())
+        layer = FourierLayer(search.pupil, spots, torch.float32)
+        *_, (_, weights) = climb(
+            layer, search.asked, boost, phase, self.model.cell.rule(search.asked), passes
+        )
+        # Other pixels judge the result, so that fitting the ones that the passes saw earns nothing.
+        _, got = FourierLayer(self._pupil(rng, len(spots)), spots, torch.float32).round_trip(weights)
+        relative = got.abs() / search.asked
+        spread = (2 * (relative / relative.mean() - 1)).square().mean().add(1e-8).sqrt()
+        # Levelling follows, and moves the efficiency to about this: the light along the weights.
+        efficiency = ((weights.abs() * got.abs()).sum() / (weights.abs() * search.asked).sum()).square()
+        return {"loss": 10 * (1 - efficiency) + spread, "efficiency": efficiency, "spread": spread}
+
+    def _pupil(self, rng: np.random.Generator, count: int) -> Pupil:
+        """A few columns and rows over the whole reference SLM, at a spacing that no layout favours."""
+        optics = Optics()
+        stride = math.sqrt(optics.width * optics.height / (PIXELS_PER_SPOT * max(count, 12)))
+        x_um, y_um = (
+            torch.arange(
+                axis[0], axis[-1], stride * optics.pitch_um * rng.uniform(0.8, 1.25), dtype=torch.float64
+            )
+            for axis in optics.axes_um()
+        )
+        return Pupil(optics, x_um.to(self._device), y_um.to(self._device))
