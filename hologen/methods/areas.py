@@ -20,7 +20,7 @@ FEW_SAMPLES = 100
 
 
 class _Spectrum:
-    """A window whose points are bins of a padded FFT. Its field lacks a phase ramp, which no intensity sees."""
+    """A window whose points are bins of a padded FFT. Its field is right but for a phase ramp."""
 
     def __init__(
         self, pupil: Pupil, z_um: float, corner_um: list[float], bins: list[int], size: list[int]
