@@ -4,7 +4,14 @@ from pydantic import Field, PositiveFloat
 
 from hologen.procedures import exposure
 from hologen.procedures.procedure import Extent, Job, Procedure, Result, Round, Taken
-from hologen.procedures.stack import first_exposure_ms, measure, plane_captures, solve_for_rig, target_of
+from hologen.procedures.stack import (
+    first_exposure_ms,
+    measure,
+    plane_captures,
+    sharing_windows,
+    solve_for_rig,
+    target_of,
+)
 from hologen.procedures.summary import Summary, figures
 from hologen.procedures.value import Value
 
@@ -52,6 +59,10 @@ def _warnings(job: Job, full: float) -> list[str]:
         warnings.append("Some pixels are saturated, so bright spots read too low. Expose less, or attenuate.")
     if full < 0.05:
         warnings.append("The frames are almost dark. Check the exposure, the laser and the shutter.")
+    if crowded := sharing_windows(target_of(job).spots, job.setup).sum():
+        warnings.append(
+            f"{crowded} spots are too near others for the camera to measure alone, and read too high."
+        )
     if not job.setup.fitted_planes:
         warnings.append("This rig has no camera mapping. Spots are measured where its rig file implies.")
     return warnings

@@ -39,5 +39,5 @@ def better_ms(setup: Setup, exposure_ms: float, full: float) -> float | None:
     """The exposure to try next, or None if this one is good or the camera has no better."""
     if _DIM <= full < 1:
         return None
-    better = setup.bench.within_exposure(exposure_ms * (1 / 6 if full == 1 else AIM / max(full, 0.01)))
+    better = setup.bench.within_exposure(exposure_ms * (1 / 4 if full == 1 else AIM / max(full, 0.01)))
     return None if np.isclose(better, exposure_ms) else better

@@ -9,7 +9,14 @@ from hologen import metrics
 from hologen.errors import InputError
 from hologen.procedures import capture, exposure
 from hologen.procedures.procedure import Job, Notes, Procedure, ProcedureError, Result, Round, Taken
-from hologen.procedures.stack import measurable, measure, plane_captures, solve_for_rig, target_of
+from hologen.procedures.stack import (
+    measurable,
+    measure,
+    plane_captures,
+    sharing_windows,
+    solve_for_rig,
+    target_of,
+)
 from hologen.procedures.summary import Curve, Summary, figures
 
 # What the solver leaves uneven goes straight into the spread.
@@ -29,9 +36,11 @@ class FeedbackParameters(capture.CaptureParameters):
 def _steered(job: Job) -> np.ndarray:
     """True for the spots whose power a window's sum gives: a vortex is a ring, wider than its window."""
     spots = target_of(job).spots
-    steered = measurable(spots, job.setup) & (spots.charge == 0)
+    steered = measurable(spots, job.setup) & ~sharing_windows(spots, job.setup) & (spots.charge == 0)
     if steered.sum() < 2:
-        raise InputError("Camera feedback needs two or more plain spots that are clear of the zero order.")
+        raise InputError(
+            "Camera feedback needs two or more plain spots clear of each other and the zero order."
+        )
     return steered
 
 

@@ -79,6 +79,17 @@ def measurable(spots: Spots, setup: Setup) -> np.ndarray:
     return clear
 
 
+def sharing_windows(spots: Spots, setup: Setup) -> np.ndarray:
+    """True for each spot whose window takes in the peak of another, so that its sum reads too high."""
+    from scipy.spatial import KDTree
+
+    bench = setup.bench
+    near_um = (bench.window_px / 2 + bench.spot_px) * bench.pixel_um
+    sharp_um = 2 * setup.optics.depth_of_focus_um
+    places = np.column_stack((spots.x_um / near_um, spots.y_um / near_um, spots.z_um / sharp_um))
+    return KDTree(places).query(places, k=[2], p=np.inf)[0][:, 0] < 1
+
+
 def measure(job: Job, frames: Sequence[Frame]) -> Stack:
     """Read the frames that show whole planes."""
     target, setup = target_of(job), job.setup

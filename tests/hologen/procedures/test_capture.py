@@ -122,6 +122,16 @@ def test_feedback_keeps_the_powers_that_were_asked_for():
     assert sums / sums.mean() == pytest.approx(asked / asked.mean(), rel=0.03)
 
 
+def test_feedback_does_not_dim_two_spots_that_share_a_window():
+    rig = as_shipped()
+    target = Target.from_rows([(100, 100, 0), (110, 110, 0), (-150, 60, 0), (70, -180, 0), (-90, -130, 0)])
+    finished = rig.run("feedback", {"rounds": 3}, target=target)
+    assert (
+        metrics.uniformity(true_powers(rig.bench, rig.setup, finished.rounds[-1].patterns[0], target)) > 0.9
+    )
+    assert finished.result.summary.warnings[0].startswith("2 spots are too near")
+
+
 def test_feedback_on_saturated_frames_is_refused():
     with pytest.raises(ProcedureError, match="saturated"):
         as_shipped().run("feedback", {"exposure_ms": 100, "average": 1}, target=TWO_PLANES)
