@@ -19,10 +19,15 @@ from hologen.target import Spots, Target
 NEAR_SPOT_WIDTHS = 3
 
 
-def ideal_figures(target: Target, optics: Optics, levels: np.ndarray, images: bool = True) -> Figures:
-    """Without `images` there is no PSNR, SSIM or contrast, and no plane has to be rendered."""
+def ideal_figures(
+    target: Target, optics: Optics, levels: np.ndarray, images: bool = True, powers: np.ndarray | None = None
+) -> Figures:
+    """Without `images` there is no PSNR, SSIM or contrast, and no plane has to be rendered.
+
+    `powers` are those of `spot_powers`, for a caller who has them already.
+    """
     spots = target.spots
-    powers = spot_powers(levels, spots, optics)
+    powers = spot_powers(levels, spots, optics) if powers is None else powers
     efficiency = float(powers.sum()) if len(spots) else None
     scores = _image_scores(target, optics, levels) if images else None
     return figures_of(powers / spots.power, efficiency, _crosstalk(target, optics, levels, powers), scores)

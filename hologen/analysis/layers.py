@@ -1,14 +1,12 @@
 """A plane's target, simulated and captured pixels, packed for a viewer."""
 
 import gzip
-from collections.abc import Sequence
 
 import numpy as np
 from pydantic import BaseModel
 
 from hologen.analysis.camera import View
-from hologen.analysis.pictures import coloured_png, picture_grid, pooled
-from hologen.analysis.window import Grid, Window
+from hologen.analysis.window import Grid
 
 ROWS = ("target", "simulated", "captured")
 OVERVIEW_PX = 192
@@ -37,10 +35,11 @@ class Layers(BaseModel):
     units: list[float]
     overview: Layer
     pixels: Layer
+    dots: str  # a gzipped file of little-endian float32, as `dots.find_dots` gives them
 
 
 def pack(
-    plane: int, view: View, target: np.ndarray, simulated: np.ndarray, counts_at_peak: float
+    plane: int, view: View, target: np.ndarray, simulated: np.ndarray, counts_at_peak: float, dots: np.ndarray
 ) -> tuple[Layers, dict[str, bytes]]:
     """`target` and `simulated` have 1 at the target's peak, which the camera reads as `counts_at_peak`."""
     stack = np.rint(np.stack((target * _UNIT, simulated * _UNIT, view.raw)).clip(0, _TOP)).astype("<u2")
@@ -48,29 +47,22 @@ def pack(
     factor = -(-max(view.grid.columns, view.grid.rows) // OVERVIEW_PX)
     small = _pool(stack, factor)
     to_small = (view.grid.to_pixels - np.array([0, 0, (factor - 1) / 2])) / factor
-    layers, files = {}, {}
+    dots_file = f"view-{plane}-dots.f32.gz"
+    layers, files = {}, {dots_file: gzip.compress(dots.astype("<f4").tobytes(), 1, mtime=0)}
     for name, values, to_pixels in (("overview", small, to_small), ("pixels", stack, view.grid.to_pixels)):
         file = f"view-{plane}-{name}.u16.gz"
         _, rows, columns = values.shape
         layers[name] = Layer(file=file, columns=columns, rows=rows, to_pixels=to_pixels.tolist())
         files[file] = gzip.compress(values.tobytes(), 1, mtime=0)
     zeros, units = [0, 0, view.gain * view.black], [_UNIT, _UNIT, view.gain * counts_at_peak]
-    return Layers(zeros=zeros, units=units, **layers), files
+    return Layers(zeros=zeros, units=units, dots=dots_file, **layers), files
 
 
-def unpack(layers: Layers, overview: bytes) -> np.ndarray:
-    """(3, rows, columns) of intensity, from the bytes of `layers.overview.file`."""
-    values = np.frombuffer(gzip.decompress(overview), "<u2").reshape(len(ROWS), -1)
+def unpack(layers: Layers, layer: Layer, data: bytes) -> np.ndarray:
+    """(3, rows, columns) of intensity, from the bytes of one layer's file."""
+    values = np.frombuffer(gzip.decompress(data), "<u2").reshape(len(ROWS), -1)
     intensity = (values.T - layers.zeros) / layers.units
-    return intensity.T.reshape(-1, layers.overview.rows, layers.overview.columns).astype(np.float32)
-
-
-def still_pictures(
-    layers: Layers, overview: bytes, window: Window, dot_share: float, size: int = 320
-) -> Sequence[bytes]:
-    """An upright PNG for each of `ROWS`."""
-    grid, dot = picture_grid(window, size), int(0.7 * dot_share * size) | 1
-    return [coloured_png(pooled(row, layers.overview.grid, grid), dot) for row in unpack(layers, overview)]
+    return intensity.T.reshape(-1, layer.rows, layer.columns).astype(np.float32)
 
 
 def _pool(stack: np.ndarray, factor: int) -> np.ndarray:

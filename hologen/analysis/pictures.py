@@ -11,7 +11,7 @@ from hologen.target import Plane, Target
 
 # (256, 3) of red, green and blue, from black to nearly white.
 COLOURS = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_INFERNO).reshape(256, 3)[:, ::-1]
-DOT_SHARE = 0.02
+DOT_SHARE = 0.035
 _WHITE = (255, 255, 255)
 
 

@@ -1,6 +1,7 @@
 """The picture of a captured plane that watchers get while a run goes on."""
 
 from hologen.analysis.camera import view_of
+from hologen.analysis.dots import light_round
 from hologen.analysis.pictures import PlanePicture, picture_grid, pooled
 from hologen.analysis.window import window_of
 from hologen.procedures.captures import Frame
@@ -14,7 +15,9 @@ def frame_preview(frame: Frame, target: Target, setup: Setup, size: int = 320) -
     assert plane is not None
     window = window_of(target, setup.optics)
     view = view_of(frame, target.planes[plane].z_um, window, setup)
+    counts = view.image.counts
+    light = counts if target.planes[plane].pictures else light_round(counts, setup.bench)
     # A plane that holds no light must look dark, not like amplified noise.
-    brightest = view.image.counts.max(where=view.clear, initial=0.05 * view.image.full_scale)
-    pixels = pooled(view.image.counts, view.grid, picture_grid(window, size)) / brightest
+    brightest = light.max(where=view.clear, initial=0.1 * view.image.full_scale)
+    pixels = pooled(light, view.grid, picture_grid(window, size)) / brightest
     return PlanePicture.of(target, plane, window, pixels).png()

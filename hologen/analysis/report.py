@@ -7,6 +7,7 @@ import numpy as np
 
 from hologen.analysis.camera import Seen, View, binned, view_of
 from hologen.analysis.crosstalk import Matrix, crosstalk_matrix
+from hologen.analysis.dots import find_dots, light_round
 from hologen.analysis.drawing import draw_dark, draw_plane
 from hologen.analysis.figures import figures_of
 from hologen.analysis.ideal import ideal_figures, spot_powers
@@ -32,7 +33,7 @@ class Analysis:
 
 def analyse(target: Target, levels: np.ndarray, setup: Setup, frames: Sequence[Frame]) -> Analysis:
     """`levels` is the phase as solved. `frames` hold one for each plane; any others are passed over."""
-    spots, planes, window = target.spots, pictured_planes(target), window_of(target, setup.optics)
+    spots, window = target.spots, window_of(target, setup.optics)
     readings, views = _read_frames(target, spots, setup, frames, window)
     targets, simulated, counted, dark = _expected(target, levels, setup, window, views)
     predicted_scores = image_scores(targets, simulated, counted, dark)
@@ -40,36 +41,17 @@ def analyse(target: Target, levels: np.ndarray, setup: Setup, frames: Sequence[F
     predicted = spot_powers(levels, spots, setup.optics, setup.beam) * setup.envelope(spots.x_um, spots.y_um)
     simulated_views = [view.showing(image) for view, image in zip(views, simulated, strict=True)]
 
-    peak = max(float(image.max()) for image in targets) or 1.0
-    counts_at_peak = peak / measured_scores.scale if measured_scores.scale > 0 else np.inf
-    # Frames that are nothing like the target must still show, so the scale never exceeds the camera's.
-    counts_at_peak = min(counts_at_peak, 2 * views[0].image.full_scale)
     ideal = spot_powers(levels, spots, setup.optics)
-    files = {"spots.csv": spots_csv(spots, ideal, predicted, readings, setup.bench.simulated)}
-    pictured = []
-    for index, view, wanted, image in zip(planes, views, targets, simulated, strict=True):
-        plane = target.planes[index]
-        layers, packed = pack(
-            index, view, wanted / peak, image * (predicted_scores.scale / peak), counts_at_peak
-        )
-        files |= packed
-        pictured.append(
-            PicturedPlane(
-                index=index,
-                z_um=plane.z_um,
-                spots=len(plane.spots),
-                dot_share=dot_share(plane, window),
-                zero_order=zero_order(setup.bench, plane.z_um),
-                layers=layers,
-            )
-        )
+    scaled = [image * np.float32(predicted_scores.scale) for image in simulated]
+    pictured, files = _pictures(target, setup, views, targets, scaled, measured_scores.scale)
+    files = {"spots.csv": spots_csv(spots, ideal, predicted, readings, setup.bench.simulated), **files}
 
     seen = np.isfinite(readings.sums)
     errors_um = (readings.centres_um - np.column_stack((spots.x_um, spots.y_um)))[seen]
     report = Report(
         name=target.name,
         simulated=setup.bench.simulated,
-        ideal=ideal_figures(target, setup.optics, levels),
+        ideal=ideal_figures(target, setup.optics, levels, powers=ideal),
         predicted=figures_of(
             predicted / spots.power,
             float(predicted.sum()) if len(spots) else None,
@@ -132,6 +114,40 @@ def _expected(
         stacks[2].append((zones > 0) & view.clear)
         stacks[3].append(zones > 1)
     return stacks
+
+
+def _pictures(
+    target: Target,
+    setup: Setup,
+    views: list[View],
+    targets: list[np.ndarray],
+    simulated: list[np.ndarray],
+    scale: float,
+) -> tuple[list[PicturedPlane], dict[str, bytes]]:
+    """What a viewer draws. `simulated`, and the counts times `scale`, are in the unit of `targets`."""
+    spots, bench, window = target.spots, setup.bench, window_of(target, setup.optics)
+    peak = max(float(image.max()) for image in targets) or 1.0
+    most_light = max(float(light_round(image, bench).max()) for image in targets) / peak or 1.0
+    # Frames that are nothing like the target must still show, so the scale never far exceeds the camera's.
+    counts_at_peak = min(peak / scale if scale > 0 else np.inf, 2 * views[0].image.full_scale)
+    pictured, files = [], {}
+    for index, view, wanted, image in zip(pictured_planes(target), views, targets, simulated, strict=True):
+        plane, rows = target.planes[index], [wanted / peak, image / peak, view.image.counts / counts_at_peak]
+        share, vortices = dot_share(plane, window), spots[(spots.plane == index) & (spots.charge != 0)]
+        dots = find_dots(view, rows, vortices, bench) / (1, 1, 1, most_light) if share else np.zeros((0, 4))
+        layers, packed = pack(index, view, rows[0], rows[1], counts_at_peak, dots)
+        files |= packed
+        pictured.append(
+            PicturedPlane(
+                index=index,
+                z_um=plane.z_um,
+                spots=len(plane.spots),
+                dot_share=share,
+                zero_order=zero_order(bench, plane.z_um),
+                layers=layers,
+            )
+        )
+    return pictured, files
 
 
 def _crosstalk(target: Target, spots: Spots, setup: Setup, views: list[View]) -> Matrix:

@@ -14,7 +14,7 @@ from labsite.runs.models import Run
 
 
 def in_order(runs: QuerySet[Run]) -> list[Run]:
-    return list(runs.order_by("pk").select_related("owner").prefetch_related("rounds", "calibrations"))
+    return list(runs.order_by("pk").select_related("owner").prefetch_related("calibrations"))
 
 
 def row_of(run: Run) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def row_of(run: Run) -> dict[str, Any]:
         "design": facts.name_of(run),
         "state": run.state,
         "simulated": run.simulated,
-        "method": hologram.get("method", run.method),
+        "method": facts.method_of(run),
         "seed": run.seed,
         "spacing_um": point and point.spacing_um,
         "solve_s": hologram.get("seconds"),

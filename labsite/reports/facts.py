@@ -20,6 +20,11 @@ def hologram_of(run: Run) -> dict[str, Any]:
     return solved[-1] if solved else {}
 
 
+def method_of(run: Run) -> str:
+    """The method that really made the hologram, or until then the one asked for."""
+    return str(hologram_of(run).get("method", run.method))
+
+
 def captured_label(run: Run) -> str:
     return "Captured (simulated rig)" if run.simulated else "Captured"
 
@@ -47,16 +52,25 @@ def provenance(run: Run) -> list[tuple[str, str]]:
         f"{optics.wavelength_nm:g} nm, f = {optics.focal_length_mm:g} mm",
         "Camera": f"{camera['width']} × {camera['height']} pixels of {camera['pixel_um']:g} µm, "
         f"{camera['bit_depth']} bits",
-        "Geometry": ", ".join(f"{name} {value}" for name, value in run.bench["geometry"].items() if value),
+        "Geometry": _geometry(**run.bench["geometry"]),
         "Calibrations": ", ".join(pinned) or "None",
         "Procedure": f"{run.procedure} ({settings}); rounds at the rig: {len(run.rounds.all())}",
-        "Method": f"{hologram.get('method', run.method)}, seed {run.seed}",
+        "Method": f"{method_of(run)}, seed {run.seed}",
         "Solving": hologram and f"{hologram['passes']} passes in {hologram['seconds']:.3g} s",
         "Weights (SHA-256)": hologram.get("weights_sha256"),
         "Software": f"Hololab {run.software_version}",
         "Run by": run.owner.email,
     }
     return [(label, text) for label, text in facts.items() if text]
+
+
+def _geometry(magnification: float, pupil_mm: float | None, target_offset_um: list[float]) -> str:
+    parts = [f"Magnification {magnification:g}"]
+    if pupil_mm:
+        parts.append(f"pupil of {pupil_mm:g} mm")
+    if any(target_offset_um):
+        parts.append("targets shifted by ({:g}, {:g}, {:g}) µm".format(*target_offset_um))
+    return ", ".join(parts)
 
 
 def downloads(run: Run) -> list[dict[str, str]]:

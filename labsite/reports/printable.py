@@ -3,6 +3,7 @@
 import base64
 import csv
 import io
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,10 @@ import numpy as np
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
-from hologen.analysis.layers import still_pictures
 from hologen.analysis.pictures import COLOURS, coloured_png, round_length_um
 from hologen.analysis.record import Report
-from hologen.procedures.summary import Summary
+from hologen.analysis.stills import still_pictures
+from hologen.procedures.summary import Curve, Summary
 from labsite.reports import facts
 from labsite.reports.metrics import tables
 from labsite.runs import files
@@ -29,9 +30,7 @@ def printable(run: Run) -> str:
     labels = ("Target", "Simulated", facts.captured_label(run))
     planes = []
     for plane in report.planes:
-        pngs = still_pictures(
-            plane.layers, files.read(run, plane.layers.overview.file), report.window, plane.dot_share
-        )
+        pngs = still_pictures(plane, report.window, partial(files.read, run))
         planes.append((plane, [(label, _address(png)) for label, png in zip(labels, pngs, strict=True)]))
     bar_um = round_length_um(report.window.width_um / 3)
     spots = csv.DictReader(io.StringIO(files.read(run, "spots.csv").decode()))
@@ -48,9 +47,7 @@ def printable(run: Run) -> str:
             (plane, [_heat(share) for share in row])
             for plane, row in zip(report.planes, report.measured.crosstalk_matrix, strict=True)
         ],
-        "curves": [
-            (curve, list(zip(curve.x, *curve.series.values(), strict=True))) for curve in summary.curves
-        ],
+        "curves": [(curve, *_lines(curve)) for curve in summary.curves],
         "maps": [
             (each, _address(coloured_png(each.values / np.max(each.values).clip(1e-12))))
             for each in summary.maps
@@ -65,6 +62,16 @@ def printable(run: Run) -> str:
 
 def _address(png: bytes) -> str:
     return "data:image/png;base64," + base64.b64encode(png).decode()
+
+
+def _lines(curve: Curve) -> tuple[float, list[str]]:
+    """The largest value, and each series as SVG points in a box of 300 × 100 that reaches from 0 to it."""
+    top = max(max(values) for values in curve.series.values()) or 1
+    across = np.interp(curve.x, (curve.x[0], curve.x[-1]), (0, 300))
+    return top, [
+        " ".join(f"{x:.1f},{100 - 100 * y / top:.1f}" for x, y in zip(across, values, strict=True))
+        for values in curve.series.values()
+    ]
 
 
 def _heat(share: float | None) -> dict[str, Any] | None:

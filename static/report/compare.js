@@ -36,7 +36,8 @@ function drawChart() {
     return plot(find("#comparison"), traces, { xaxis: { title: "Plane spacing (µm)" }, yaxis, showlegend: true });
   }
   const x = entries.map((entry) => asText(entry.label));
-  const traces = sources.map((source) => ({ type: "bar", name: source, x, y: values(entries, source) }));
+  const bars = { type: "bar", x, texttemplate: `%{y:${yaxis.tickformat ?? ".4~r"}}` };
+  const traces = sources.map((source) => Object.assign({ name: source, y: values(entries, source) }, bars));
   return plot(find("#comparison"), traces, { xaxis: { type: "category" }, yaxis, showlegend: true });
 }
 

@@ -79,17 +79,18 @@ export function drawVolume(box, spots) {
       color: seen.map((spot) => spot.measured_power / spot.power),
       colorscale: "Viridis",
       line: { width: seen.length > 500 ? 0 : 1, color: colour("line-strong") },
-      colorbar: { ...COLOUR_BAR, len: 0.8, title: { text: "Measured over asked", side: "right" } },
+      colorbar: { ...COLOUR_BAR, ...(box.clientWidth < 600 ? { orientation: "h" } : { len: 0.8 }) },
     },
   };
-  const distance = box.clientWidth < 600 ? 1.9 : 1;
+  // With parallel rays every plane is seen from the same side, and the box's size is its zoom.
+  const size = Math.min(1.3, box.clientWidth / 700);
   return plot(box, [trace], {
     scene: {
       xaxis: { title: "x (µm)", nticks: 4 },
       yaxis: { title: "z (mm)" },
       zaxis: { title: "y (µm)", nticks: 5, autorange: "reversed" },
-      aspectratio: { x: 0.8, y: 2.4, z: 1 },
-      camera: { eye: { x: 2 * distance, y: -1.75 * distance, z: 0.4 * distance }, center: { z: -0.15 } },
+      aspectratio: { x: 0.7 * size, y: 4 * size, z: 0.85 * size },
+      camera: { projection: { type: "orthographic" }, eye: { x: 3, y: -4, z: 0.45 } },
     },
   });
 }

@@ -17,6 +17,14 @@ export function fixed(value, decimals) {
   return Number.isFinite(value) ? value.toFixed(decimals).replace(/^-(?=.*[1-9])/, "−").replace("-", "") : "–";
 }
 
+/**
+ * Three decimals, or three digits of a small value, with trailing zeros so that a column of powers lines up.
+ * @param {number} value
+ */
+export function precise(value) {
+  return fixed(value, Math.abs(value) >= 0.1 ? 3 : Math.min(20, 2 - Math.floor(Math.log10(Math.abs(value) || 1))));
+}
+
 /** @param {number} um */
 export function length(um) {
   return Math.abs(um) >= 1000 ? `${number(um / 1000, 5)} mm` : `${number(um)} µm`;

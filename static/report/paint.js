@@ -9,7 +9,7 @@ import { indexAt, placeOf } from "./source.js";
  * @typedef {import("./scale.js").Scale} Scale
  */
 
-const WIDEST_DOT_PX = 6;
+const WIDEST_DOT_PX = 9;
 const NUMBERED_PX = 30;
 
 export class Painter {
@@ -69,20 +69,22 @@ export class Painter {
   }
 
   /**
-   * @param {Raster} raster
+   * @param {{x_um: number, y_um: number, light: number}[]} dots
    * @param {Scale} scale
-   * @param {number} share of the whole view that a dot may cover without meeting the next
+   * @param {number} widest_um so that a dot does not meet the next
+   * @param {number} pixel_um the camera's: once its pixels show a spot, there are no dots
    */
-  dots({ peaks, pixel_um }, scale, share) {
+  dots(dots, scale, widest_um, pixel_um) {
     const { context, px_per_um, size } = this;
-    const width = Math.min(WIDEST_DOT_PX, Math.max(3.5, size / 45), 1.15 * share * this.view.whole_um * px_per_um);
-    if (width < 2 * pixel_um * px_per_um) return;
-    for (const peak of peaks) {
-      const [x, y] = this.#onScreen(peak);
+    const width = Math.min(WIDEST_DOT_PX, Math.max(4.5, size / 30), widest_um * px_per_um);
+    if (width < 1.5 * pixel_um * px_per_um) return;
+    for (const dot of dots) {
+      const [x, y] = this.#onScreen(dot);
       if (x < 0 || y < 0 || x > size || y > size) continue;
-      context.fillStyle = scale.css(peak.value);
+      context.fillStyle = scale.css(dot.light);
       context.beginPath();
-      context.arc(x, y, width / 2, 0, 2 * Math.PI);
+      // Faint ghosts get small dots, or a log scale would pass them off as spots.
+      context.arc(x, y, (width / 2) * Math.min(1, 1.2 * Math.abs(dot.light / scale.top) ** 0.25), 0, 2 * Math.PI);
       context.fill();
     }
   }

@@ -2,19 +2,17 @@
 
 /**
  * @typedef {{file: string, columns: number, rows: number, to_pixels: number[][]}} Layer
- * @typedef {{zeros: number[], units: number[], overview: Layer, pixels: Layer}} Layers
+ * @typedef {{zeros: number[], units: number[], overview: Layer, pixels: Layer, dots: string}} Layers
  * @typedef {{x_um: number, y_um: number, radius_um: number}} Disc
  * @typedef {{index: number, z_um: number, dot_share: number, zero_order: Disc, layers: Layers}} Plane
  * @typedef {"target" | "simulated" | "captured" | "difference"} Kind
- * @typedef {{x_um: number, y_um: number, value: number}} Peak
- * @typedef {{layer: Layer, values: Float32Array, raw?: Uint16Array, peaks: Peak[], pixel_um: number}} Raster
+ * @typedef {{layer: Layer, values: Float32Array, raw?: Uint16Array, pixel_um: number}} Raster
  */
 
-const ROWS = ["target", "simulated", "captured"];
-const MOST_PEAKS = 20_000;
+const ROWS = ["target", "simulated", "captured", "difference"];
 
 export class Source {
-  /** @type {Map<Layer, Uint16Array | null>} null while it loads */
+  /** @type {Map<string, ArrayBuffer | null>} null while it loads */
   #loaded = new Map();
   /** @type {Map<string, Raster>} */
   #rasters = new Map();
@@ -42,18 +40,34 @@ export class Source {
     return (fine && this.#raster(pixels, kind)) || this.#raster(overview, kind);
   }
 
-  /** @param {Layer} layer */
-  async #load(layer) {
-    this.#loaded.set(layer, null);
-    try {
-      const response = await fetch(this.files + layer.file);
-      if (!response.ok || !response.body) throw new Error(`the lab answered ${response.status}`);
-      const bytes = await new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-      this.#loaded.set(layer, new Uint16Array(bytes));
-      this.arrived();
-    } catch (error) {
-      this.arrived(/** @type {Error} */ (error));
+  /**
+   * The bright points of one picture, dimmest first, once they have arrived.
+   * @param {Kind} kind
+   */
+  dots(kind) {
+    const bytes = this.#bytes(this.plane.layers.dots);
+    if (!bytes) return undefined;
+    const [numbers, row] = [new Float32Array(bytes), ROWS.indexOf(kind)];
+    const dots = [];
+    for (let k = 0; k < numbers.length; k += 4) {
+      if (numbers[k] === row) dots.push({ x_um: numbers[k + 1], y_um: numbers[k + 2], light: numbers[k + 3] });
     }
+    return dots;
+  }
+
+  /** @param {string} file */
+  #bytes(file) {
+    if (!this.#loaded.has(file)) this.#load(file).then(() => this.arrived(), this.arrived);
+    return this.#loaded.get(file);
+  }
+
+  /** @param {string} file */
+  async #load(file) {
+    this.#loaded.set(file, null);
+    const response = await fetch(this.files + file);
+    if (!response.ok || !response.body) throw new Error(`the lab answered ${response.status}`);
+    const unpacked = new Response(response.body.pipeThrough(new DecompressionStream("gzip")));
+    this.#loaded.set(file, await unpacked.arrayBuffer());
   }
 
   /**
@@ -62,11 +76,11 @@ export class Source {
    * @returns {Raster | undefined}
    */
   #raster(layer, kind) {
-    if (!this.#loaded.has(layer)) this.#load(layer);
-    const stack = this.#loaded.get(layer);
+    const bytes = this.#bytes(layer.file);
     const key = layer.file + kind;
-    if (!stack || this.#rasters.has(key)) return this.#rasters.get(key);
+    if (!bytes || this.#rasters.has(key)) return this.#rasters.get(key);
 
+    const stack = new Uint16Array(bytes);
     const size = layer.columns * layer.rows;
     const values = new Float32Array(size);
     const terms = kind === "difference" ? [[2, 1], [1, -1]] : [[ROWS.indexOf(kind), 1]];
@@ -75,8 +89,7 @@ export class Source {
       for (let k = 0; k < size; k++) values[k] += (stack[row * size + k] - zero) * gain;
     }
     const raw = kind === "captured" && layer === this.plane.layers.pixels ? stack.subarray(2 * size) : undefined;
-    const peaks = this.plane.dot_share ? findPeaks(layer, values) : [];
-    this.#rasters.set(key, { layer, values, raw, peaks, pixel_um: pixelSize(layer) });
+    this.#rasters.set(key, { layer, values, raw, pixel_um: pixelSize(layer) });
     return this.#rasters.get(key);
   }
 }
@@ -106,23 +119,4 @@ export function placeOf({ to_pixels: [[a, b, c], [d, e, f]] }, column, row) {
 export function indexAt({ to_pixels, columns, rows }, x_um, y_um) {
   const [column, row] = to_pixels.map(([a, b, c]) => Math.round(a * x_um + b * y_um + c));
   return column >= 0 && column < columns && row >= 0 && row < rows ? row * columns + column : -1;
-}
-
-/**
- * The pixels that outshine their neighbours and stand clear of the speckle, dimmest first.
- * @param {Layer} layer
- * @param {Float32Array} values
- */
-function findPeaks(layer, values) {
-  const sizes = values.map(Math.abs);
-  const mean = sizes.reduce((sum, size) => sum + size, 0) / sizes.length;
-  const least = Math.min(0.05, Math.max(0.01, 20 * mean));
-  const around = [-1, 0, 1].flatMap((down) => [-1, 0, 1].map((right) => down * layer.columns + right));
-  /** @type {Peak[]} */
-  const peaks = [];
-  for (let k = 0; k < sizes.length; k++) {
-    if (sizes[k] < least || around.some((step) => sizes[k + step] > sizes[k])) continue;
-    peaks.push({ ...placeOf(layer, k % layer.columns, Math.floor(k / layer.columns)), value: values[k] });
-  }
-  return peaks.toSorted((a, b) => Math.abs(a.value) - Math.abs(b.value)).slice(-MOST_PEAKS);
 }

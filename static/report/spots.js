@@ -2,7 +2,7 @@
 
 import { request } from "../site/api.js";
 import { element, find } from "../site/dom.js";
-import { fixed, number } from "./format.js";
+import { fixed, number, precise } from "./format.js";
 
 /** @typedef {Record<string, number>} Spot a row of spots.csv; NaN where it is blank */
 
@@ -13,8 +13,8 @@ const FORMATS = {
   x_um: (um) => fixed(um, 1),
   y_um: (um) => fixed(um, 1),
   power: number,
-  predicted_power: (power) => number(power, 3),
-  measured_power: (power) => number(power, 3),
+  predicted_power: precise,
+  measured_power: precise,
   error_x_um: (um) => fixed(um, 2),
   error_y_um: (um) => fixed(um, 2),
 };

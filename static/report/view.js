@@ -2,6 +2,8 @@
 
 const CLOSEST_PIXELS = 6;
 const CLICK_PX = 4;
+/** Keeps the scale bar off the outermost spots. */
+const ROOM = 1.08;
 
 /** @typedef {{left_um: number, top_um: number, right_um: number, bottom_um: number}} Bounds */
 
@@ -17,7 +19,7 @@ export class View {
    */
   constructor(bounds, pixel_um, changed) {
     this.bounds = bounds;
-    this.whole_um = Math.max(bounds.right_um - bounds.left_um, bounds.bottom_um - bounds.top_um);
+    this.whole_um = ROOM * Math.max(bounds.right_um - bounds.left_um, bounds.bottom_um - bounds.top_um);
     this.closest_um = Math.min(CLOSEST_PIXELS * pixel_um, this.whole_um);
     this.changed = changed;
     this.fit();

@@ -130,7 +130,7 @@ export class Viewer {
   #chosenScales() {
     const log = find("#scale-choice", HTMLSelectElement).value === "log";
     const top = Number(find("#top-choice", HTMLSelectElement).value);
-    return { plain: new Scale(this.colours, log, top), signed: new Scale(null, log, top) };
+    return { plain: new Scale(this.colours, log, top), signed: new Scale(null, log, log ? top : top / 5) };
   }
 
   #rescale() {
@@ -183,12 +183,13 @@ export class Viewer {
    */
   #paint(panel, size) {
     const raster = this.#rasterOf(panel, size);
-    if (!raster) return false;
+    const dots = panel.source.dots(panel.kind);
+    if (!raster || !dots) return false;
     const { plane } = panel.source;
     const scale = panel.kind === "difference" ? this.scales.signed : this.scales.plain;
     const painter = new Painter(panel.canvas, size, this.view);
     painter.pixels(raster, scale);
-    painter.dots(raster, scale, plane.dot_share);
+    painter.dots(dots, scale, plane.dot_share * this.view.whole_um, pixelSize(plane.layers.pixels));
     painter.counts(raster, scale);
     const fromCamera = panel.kind === "captured" || panel.kind === "difference";
     if (fromCamera && plane.zero_order.radius_um) painter.ring(plane.zero_order, "#9aa5a0", [2, 2]);

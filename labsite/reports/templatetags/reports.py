@@ -1,11 +1,12 @@
 from django import template
 
-from labsite.reports.facts import name_of
+from labsite.reports.facts import method_of, name_of
 from labsite.reports.metrics import UNIFORMITY
 from labsite.runs.models import Run, State
 
 register = template.Library()
 register.filter("run_name", name_of)
+register.filter("run_method", method_of)
 
 
 @register.filter

@@ -10,6 +10,7 @@ import pytest
 from hardware.rigfile import SMALL
 from hardware.simulator.bench import SimulatedBench
 from hardware.simulator.calibration import camera_of, uncalibrated
+from hologen.analysis.layers import unpack
 from hologen.analysis.pictures import picture_grid
 from hologen.analysis.preview import frame_preview
 from hologen.analysis.report import analyse
@@ -59,6 +60,17 @@ def test_measured_and_predicted_powers_agree_with_what_the_simulator_really_made
     assert table["simulated_rig"].all()
 
 
+def test_a_dot_stands_for_a_spots_power_wherever_it_falls_on_the_pixels(captured):
+    _, setup, levels, frames = captured
+    analysis = analyse(TARGET, levels, setup, frames)
+    for plane, drawn in zip(analysis.report.planes, TARGET.planes, strict=True):
+        dots = np.frombuffer(gzip.decompress(analysis.files[plane.layers.dots]), "<f4").reshape(-1, 4)
+        for spot in drawn.spots:
+            here = dots[np.hypot(dots[:, 1] - spot.x_um, dots[:, 2] - spot.y_um) < 4]
+            light = [here[here[:, 0] == row, 3][0] for row in range(4)]
+            assert light == pytest.approx([spot.power] * 3 + [0], abs=0.1)
+
+
 def test_measured_figures_come_from_the_frames(captured):
     _, setup, levels, frames = captured
     last = frames[-1]
@@ -77,8 +89,7 @@ def test_on_a_perfect_bench_the_simulated_row_is_what_the_camera_sees():
     analysis = analyse(TARGET, levels, setup, frames)
     for plane in analysis.report.planes:
         layers = plane.layers
-        values = np.frombuffer(gzip.decompress(analysis.files[layers.pixels.file]), "<u2").reshape(3, -1)
-        _, simulated, seen = (values - np.c_[layers.zeros]) / np.c_[layers.units]
+        _, simulated, seen = unpack(layers, layers.pixels, analysis.files[layers.pixels.file])
         assert abs(seen - simulated).max() < 0.05
     assert analysis.report.measured.crosstalk == pytest.approx(analysis.report.predicted.crosstalk, rel=0.1)
 
