@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from hologen.cli import convert, evaluate, solve, train
+from hologen.cli import convert, evaluate, sequence, solve, train
 from hologen.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -21,7 +21,7 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="hologen", description="Phase holograms for spots and pictures in many planes.")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for command in (solve, convert, train, evaluate):
+    for command in (solve, convert, sequence, train, evaluate):
         name = command.__name__.rpartition(".")[2]
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         subparser.set_defaults(run=command.run)

@@ -1,0 +1,59 @@
+"""Make the holograms that move spots smoothly from one target to another."""
+
+import shutil
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from tqdm import tqdm
+
+import hologen
+from hologen.cli import options
+from hologen.errors import InputError
+from hologen.files import read_target, write_phase
+from hologen.files.slm import PHASE_SUFFIXES
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("first", type=Path, metavar="FROM", help="a target file or a spot list")
+    add("last", type=Path, metavar="TO", help="another, with as many spots")
+    add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="a new or empty one")
+    add("--format", choices=[suffix[1:] for suffix in PHASE_SUFFIXES], default="png", help="(%(default)s)")
+    add("--frames", type=int, metavar="N", help="(the fewest that keep the spots lit)")
+    add(
+        "--in-order",
+        action="store_true",
+        help="pair the spots plane by plane as listed, not by least movement",
+    )
+    options.add_bench_arguments(parser)
+
+
+def run(arguments: Namespace) -> None:
+    folder = arguments.output
+    if folder.exists() and any(folder.iterdir()):
+        raise InputError(
+            f"{folder} is not empty, and its files could be taken for frames. Name a new folder."
+        )
+    optics, beam = options.bench_from(arguments)
+    sequence = hologen.Sequence(
+        read_target(arguments.first),
+        read_target(arguments.last),
+        optics,
+        frames=arguments.frames,
+        in_order=arguments.in_order,
+        seed=arguments.seed,
+        beam=beam,
+    )
+    needed = len(sequence) * optics.width * optics.height
+    if needed > shutil.disk_usage(next(p for p in (folder, *folder.resolve().parents) if p.exists())).free:
+        raise InputError(f"The {len(sequence):,} frames need {needed / 1e9:.1f} GB, more than is free.")
+    folder.mkdir(parents=True, exist_ok=True)
+    efficiencies, uniformities = [], []
+    for number, hologram in enumerate(tqdm(sequence, unit=" frames", disable=None, leave=False)):
+        write_phase(folder / f"frame-{number:05}.{arguments.format}", hologram.levels)
+        efficiencies.append(hologram.efficiency)
+        uniformities.append(hologram.uniformity)
+    print(f"method     {hologram.method}")
+    for name, values in (("efficiency", efficiencies), ("uniformity", uniformities)):
+        print(f"{name} {min(values):.4f} to {max(values):.4f}")
+    print(f"Wrote {len(sequence):,} frames into {folder}.")
