@@ -44,6 +44,7 @@ INSTALLED_APPS = [
     "labsite.reports",
     "labsite.console",
     "labsite.home",
+    "labsite",  # For the commands that start all of it.
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

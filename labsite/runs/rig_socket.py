@@ -80,7 +80,8 @@ class RigSocket(Socket):
 
     async def rig_live(self, event: dict[str, Any]) -> None:
         """A console's command, which goes out only if that console still holds the rig."""
-        if self.dispatcher and await in_thread(self.dispatcher.admit_console, event["key"]):
+        assert self.dispatcher
+        if await in_thread(self.dispatcher.admit_console, event["key"]):
             await self.send_bytes(event["data"])
 
     async def leave(self) -> None:

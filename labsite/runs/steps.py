@@ -10,7 +10,7 @@ from django.utils.module_loading import import_string
 
 from hologen import procedures
 from hologen.errors import InputError
-from hologen.procedures import ProcedureError, Result, prepare
+from hologen.procedures import Result, prepare
 from labsite import storage
 from labsite.rigs import calibrations
 from labsite.rigs.events import nudge
@@ -51,10 +51,7 @@ def take_step(run: Run, lease: Lease) -> None:
     procedure, job = prepare(
         run.procedure, setup, run.parameters, target=run.target, progress=progress, **solver
     )
-    try:
-        step = procedure.step(job, rounds.last_taken(run))
-    except ProcedureError as error:
-        raise InputError(str(error)) from error
+    step = procedure.step(job, rounds.last_taken(run))
     if isinstance(step, Result):
         conclude(run, step)
     else:

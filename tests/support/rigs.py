@@ -7,10 +7,11 @@ import pytest
 from hardware import messages
 from hardware.rigfile import SMALL
 from hardware.simulator.bench import SimulatedBench
+from labsite import embedded
 from labsite.designs.versions import create_design
 from labsite.rigs.control import issue_token
 from labsite.rigs.models import Rig
-from labsite.runs import embedded, states, tasks
+from labsite.runs import states, tasks
 from labsite.runs.dispatcher import Dispatcher
 from labsite.runs.submit import Options, submit
 from tests.support.lab import TARGET

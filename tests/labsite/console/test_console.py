@@ -1,6 +1,7 @@
 import base64
 import json
 from contextlib import ExitStack
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -10,7 +11,7 @@ from hardware.messages import Stop
 from hologen.errors import InputError
 from labsite.console import holding
 from labsite.console.commands import View, live_command
-from labsite.console.socket import IN_FLIGHT
+from labsite.console.socket import IN_FLIGHT, ConsoleSocket
 from labsite.rigs import control
 from labsite.rigs.access import Unavailable
 from labsite.runs import files
@@ -83,6 +84,18 @@ def test_an_emergency_stop_takes_the_console_away(hand_rig, member, outsider):
     control.raise_stop(outsider, hand_rig.rig)
     assert hand_rig.commands() == [Stop()]
     assert not hand_rig.dispatcher.admit_console("mine")
+
+
+def test_a_flood_of_commands_is_refused_until_a_second_has_passed():
+    console = ConsoleSocket({"url_route": {"kwargs": {"rig_id": 1}}}, None)
+    with patch("labsite.console.socket.time") as clock:
+        clock.monotonic.return_value = 100
+        for _ in range(20):
+            console.count_command()
+        with pytest.raises(InputError, match="20 commands a second"):
+            console.count_command()
+        clock.monotonic.return_value = 101
+        console.count_command()
 
 
 def receive(console, kind, **wanted):

@@ -14,13 +14,13 @@ import uvicorn
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
+from labsite import embedded
 from labsite.accounts.models import Role, User
 from labsite.accounts.tokens import issue_link
 from labsite.asgi import application
 from labsite.celery import app
 from labsite.database import in_thread, migrate
 from labsite.rigs.models import Rig
-from labsite.runs import embedded
 from labsite.runs.warming import warm_up
 from labsite.server import configure
 
