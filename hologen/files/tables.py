@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 
@@ -18,6 +18,7 @@ MAX_TITLE_ROWS = 100
 MAX_ROWS = 2**20  # blank ones too; a whole Excel sheet
 MAX_ROW_LENGTH = 10_000
 
+_END = "\0"
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 # A spreadsheet's error, such as #N/A, and a spot's label, such as #1, are not comments.
 _COMMENT = re.compile(r" *(#(?![A-Z]{3,6}[!?/]|N/A|\d)|%|//)")
@@ -143,8 +144,13 @@ def _header(top: list[str]) -> _Layout | None:
 def _body(lines: list[str], layout: _Layout) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not blank, comments or the header over again."""
     kept = ("\n" if _COMMENT.match(line) else line for line in lines[layout.start :])
-    for row, cells in _records(kept, layout.delimiter):
-        if cells and cells != layout.labels:
+    before = 0
+    # An open quotation mark swallows every row after it, and with them this closing one.
+    for row, cells in _records(chain(kept, [_END]), layout.delimiter):
+        if cells and cells != [_END] and cells[-1].endswith(_END):
+            raise InputError(f"A quotation mark in row {layout.start + before + 1} is never closed.")
+        before = row
+        if cells not in ([], [_END], layout.labels):
             yield layout.start + row, cells
 
 

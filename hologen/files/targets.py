@@ -9,7 +9,7 @@ from hologen.files.disk import about, as_text, read_bytes, within_limits
 from hologen.files.images import IMAGE_SUFFIXES, parse_pages
 from hologen.files.stacks import StackScale, stack_target
 from hologen.files.tables import parse_table
-from hologen.target import MAX_AREAS, MAX_PICTURE_SIDE, Target
+from hologen.target import MAX_AREAS, MAX_PICTURE_SIDE, MAX_PLANES, MAX_SPOTS, Target
 
 _NAME_LENGTH = 200
 _DEFAULT_SCALE = StackScale()
@@ -36,6 +36,9 @@ def _parse(data: bytes, path: PurePath, scale: StackScale) -> Target:
         return Target.from_rows(npy_rows(data) if suffix == ".npy" else mat_rows(data), name)
     text = as_text(data)
     if suffix == ".json" or text.lstrip().startswith("{"):
+        # Counting braces is far quicker than building millions of objects only to refuse them.
+        if text.count("{") > 2 * (MAX_PLANES + MAX_SPOTS):
+            raise InputError(f"A target may have {MAX_SPOTS:,} spots and {MAX_PLANES:,} planes.")
         return checked(Target, text)
     return Target.from_rows(parse_table(text), name)
 

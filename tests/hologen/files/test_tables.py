@@ -85,6 +85,7 @@ def test_a_charge_column_makes_vortices():
         ("# x y z in mm\n1 2 3\n", "5 words for 3 columns"),
         ("depth,left,top\n1,2,3\n", "neither numbers nor the names"),
         ("1,oops,3\n4,5,6\n", "Row 1"),
+        ('x,y,z,lens\n1,2,3,"5\n4,5,6,a\n', "quotation mark in row 2 is never closed"),
         ("0,1,2\n4,5,6\n", "numbers of the columns"),
         ("1,2,3,4,5,6\n", "6 columns without names"),
         ("PK\x03\x04\x00", "not text"),
@@ -99,6 +100,7 @@ def test_a_doubtful_table_is_refused_with_the_reason(text, message):
     ("piece", "times", "message"),
     [
         (b"1,2,3\n", MAX_SPOTS + 1, "more than the 100,000 spots"),
+        (b"{", 500_000, "100,000 spots and 100,000 planes"),
         (b"1,", 10_000, "10,000 characters"),
         (b"\n", 2_000_000, "1,048,576 rows"),
         (b" ", MAX_FILE_BYTES + 1, "larger than 64 MB"),
