@@ -6,6 +6,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 import hologen
+from hologen import reach
 from hologen.cli import options
 from hologen.files import read_phase, write_phase
 from hologen.files.disk import write_whole
@@ -78,6 +79,8 @@ def run(arguments: Namespace) -> None:
         )
     write_phase(arguments.output, hologram.levels)
     print(_figures(hologram))
+    if crowded := reach.crowded(target, optics):
+        print(f"Warning: {crowded[0].message} Spots like these: {len(crowded):,}.")
     if hologram.uniformity is not None and hologram.uniformity < (arguments.uniformity or 0):
         print(f"The uniformity falls short of the {arguments.uniformity:g} that was asked for.")
     print(f"Wrote {' and '.join(str(path) for path in (arguments.output, arguments.planes) if path)}.")
