@@ -13,13 +13,13 @@ _urgent_until: dict[str, float] = {}
 
 
 @task_prerun.connect
-def _note_start(task_id: str, task: Task, **_: Any) -> None:
+def note_start(task_id: str, task: Task, **_: Any) -> None:
     if (task.request.delivery_info or {}).get("routing_key") in ("solve", "analyse"):
         _urgent_until[task_id] = time.monotonic() + GIVE_WAY_S
 
 
 @task_postrun.connect
-def _note_end(task_id: str, **_: Any) -> None:
+def note_end(task_id: str, **_: Any) -> None:
     _urgent_until.pop(task_id, None)
 
 

@@ -10,6 +10,7 @@ import { commit, selectedItems, set, state, watch } from "./model/store.js";
 import { reveal } from "./views/viewport.js";
 
 const MESSAGE_MS = 6000;
+const EVEN_IN_FIELDS = new Set(["Ctrl+S", "Ctrl+Enter", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+Y", "Escape"]);
 const COMMANDS = Object.values(GROUPS).flat();
 
 /** @param {KeyboardEvent} event */
@@ -26,11 +27,12 @@ function press(event) {
   const keys = chord(event);
   const command = COMMANDS.find((candidate) => candidate.keys?.includes(keys));
   const field = isForField(event);
-  const anywhere = ["Ctrl+S", "Ctrl+Enter"].includes(keys) && !document.querySelector("dialog[open]");
-  if (!command || event.defaultPrevented || (field && !anywhere) || document.querySelector(":popover-open")) return;
+  if (!command || event.defaultPrevented || document.querySelector("dialog[open], :popover-open")) return;
+  if (field && !EVEN_IN_FIELDS.has(keys)) return;
   event.preventDefault();
-  // Leaving a field takes what was typed in it.
-  if (field) find("#flat").focus();
+  // Leaving a field takes what was typed in it, which is then what Undo takes back.
+  if (field) find("#flat").focus({ preventScroll: true });
+  if (field && keys === "Escape") return;
   if (keys.includes("Arrow") && !state.selection.size) find("#flat").focus({ focusVisible: true });
   attempt(() => command.run());
   if (/Arrow|^(Shift\+)?[NB]$/.test(keys) && state.selection.size < 2) reveal(selectedItems()[0] ?? state.cursor);

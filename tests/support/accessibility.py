@@ -7,12 +7,16 @@ import pytest
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 
 
-def serious_findings(page):
+def serious_findings(page, within="html"):
     """One line for each serious or critical finding on the page as it is now."""
     if not AXE.exists():
         pytest.skip("axe-core is missing: install Node.js, then run `npm ci`")
-    page.evaluate(AXE.read_text(encoding="utf-8") + ";null")
-    violations = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text(encoding="utf-8") + ";null")
+    check = (
+        "async (within) => (await axe.run(within, {resultTypes: ['violations'], preload: false})).violations"
+    )
+    violations = page.evaluate(check, within)
     return [
         f"{violation['id']} at {node['target']}: {node['failureSummary']}"
         for violation in violations

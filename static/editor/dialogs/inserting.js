@@ -6,6 +6,7 @@
 
 import { element, find } from "../../site/dom.js";
 import { attempt, numbersOf, onSubmit, valuesOf } from "../forms.js";
+import { tidy } from "../model/design.js";
 import { glyphDots } from "../model/font.js";
 import { lettersInDepth, lettersInLine, planesOf } from "../model/patterns.js";
 import { activePlane, revert, state } from "../model/store.js";
@@ -17,7 +18,7 @@ import { tracedDots } from "./raster.js";
 export function centreFields(inDepth = false) {
   const [x_um, y_um, z_um] = state.limits?.origin_um ?? [0, 0, 0];
   const aside_um = Math.ceil(((state.limits?.zero_order_um ?? 33) * 1.8) / 10) * 10;
-  const off = x_um || y_um || z_um ? 0 : Math.min(aside_um, across(0.2));
+  const off = x_um || y_um || z_um ? 0 : Math.min(aside_um, across(0.25) / 2);
   const z_mm = inDepth ? 0 : activePlane().z_um / 1000;
   return [real("x", "Centre x (µm)", off), real("y", "Centre y (µm)", off), real("z_mm", "Centre z (mm)", z_mm, -1000, 1000)];
 }
@@ -29,7 +30,7 @@ export function showFields(selector, fields) {
       "label",
       { className: "field" },
       element("span", {}, label),
-      element("input", { type: "number", name, value: `${value}`, min: `${min}`, max: `${max}`, step, required: true }),
+      element("input", { type: "number", name, defaultValue: `${value}`, min: `${min}`, max: `${max}`, step, required: true }),
     ),
   );
   find(`${selector} .fields`).replaceChildren(...labels);
@@ -63,9 +64,15 @@ export function following(selector, propose, name) {
 /** @param {HTMLFormElement} form */
 function proposeText(form) {
   const { text, layout } = valuesOf(form);
-  const { height, depth_mm } = numbersOf(form);
-  const pitch = height / 6;
   const letters = [...new Intl.Segmenter().segment(text)].map(({ segment }) => glyphDots(segment) ?? tracedDots(segment));
+  const height = find("#text [name=height]", HTMLInputElement);
+  // Until the person types a height, it is one at which the text fits the rig.
+  if (height.value === height.defaultValue) {
+    const share = layout === "depth" ? 0.25 : Math.min(0.25, 1.8 / (7 * letters.length));
+    height.value = height.defaultValue = `${tidy(6 * across(share))}`;
+  }
+  const pitch = height.valueAsNumber / 6;
+  const { depth_mm } = numbersOf(form);
   if (layout === "depth") {
     proposePoints(form, lettersInDepth(letters.filter((dots) => dots.length), pitch, depth_mm * 1000));
   } else {
@@ -92,7 +99,7 @@ kind.addEventListener("input", showPatternFields);
 
 export function openText() {
   openDialog("#text");
-  showFields("#text", [real("height", "Letter height (µm)", 6 * across(0.25), 0.001), depthField(), ...centreFields(true)]);
+  showFields("#text", [real("height", "Letter height (µm)", 1, 0.001), depthField(), ...centreFields(true)]);
   find("#text [name=text]", HTMLInputElement).select();
   updateText();
 }

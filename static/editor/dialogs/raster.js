@@ -31,8 +31,15 @@ const TRACE = { pixels: 120, cells: 15 };
 /** A letter that the dot font lacks, traced from the system's font, as tall as the others. @param {string} letter */
 export function tracedDots(letter) {
   const pen = blankPen(TRACE.pixels, TRACE.pixels);
-  Object.assign(pen, { font: `${TRACE.pixels * 0.9}px sans-serif`, textAlign: "center", textBaseline: "middle" });
-  pen.fillText(letter, TRACE.pixels / 2, TRACE.pixels / 2);
+  pen.font = `${TRACE.pixels}px sans-serif`;
+  const ink = pen.measureText(letter);
+  const width = ink.actualBoundingBoxRight + ink.actualBoundingBoxLeft;
+  const height = ink.actualBoundingBoxAscent + ink.actualBoundingBoxDescent;
+  // A comma stays small; anything of a letter's size fills the square.
+  const scale = TRACE.pixels / Math.max(width, height, 0.6 * TRACE.pixels);
+  pen.setTransform(scale, 0, 0, scale, TRACE.pixels / 2, TRACE.pixels / 2);
+  pen.fillText(letter, ink.actualBoundingBoxLeft - width / 2, ink.actualBoundingBoxAscent - height / 2);
+  pen.resetTransform();
   // An emoji brings its own colours, and only its shape is wanted.
   Object.assign(pen, { globalCompositeOperation: "source-in", fillStyle: "#fff" }).fillRect(0, 0, TRACE.pixels, TRACE.pixels);
   const pitch = 6 / (TRACE.cells - 1);

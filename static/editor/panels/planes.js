@@ -49,6 +49,8 @@ export function startPlanes() {
     show(planes, activeIndex());
     const hidden = state.hidden.has(state.activeId) ? ", hidden" : "";
     find("#flat-title").textContent = `Plane ${activeIndex() + 1} at ${depth(activePlane().z_um)}${hidden}`;
-    find("#start").hidden = planes.some((plane) => plane.items.length);
+  });
+  watch(["design", "tool"], () => {
+    find("#start").hidden = state.tool !== "select" || state.design.planes.some((plane) => plane.items.length);
   });
 }

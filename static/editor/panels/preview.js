@@ -31,11 +31,9 @@ function draw({ png, window: { left_um, right_um }, method, passes, ...figures }
   find("#scale-bar").textContent = `${number(bar_um)} µm`;
   find("#scale-bar").style.width = `${(100 * bar_um) / (right_um - left_um)}%`;
   for (const name of ["efficiency", "uniformity", "crosstalk"]) {
-    const value = figures[name];
-    const text = name === "crosstalk" ? value?.toExponential(1) : value?.toFixed(3);
-    find(`#${name}`).textContent = text ?? "n/a";
+    find(`#${name}`).textContent = figures[name]?.toPrecision(name === "crosstalk" ? 2 : 3) ?? "n/a";
   }
-  tell("done", `A perfect bench at z = ${depth(z_um)}. Method: ${method}, ${passes} ${passes === 1 ? "pass" : "passes"}.`);
+  tell("done", `z = ${depth(z_um)}, ideal optics, ${method} in ${passes} ${passes === 1 ? "pass" : "passes"}`);
 }
 
 /** Resolves to whether the server now holds the hologram of what is on screen. */

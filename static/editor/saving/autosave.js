@@ -58,6 +58,14 @@ function detach() {
   Object.assign(stored, { id: null, version: 0, mayEdit: true, mayManage: true });
 }
 
+/** Passes a refusal on, unless its cause is that the owner has taken the right to edit away.
+ * @param {ApiError} error */
+async function unlessUnshared(error) {
+  if (error.status === 404) stored.mayEdit = false;
+  if (error.status === 403) stored.mayEdit = (await api("GET", `designs/${stored.id}`)).may_edit;
+  if (stored.mayEdit) throw error;
+}
+
 /** @param {Design} design */
 async function send(design) {
   if (!stored.mayEdit) {
@@ -68,7 +76,8 @@ async function send(design) {
   const target = toTarget(design);
   const answer = await (stored.id === null
     ? api("POST", "designs", target)
-    : api("POST", `designs/${stored.id}/versions`, { base: stored.version, target, note }));
+    : api("POST", `designs/${stored.id}/versions`, { base: stored.version, target, note }).catch(unlessUnshared));
+  if (!answer) return;
   Object.assign(stored, answer);
   [saved, unanswered, note] = [design, null, ""];
   history.replaceState(null, "", `/designs/${stored.id}`);
@@ -82,9 +91,6 @@ function failed({ status, message }) {
     find("#conflict-reason").textContent = message;
     find("#conflict").hidden = false;
     tell("Not saved", "error");
-  } else if (status === 404 || (status === 403 && message.includes("shared with you"))) {
-    stored.mayEdit = false;
-    saveLater(0);
   } else {
     tell(draftKept ? "Not saved, but kept in this browser" : "Not saved. Keep this tab open", "warning");
     if (status) say(message, "error");
@@ -168,6 +174,16 @@ async function catchUp() {
   say(`Loaded version ${newest.version}, which was saved elsewhere.`);
 }
 
+/** The page that a link leads to should know of the last edit. @param {MouseEvent} event */
+async function saveBeforeLeaving(event) {
+  const link = /** @type {Element} */ (event.target).closest("a");
+  if (!link || link.hash || !dirty() || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  // If it cannot be saved, the draft is there when the design is next opened.
+  await save().catch(() => {});
+  location.assign(link.href);
+}
+
 export function startAutosave() {
   saved = state.committed;
   tell(stored.id === null ? "Saves as you edit" : stored.mayEdit ? "Saved" : "Shared with you");
@@ -175,8 +191,10 @@ export function startAutosave() {
     syncDraft();
     if (conflict) return;
     tell(dirty() ? "Saving…" : "Saved");
-    saveLater(QUIET_MS);
+    saveLater(stored.id === null ? 0 : QUIET_MS);
   });
+  document.addEventListener("click", saveBeforeLeaving);
+  document.addEventListener("visibilitychange", () => dirty() && saveLater(0));
   addEventListener("online", () => dirty() && saveLater(0));
   addEventListener("focus", catchUp);
   addEventListener("beforeunload", (event) => dirty() && !draftKept && event.preventDefault());

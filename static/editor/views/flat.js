@@ -63,13 +63,13 @@ function drawArea(area, colour, strength) {
 /** @type {(items: Item[], active: boolean, radius: number, brightest: number) => void} */
 function drawItems(items, active, radius, brightest) {
   /** @type {Record<string, Spot[]>} */
-  const groups = { ghost: [], spot: [], selected: [], problem: [] };
+  const groups = { ghost: [], selectedGhost: [], spot: [], selected: [], problem: [] };
   for (const item of items) {
     const selected = state.selection.has(item.id);
     if (item.kind !== "spot") {
       const colour = selected ? COLOURS.selected : item.kind === "dark" ? COLOURS.dark : COLOURS.spot;
       drawArea(item, colour, active ? 1 : 0.2);
-    } else if (selected) groups.selected.push(item);
+    } else if (selected) groups[active ? "selected" : "selectedGhost"].push(item);
     else groups[!active ? "ghost" : state.marks.has(item.id) ? "problem" : "spot"].push(item);
   }
   for (const [name, spots] of Object.entries(groups)) {

@@ -1,7 +1,7 @@
 /** Drags that edit, in µm. Both views start them, and they end in one step of undo or in none. */
 
 /** @import { Item, Point } from "../model/design.js" */
-/** @typedef {(point: Point, event: PointerEvent) => void} Gesture */
+/** @typedef {((point: Point, event: PointerEvent) => void) & {click?: () => void}} Gesture */
 
 import { darkRegion, snapped, toggled } from "../actions.js";
 import { boxBetween, contains, spotAt } from "../model/design.js";
@@ -25,6 +25,7 @@ export function follow(press, locate, gesture) {
   /** @param {boolean} keep */
   const end = (keep) => {
     listening.abort();
+    if (keep && !moving) gesture.click?.();
     if (keep) commit(state.design);
     else revert();
     set({ marquee: null });
@@ -57,7 +58,8 @@ export function grab(item, start, extend) {
   else if (!state.selection.has(item.id)) set({ selection: idsOf([item]) });
   const { design } = state;
   const selection = new Set(state.selection).add(item.id);
-  return (point, event) => {
+  /** @type {Gesture} */
+  const drag = (point, event) => {
     const [dx, dy] = [point.x_um - start.x_um, point.y_um - start.y_um];
     const to = snapped({ x_um: item.x_um + dx, y_um: item.y_um + dy }, event.altKey);
     const upright = Math.abs(dy) > Math.abs(dx);
@@ -65,6 +67,7 @@ export function grab(item, start, extend) {
     const dy_um = event.shiftKey && !upright ? 0 : to.y_um - item.y_um;
     show(moved(design, selection, dx_um, dy_um), { selection });
   };
+  return Object.assign(drag, { click: () => extend || set({ selection: idsOf([item]) }) });
 }
 
 /** Puts a spot down, and lets it be dragged on. @type {(start: Point, free: boolean) => Gesture} */

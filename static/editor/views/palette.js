@@ -10,6 +10,7 @@ export const COLOURS = {
   ghost: "#24503d",
   distant: "#2f9e6d",
   selected: "#ffffff",
+  selectedGhost: "#6d7773",
   problem: "#ff7a6e",
   dark: "#a394e8",
   reach: "#75827c",

@@ -100,8 +100,8 @@ function wire(sections, tint) {
 function wireLimits({ origin_um: [x, y, z], reach_um, camera_um, travel_um }) {
   /** @type {(halves: number[]) => Box} */
   const about = ([across, down]) => ({ left: x - across, right: x + across, top: y - down, bottom: y + down });
-  wire(reach_um.map((section) => [about(section), section[2]]), TINTS.reach.clone().multiplyScalar(0.2));
-  wire(travel_um.map((z_um) => [camera_um, z_um]), TINTS.camera.clone().multiplyScalar(0.25));
+  wire(reach_um.map((section) => [about(section), section[2]]), TINTS.reach.clone().multiplyScalar(0.1));
+  wire(travel_um.map((z_um) => [camera_um, z_um]), TINTS.camera.clone().multiplyScalar(0.12));
   dots.push(x, y, z, TINTS.zero);
 }
 

@@ -16,7 +16,7 @@ import { wholeBox } from "./viewport.js";
 
 // A stack is some twenty times as deep as it is wide, so depth is drawn to a scale of its own.
 const DRAWN_DEPTH = 6.4;
-const HALF_VIEW = { across: 3.3, down: 2.3 };
+const HALF_VIEW = { across: 3.5, down: 2.3 };
 const REACH_PX = 9;
 const ORBIT_STEP = Math.PI / 24;
 
@@ -101,11 +101,11 @@ function drawLabels() {
   /** @type {THREE.Vector2[]} */
   const taken = [];
   const labels = [...new Set([activePlane(), ...framedPlanes()])].flatMap((plane) => {
-    const place = toPixels(frame.left, frame.bottom, plane.z_um);
+    const place = toPixels(frame.left, frame.top, plane.z_um);
     if (taken.some(({ x, y }) => Math.abs(x - place.x) < 50 && Math.abs(y - place.y) < 14)) return [];
     taken.push(place);
     const label = element("span", {}, depth(plane.z_um));
-    label.style.translate = `${place.x}px ${place.y + 12}px`;
+    label.style.translate = `${place.x}px ${place.y - 10}px`;
     return [label];
   });
   find("#depths").replaceChildren(...labels);

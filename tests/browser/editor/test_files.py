@@ -1,0 +1,81 @@
+import cv2
+import numpy as np
+from playwright.sync_api import expect
+
+import hologen
+from tests.support.lab import ROOT
+
+SEND = """([type, text, name]) => {
+  const data = new DataTransfer();
+  if (name) data.items.add(new File([text], name));
+  else data.setData("text/plain", text);
+  const options = {bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data};
+  document.body.dispatchEvent(new (type === "drop" ? DragEvent : ClipboardEvent)(type, options));
+}"""
+HOSTILE = "=1+1\"'<img src=x onerror=alert(1)></script>/.."
+
+
+def test_dropped_and_pasted_lists_are_shown_before_they_are_added(editor, complaints):
+    dialog = editor.page.get_by_role("dialog", name="Import")
+    before = editor.target
+    editor.page.evaluate(SEND, ["drop", "X (mm);Y (mm);Z (mm)\n0,05;0,06;1\n0,07;0,08;2\n", "spots.csv"])
+    expect(dialog).to_contain_text("2 spots in 2 planes")
+    expect(dialog).to_contain_text("50 to 70 µm")
+    expect(editor.page.locator("#planes tbody tr")).to_have_count(3)
+    editor.button("Cancel").click()
+    expect(editor.page.locator("#planes tbody tr")).to_have_count(2)
+    assert editor.target == before
+
+    editor.page.evaluate(SEND, ["paste", "10\t20\t1000\n30\t40\t1000\n", None])
+    editor.button("Import").click()
+    assert editor.spots(1) == [(60, 40), (10, 20), (30, 40)]
+
+    editor.press("i")
+    dialog.locator("[type=file]").set_input_files(ROOT / "tests/data/spots/refuse-text-cell.csv")
+    expect(dialog.get_by_role("alert")).to_contain_text("refuse-text-cell.csv")
+    expect(editor.button("Import")).to_be_disabled()
+    assert "422" in complaints.pop()
+
+
+def test_a_picture_stack_replaces_the_design_and_both_exports_read_back(editor, tmp_path):
+    def exported(name):
+        editor.button("Export").click()
+        with editor.page.expect_download() as download:
+            editor.button(name).click()
+        download.value.save_as(path := tmp_path / download.value.suggested_filename)
+        return hologen.read_target(path)
+
+    editor.enter("Spot 1 charge", -1)
+    assert exported("Spot list (.csv)") == hologen.Target.model_validate(editor.target)
+
+    cv2.imwritemulti(tmp_path / "stack.tif", [np.eye(16, dtype=np.uint8) * 255] * 3)
+    editor.button("Import").click()
+    editor.page.locator("#import [type=file]").set_input_files(tmp_path / "stack.tif")
+    editor.page.locator("#import [name=mode]").select_option("replace")
+    editor.field("Plane spacing (mm)").fill("1.5")
+    editor.press("Tab")
+    expect(editor.page.locator("#import dl")).to_contain_text("−1,500 to 1,500 µm")
+    editor.button("Import").click()
+    target = exported("Target file (.json)")
+    assert [(plane.z_um, len(plane.spots)) for plane in target.planes] == [(-1500, 0), (0, 0), (1500, 0)]
+    assert (target.planes[0].pictures[0].pixels == np.eye(16)).all()
+
+
+def test_a_name_with_markup_and_a_formula_stays_text_in_pages_and_files(editor, lab):
+    page = editor.page
+    editor.field("Name of the design").fill(HOSTILE)
+    editor.saved()
+    page.reload()
+    expect(editor.ready().field("Name of the design")).to_have_value(HOSTILE)
+    expect(page).to_have_title(f"{HOSTILE} · Hololab")
+    editor.button("Export").click()
+    with page.expect_download() as download:
+        editor.button("Spot list (.csv)").click()
+    assert download.value.suggested_filename == "1-1-img-src-x-onerror-alert-1-script.csv"
+    assert "=" not in download.value.path().read_text()
+
+    page.goto(f"{lab.url}/designs")
+    expect(page.get_by_role("link", name=HOSTILE)).to_be_visible()
+    page.get_by_role("button", name=f"Trash {HOSTILE}").click()
+    expect(page.get_by_role("status")).to_contain_text(HOSTILE)
+    assert page.locator("img[src=x]").count() == 0

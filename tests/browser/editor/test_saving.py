@@ -1,0 +1,123 @@
+from playwright.sync_api import expect
+
+from tests.support.editor import Editor
+
+SAVES = "**/api/v1/designs/*/versions"
+
+
+def first_x(author, design, version=None):
+    path = f"designs/{design}"
+    target = author.api(f"{path}/versions/{version}") if version else author.api(path)["target"]
+    return target["planes"][0]["spots"][0]["x_um"]
+
+
+def expect_only(complaints, word):
+    assert complaints
+    assert all(word in complaint for complaint in complaints)
+    complaints.clear()
+
+
+def test_edits_save_themselves_and_an_old_version_is_restored_and_duplicated(editor, author, design):
+    editor.enter("Spot 1 x", -70)
+    expect(editor.page.locator("#saved")).to_have_text("Saved")
+    assert first_x(author, design) == -70
+
+    editor.button("History").click()
+    editor.page.get_by_role("radio", name="Version 1").check()
+    editor.button("Restore").click()
+    editor.saved()
+    assert [first_x(author, design, version) for version in (1, 2, 3)] == [-100, -70, -100]
+
+    editor.button("Duplicate").click()
+    expect(editor.page.locator("#message")).to_contain_text("the copy")
+    editor.enter("Spot 1 x", -50)
+    assert (first_x(author, editor.saved()), first_x(author, design)) == (-50, -100)
+
+
+def test_work_outlives_a_lost_connection_and_a_closed_tab(editor, author, design, complaints):
+    page, url = editor.page, editor.page.url
+    page.context.set_offline(True)
+    editor.enter("Spot 1 x", -70)
+    expect(page.locator("#saved")).to_have_text("Not saved, but kept in this browser")
+    page.context.set_offline(False)
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert first_x(author, design) == -70
+
+    page.context.set_offline(True)
+    editor.enter("Spot 1 x", -60)
+    page.close()
+    page.context.set_offline(False)
+    again = Editor(page.context.new_page()).open(url)
+    expect(again.field("Spot 1 x")).to_have_value("-60")
+    assert first_x(author, again.saved()) == -60
+    expect_only(complaints, "ERR_INTERNET_DISCONNECTED")
+
+
+def test_a_save_whose_answer_is_lost_is_no_conflict(editor, author, design, complaints):
+    editor.page.route(SAVES, lambda route: (route.fetch(), route.abort()), times=1)
+    editor.enter("Spot 1 x", -70)
+    expect(editor.page.locator("#saved")).to_contain_text("Not saved")
+    editor.enter("Spot 1 x", -60)
+    editor.saved()
+    assert [first_x(author, design, version) for version in (2, 3)] == [-70, -60]
+    expect_only(complaints, "ERR_FAILED")
+
+
+def test_a_second_tab_never_overwrites_unasked(editor, author, design, complaints):
+    def conflict(theirs_um, mine_um):
+        stored = author.api(f"designs/{design}")
+        stored["target"]["planes"][0]["spots"][0]["x_um"] = theirs_um
+        author.api(f"designs/{design}/versions", {"base": stored["version"], "target": stored["target"]})
+        editor.enter("Spot 1 x", mine_um)
+        expect(editor.page.locator("#conflict")).to_contain_text(f"has saved version {stored['version'] + 1}")
+        assert first_x(author, design) == theirs_um
+
+    conflict(-11, -12)
+    editor.button("Make mine the newest").click()
+    expect(editor.page.locator("#saved")).to_have_text("Saved")
+    assert [first_x(author, design, version) for version in (2, 3)] == [-11, -12]
+
+    conflict(-21, -22)
+    editor.button("Load the other").click()
+    expect(editor.field("Spot 1 x")).to_have_value("-21")
+    editor.button("Undo").click()
+    assert first_x(author, editor.saved()) == -22
+
+    conflict(-31, -32)
+    editor.button("Save mine as a copy").click()
+    expect(editor.page.locator("#message")).to_contain_text("the copy")
+    assert (first_x(author, design), first_x(author, editor.saved())) == (-31, -32)
+    expect_only(complaints, "409")
+
+
+def test_an_idle_tab_follows_the_newest_version(editor):
+    other = Editor(editor.page.context.new_page()).open(editor.page.url)
+    other.enter("Spot 1 x", -70)
+    other.saved()
+    editor.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(editor.field("Spot 1 x")).to_have_value("-70")
+
+
+def test_a_guest_edits_while_allowed_and_then_goes_on_in_a_copy(
+    editor, author, design, person, page, complaints
+):
+    def share(right):
+        editor.page.locator("#share [name=right]").select_option(right)
+        editor.enter("Email address", person.email.upper())
+        expect(editor.page.locator("#shares")).to_contain_text(f"{person.email} may {right}")
+
+    editor.button("Share").click()
+    share("edit")
+    guest = Editor(page).open(editor.page.url)
+    guest.enter("Spot 1 x", -70)
+    assert guest.saved() == design
+
+    share("view")
+    guest.enter("Spot 1 x", -60)
+    assert (first_x(person, guest.saved()), first_x(author, design)) == (-60, -70)
+    expect(page.locator("#message")).to_contain_text("a copy of your own")
+    expect_only(complaints, "403")
+
+    editor.button(f"Remove {person.email}").click()
+    expect(editor.page.locator("#shares")).to_have_text("Only you can see this design.")
+    assert person.call(f"designs/{design}")[0] == 404

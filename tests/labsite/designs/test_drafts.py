@@ -1,0 +1,98 @@
+import io
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from scipy.io import savemat
+
+from hardware.rigfile import REFERENCE
+from hardware.simulator.bench import SimulatedBench
+from hologen.procedures import Bench, Setup, reach
+from hologen.target import Picture, Plane, Target
+from labsite.designs import limits
+from labsite.designs.examples import EXAMPLES
+from labsite.designs.thumbnails import thumbnail
+from tests.support.lab import ROOT, TARGET_FILE
+from tests.support.people import signed_in
+
+ROWS = np.array([[10.0, 20, 0], [30, 40, 1000]])
+
+
+def reference_setup(offset_um=(0, 0, 0)):
+    description = SimulatedBench.from_file(REFERENCE).description.model_dump()
+    return Setup(Bench.model_validate(description | {"geometry": {"target_offset_um": offset_um}}), [])
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("spots.npy", lambda file: np.save(file, ROWS)),
+        ("spots.mat", lambda file: savemat(file, {"spots": ROWS})),
+        ("spots.txt", lambda file: np.savetxt(file, ROWS)),
+    ],
+)
+def test_an_upload_is_read_as_the_command_line_reads_it(member, name, write):
+    write(data := io.BytesIO())
+    answer = signed_in(member).post(
+        "/api/v1/drafts/read", {"file": SimpleUploadedFile(name, data.getvalue())}
+    )
+    assert Target.model_validate(answer.json()) == Target.from_rows(ROWS, "spots")
+
+
+def test_the_reach_that_is_drawn_is_where_the_phase_aliases():
+    near, focus, far = limits.outline(reference_setup()).reach_um
+    half_field_um = 0.532 * 88_000 / 16
+    assert focus == pytest.approx((half_field_um, half_field_um, 0))
+    assert far == pytest.approx(
+        (0, half_field_um * (1 - 1080 / 1920), half_field_um * 88_000 / 7680), abs=0.01
+    )
+    assert near[2] == -far[2]
+
+
+@pytest.mark.parametrize("slug", EXAMPLES)
+def test_every_example_runs_on_the_reference_bench_without_a_warning(slug):
+    setup = reference_setup()
+    assert [*reach.problems(EXAMPLES[slug], setup), *limits.warnings(EXAMPLES[slug], setup)] == []
+
+
+def test_the_letters_are_the_reference_target():
+    assert EXAMPLES["letters"] == Target.model_validate_json(
+        (ROOT / "tests/data/targets/letters.json").read_bytes()
+    )
+
+
+@pytest.mark.parametrize("offset_um", [(0, 0, 0), (200, -100, 2000)])
+@pytest.mark.parametrize("seed", range(5))
+def test_any_cloud_fits_the_rig_once_it_is_scaled(seed, offset_um):
+    setup, random = reference_setup(offset_um), np.random.default_rng(seed)
+    rows = random.normal(size=(12, 3)) * 10 ** random.uniform((3, 3, 3), (5, 5, 6))
+    across, depth = limits.scale_to_fit(Target.from_rows(rows), setup)
+    fitted = (rows + offset_um) * (across, across, depth) - offset_um
+    assert reach.problems(Target.from_rows(fitted), setup) == []
+
+
+def test_a_rig_that_is_hidden_from_a_person_tells_them_nothing(member, hand_rig):
+    hand_rig.rig.operators_only = True
+    hand_rig.rig.save()
+    client, draft = signed_in(member), {"target": TARGET_FILE, "rig": hand_rig.rig.pk}
+    assert client.get(f"/api/v1/drafts/limits/{hand_rig.rig.pk}").status_code == 404
+    for path in ("check", "previews/tab"):
+        assert (
+            client.post(f"/api/v1/drafts/{path}", draft, content_type="application/json").status_code == 404
+        )
+
+
+@pytest.mark.parametrize(
+    ("target", "dots", "images"),
+    [
+        (Target(planes=()), 0, 0),
+        (EXAMPLES["letters"], 64, 0),
+        (Target(planes=(Plane(z_um=0, pictures=(Picture.from_pixels(np.eye(4)),)),)), 0, 1),
+    ],
+    ids=["empty", "spots", "picture"],
+)
+def test_a_thumbnail_shows_all_that_a_target_holds(target, dots, images):
+    drawing = ElementTree.fromstring(thumbnail(target))
+    assert drawing.find("{*}path").get("d").count("M") == dots
+    assert len(drawing.findall("{*}image")) == images

@@ -1,0 +1,78 @@
+import threading
+import uuid
+from types import SimpleNamespace
+
+import pytest
+
+import hologen
+from hologen.target import Target
+from labsite.designs import previews, tasks
+from tests.support.lab import TARGET
+
+OPTICS = hologen.Optics(width=128, height=128, focal_length_mm=10)
+
+
+@pytest.fixture
+def slot():
+    return uuid.uuid4().hex
+
+
+@pytest.fixture
+def solved(monkeypatch):
+    """The seeds of the solves that have ended."""
+    seeds, solve = [], hologen.solve
+
+    def record(*arguments, **options):
+        hologram = solve(*arguments, **options)
+        seeds.append(hologram.seed)
+        return hologram
+
+    monkeypatch.setattr(hologen, "solve", record)
+    return seeds
+
+
+def offer(slot, seed, target=TARGET):
+    return previews.offer(slot, target, OPTICS, "wgs", seed)
+
+
+def test_only_the_newest_edit_is_solved_and_another_plane_of_it_needs_no_solve(slot, solved):
+    tickets = [offer(slot, seed) for seed in range(3)]
+    for ticket in tickets:
+        tasks.preview(slot, ticket, 0)
+    answers = [previews.answer(slot, ticket) for ticket in tickets]
+    assert [answer["state"] for answer in answers] == ["superseded", "superseded", "done"]
+
+    tasks.preview(slot, ticket := offer(slot, 2), 1)
+    assert previews.answer(slot, ticket)["png"] != answers[-1]["png"]
+    assert solved == [2]
+
+
+def test_a_newer_edit_ends_a_solve_between_its_passes(slot, solved):
+    pauses = []
+
+    def edit_at_the_first_pass():
+        pauses.append(len(pauses) == 1 and offer(slot, 1))
+
+    previews.make(slot, ticket := offer(slot, 0), 0, edit_at_the_first_pass)
+    assert (len(pauses), solved, previews.answer(slot, ticket)) == (2, [], {"state": "superseded"})
+
+
+def test_a_target_that_cannot_be_solved_gets_the_reason(slot):
+    tasks.preview(slot, ticket := offer(slot, 0, Target.from_rows([(3100, 0, 0)])), 0)
+    assert "outside the field" in previews.answer(slot, ticket)["detail"]
+
+
+def test_a_preview_waits_while_a_run_is_solved_in_its_process(slot, monkeypatch):
+    monkeypatch.setattr(tasks, "GIVE_WAY_S", 600)
+    solve = SimpleNamespace(request=SimpleNamespace(delivery_info={"routing_key": "solve"}))
+    ticket = offer(slot, 0)
+    worker = threading.Thread(target=tasks.preview, args=(slot, ticket, 0))
+    tasks.note_start(task_id="run", task=solve)
+    try:
+        worker.start()
+        worker.join(0.5)
+        assert worker.is_alive()
+    finally:
+        tasks.note_end(task_id="run")
+        worker.join()
+    assert previews.answer(slot, ticket)["state"] == "done"
