@@ -64,8 +64,8 @@ def view_of(frame: Frame, z_um: float, window: Window, setup: Setup) -> View:
 
 def binned(intensity: np.ndarray, fine: Grid, camera: Grid) -> np.ndarray:
     """A finely sampled intensity, averaged over each of the camera's pixels."""
-    kernels = [_box(camera.step_um.mean() / step_um) for step_um in fine.step_um]
-    return resampled(cv2.sepFilter2D(intensity, -1, *kernels), fine, camera, cv2.INTER_CUBIC).clip(0)
+    across, down = (_box(camera.step_um.mean() / step_um) for step_um in fine.step_um)
+    return resampled(cv2.sepFilter2D(intensity, -1, across, down), fine, camera, cv2.INTER_LANCZOS4).clip(0)
 
 
 def _box(width: float) -> np.ndarray:

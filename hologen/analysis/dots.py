@@ -21,19 +21,23 @@ def light_round(image: np.ndarray, bench: Bench) -> np.ndarray:
     return cv2.boxFilter(image, -1, (bench.window_px - 2,) * 2, normalize=False)
 
 
-def find_dots(view: View, rows: list[np.ndarray], vortices: Spots, bench: Bench) -> np.ndarray:
+def find_dots(
+    view: View, rows: list[np.ndarray], units: np.ndarray, vortices: Spots, bench: Bench
+) -> np.ndarray:
     """(N, 4) of row, x_um, y_um and light, dimmest first. `rows` have 1 at the target's peak.
 
     They are the target, the simulated and the captured plane; row 3 is the difference of the last two.
+    Each row's light is given in its entry of `units`.
     """
     peaks = [_peaks(image) for image in rows]
+    rows = [image / np.float32(unit) for image, unit in zip(rows, units, strict=True)]
     found = []
     for row, (image, indices) in enumerate(
         zip([*rows, rows[2] - rows[1]], [*peaks, np.union1d(*peaks[1:])], strict=True)
     ):
         down, across = np.divmod(indices, view.grid.columns)
         x_um, y_um, _ = view.grid.to_um @ np.stack((across, down, np.ones(len(indices))))
-        rings = np.nan_to_num(view.showing(image).read(vortices, bench.window_px, bench.spot_px).sums)
+        rings = np.nan_to_num(view.showing(image).read(vortices, bench.window_px - 2, bench.spot_px).sums)
         light = np.concatenate((light_round(image, bench).take(indices), rings))
         dots = (
             np.full(len(light), row),

@@ -52,11 +52,16 @@ def _add_vortex(image: np.ndarray, spot: Spot, optics: Optics, axes_um: tuple[np
     image[np.ix_(patch[1], patch[0])] += spot.power * abs(steering[1] @ spiral @ steering[0].T) ** 2
 
 
-def _placed(picture: Picture, optics: Optics, grid: Grid) -> np.ndarray:
+def picture_intensity(picture: Picture, optics: Optics) -> np.ndarray:
+    """Its pixels, in the unit of `draw_plane`: a spot of peak 1 holds the light of one spot width squared."""
     pixels = picture.pixels
-    # A spot of peak 1 holds the light of one spot width squared.
-    pixels *= picture.power * np.prod(optics.spot_um) / (pixels.sum() * picture.pixel_um**2)
+    return pixels * np.float32(picture.power * np.prod(optics.spot_um) / (pixels.sum() * picture.pixel_um**2))
+
+
+def _placed(picture: Picture, optics: Optics, grid: Grid) -> np.ndarray:
     left_um = picture.x_um - (picture.width_um - picture.pixel_um) / 2
     top_um = picture.y_um - (picture.height_um - picture.pixel_um) / 2
     to_um = np.array([[picture.pixel_um, 0, left_um], [0, picture.pixel_um, top_um], [0, 0, 1]])
-    return cv2.warpAffine(pixels, grid.to_pixels @ to_um, (grid.columns, grid.rows))
+    return cv2.warpAffine(
+        picture_intensity(picture, optics), grid.to_pixels @ to_um, (grid.columns, grid.rows)
+    )

@@ -81,7 +81,7 @@ def _sums(target: np.ndarray, image: np.ndarray, mask: np.ndarray) -> tuple[floa
     target_level += _C1
     ssim = (1 - bias / (target_level + image_level)) * (1 - (mean(error * error) - bias) / variances)
     black_ssim = _C1 * c2 / (target_level * target_variance)
-    count = np.count_nonzero(mask)
+    count = int(np.count_nonzero(mask))
     means = [cv2.mean(values, mask.view(np.uint8))[0] for values in (ssim, black_ssim)]
     return count, _dot(error, error), means[0] * count, _dot(target, target), means[1] * count
 

@@ -75,10 +75,10 @@ def encode_png(image: np.ndarray) -> bytes:
     return cv2.imencode(".png", image)[1].tobytes()
 
 
-def round_length_um(longest_um: float) -> float:
-    """The length of a scale bar: 1, 2 or 5 times a power of ten."""
-    decade = 10.0 ** np.floor(np.log10(longest_um))
-    return float(max(step * decade for step in (1, 2, 5) if step * decade <= longest_um))
+def rounded_down(most: float) -> float:
+    """To 1, 2 or 5 times a power of ten, as for the length of a scale bar."""
+    decade = 10.0 ** np.floor(np.log10(most))
+    return float(max(step * decade for step in (1, 2, 5) if step * decade <= most))
 
 
 def contact_sheet(pictures: Sequence[PlanePicture], per_row: int = 5) -> bytes:
@@ -90,7 +90,7 @@ def contact_sheet(pictures: Sequence[PlanePicture], per_row: int = 5) -> bytes:
 
 def _labelled(picture: PlanePicture) -> np.ndarray:
     tile = np.pad(coloured(picture.pixels, picture.dot), ((24, 24), (4, 4), (0, 0)))
-    bar_um = round_length_um(picture.window.width_um / 3)
+    bar_um = rounded_down(picture.window.width_um / 3)
     bar_end = 4 + round(bar_um / picture.window.width_um * picture.pixels.shape[1])
     tile[-14:-11, 4:bar_end] = _WHITE
     for text, place in (

@@ -13,6 +13,7 @@ class PicturedPlane(BaseModel):
     z_um: float
     spots: int
     dot_share: float
+    brightening: float  # a picture is far dimmer than a spot, and is shown brighter by this factor
     zero_order: ZeroOrder
     layers: Layers
 

@@ -7,20 +7,18 @@ import numpy as np
 
 from hologen.analysis.camera import Seen, View, binned, view_of
 from hologen.analysis.crosstalk import Matrix, crosstalk_matrix
-from hologen.analysis.dots import find_dots, light_round
+from hologen.analysis.display import display
 from hologen.analysis.drawing import draw_dark, draw_plane
 from hologen.analysis.figures import figures_of
 from hologen.analysis.ideal import ideal_figures, spot_powers
 from hologen.analysis.images import image_scores
-from hologen.analysis.layers import pack
-from hologen.analysis.pictures import dot_share
-from hologen.analysis.record import PicturedPlane, Report
+from hologen.analysis.record import Report
 from hologen.analysis.rendering import Renderer
 from hologen.analysis.table import spots_csv
 from hologen.analysis.window import Window, pictured_planes, resampled, window_of
 from hologen.procedures.captures import Frame
 from hologen.procedures.setup import Setup
-from hologen.procedures.stack import measurable
+from hologen.procedures.stack import measurable, sharing_windows
 from hologen.procedures.zero_order import zero_order
 from hologen.target import Spots, Target
 
@@ -43,7 +41,7 @@ def analyse(target: Target, levels: np.ndarray, setup: Setup, frames: Sequence[F
 
     ideal = spot_powers(levels, spots, setup.optics)
     scaled = [image * np.float32(predicted_scores.scale) for image in simulated]
-    pictured, files = _pictures(target, setup, views, targets, scaled, measured_scores.scale)
+    pictured, files = display(target, setup, views, targets, scaled, measured_scores.scale)
     files = {"spots.csv": spots_csv(spots, ideal, predicted, readings, setup.bench.simulated), **files}
 
     seen = np.isfinite(readings.sums)
@@ -80,7 +78,7 @@ def _read_frames(
     """Every spot as its own plane's frame shows it, and the views of the pictured planes."""
     count, planes, views = len(spots), pictured_planes(target), {}
     readings = Seen(np.full(count, np.nan), np.full((count, 2), np.nan), np.zeros(count, bool))
-    clear = measurable(spots, setup)
+    clear = measurable(spots, setup) & ~sharing_windows(spots, setup)
     for frame in frames:
         if (index := frame.capture.plane) is None:
             continue
@@ -114,40 +112,6 @@ def _expected(
         stacks[2].append((zones > 0) & view.clear)
         stacks[3].append(zones > 1)
     return stacks
-
-
-def _pictures(
-    target: Target,
-    setup: Setup,
-    views: list[View],
-    targets: list[np.ndarray],
-    simulated: list[np.ndarray],
-    scale: float,
-) -> tuple[list[PicturedPlane], dict[str, bytes]]:
-    """What a viewer draws. `simulated`, and the counts times `scale`, are in the unit of `targets`."""
-    spots, bench, window = target.spots, setup.bench, window_of(target, setup.optics)
-    peak = max(float(image.max()) for image in targets) or 1.0
-    most_light = max(float(light_round(image, bench).max()) for image in targets) / peak or 1.0
-    # Frames that are nothing like the target must still show, so the scale never far exceeds the camera's.
-    counts_at_peak = min(peak / scale if scale > 0 else np.inf, 2 * views[0].image.full_scale)
-    pictured, files = [], {}
-    for index, view, wanted, image in zip(pictured_planes(target), views, targets, simulated, strict=True):
-        plane, rows = target.planes[index], [wanted / peak, image / peak, view.image.counts / counts_at_peak]
-        share, vortices = dot_share(plane, window), spots[(spots.plane == index) & (spots.charge != 0)]
-        dots = find_dots(view, rows, vortices, bench) / (1, 1, 1, most_light) if share else np.zeros((0, 4))
-        layers, packed = pack(index, view, rows[0], rows[1], counts_at_peak, dots)
-        files |= packed
-        pictured.append(
-            PicturedPlane(
-                index=index,
-                z_um=plane.z_um,
-                spots=len(plane.spots),
-                dot_share=share,
-                zero_order=zero_order(bench, plane.z_um),
-                layers=layers,
-            )
-        )
-    return pictured, files
 
 
 def _crosstalk(target: Target, spots: Spots, setup: Setup, views: list[View]) -> Matrix:

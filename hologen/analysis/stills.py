@@ -11,6 +11,8 @@ from hologen.analysis.pictures import coloured, encode_png, picture_grid, pooled
 from hologen.analysis.record import PicturedPlane
 from hologen.analysis.window import Window
 
+# Room above the target's peak, so that spots that are too bright can be told from those that are right.
+TOP = 1.2
 _GREY = (160, 165, 154)
 
 
@@ -28,7 +30,7 @@ def still_pictures(
         pixels = pooled(intensity, layer.grid, grid)
         for k in np.flatnonzero(dots[:, 0] == row):
             cv2.circle(pixels, centres[k], radii[k], float(dots[k, 3]), cv2.FILLED)
-        picture = coloured(pixels)
+        picture = coloured(pixels * plane.brightening / TOP)
         if ROWS[row] == "captured" and zero.radius_um:
             centre = (grid.to_pixels @ (zero.x_um, zero.y_um, 1)).round().astype(int).tolist()
             cv2.circle(

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from hologen.optics import Optics
-from hologen.target import DarkRegion, Picture, Target
+from hologen.target import Target
 
 # A free cloud has a plane for each spot, and a picture of a plane costs two Fourier transforms.
 MOST_PICTURED = 16
@@ -94,7 +94,7 @@ def window_of(target: Target, optics: Optics) -> Window:
     """One window for all planes: everything in the target, with a margin, and never a thin strip."""
     spots = target.spots
     ring_um = abs(spots.charge)[:, None] * np.array(optics.spot_um)
-    areas: list[Picture | DarkRegion] = [a for plane in target.planes for a in (*plane.pictures, *plane.dark)]
+    areas = [area for plane in target.planes for area in plane.pictures + plane.dark]
     boxes = np.array([(a.x_um, a.y_um, a.width_um / 2, a.height_um / 2) for a in areas]).reshape(-1, 4)
     boxes = np.vstack((boxes, np.column_stack((spots.x_um, spots.y_um, ring_um))))
     low, high = (boxes[:, :2] - boxes[:, 2:]).min(axis=0), (boxes[:, :2] + boxes[:, 2:]).max(axis=0)

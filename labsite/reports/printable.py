@@ -11,9 +11,9 @@ import numpy as np
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
-from hologen.analysis.pictures import COLOURS, coloured_png, round_length_um
+from hologen.analysis.pictures import COLOURS, coloured_png, rounded_down
 from hologen.analysis.record import Report
-from hologen.analysis.stills import still_pictures
+from hologen.analysis.stills import TOP, still_pictures
 from hologen.procedures.summary import Curve, Summary
 from labsite.reports import facts
 from labsite.reports.metrics import tables
@@ -32,7 +32,7 @@ def printable(run: Run) -> str:
     for plane in report.planes:
         pngs = still_pictures(plane, report.window, partial(files.read, run))
         planes.append((plane, [(label, _address(png)) for label, png in zip(labels, pngs, strict=True)]))
-    bar_um = round_length_um(report.window.width_um / 3)
+    bar_um = rounded_down(report.window.width_um / 3)
     spots = csv.DictReader(io.StringIO(files.read(run, "spots.csv").decode()))
     context = {
         "run": run,
@@ -43,6 +43,7 @@ def printable(run: Run) -> str:
         "bar_um": bar_um,
         "bar_percent": 100 * bar_um / report.window.width_um,
         "colour_bar": _address(coloured_png(np.linspace(0, 1, 256)[None])),
+        "ticks": [TOP * share for share in (0.25, 0.5, 0.75, 1)],
         "crosstalk": [
             (plane, [_heat(share) for share in row])
             for plane, row in zip(report.planes, report.measured.crosstalk_matrix, strict=True)

@@ -34,9 +34,8 @@ class Axes(BaseModel):
 @transaction.atomic
 def start_sweep(user: User, rig: Rig, version: DesignVersion, axes: Axes, options: Options) -> Sweep:
     """Every run is accepted, or none is. `options` give all that the axes do not."""
-    methods, seeds, spacings_um = (
-        list(dict.fromkeys(values)) for values in (axes.methods, axes.seeds, axes.spacings_um or [None])
-    )
+    methods, seeds = list(dict.fromkeys(axes.methods)), list(dict.fromkeys(axes.seeds))
+    spacings_um: list[float | None] = list(dict.fromkeys(axes.spacings_um)) or [None]
     if (count := len(methods) * len(seeds) * len(spacings_um)) > MOST_RUNS:
         raise InputError(f"That is {count} runs, and a sweep may have {MOST_RUNS}. Leave out some values.")
     require_ready(rig)

@@ -64,6 +64,8 @@ export function drawPowers(box, spots) {
  * @param {Spot[]} spots
  */
 export function drawVolume(box, spots) {
+  // With parallel rays every plane is seen from the same side, and the box's size is its zoom.
+  const size = Math.min(1.3, box.clientWidth / 700);
   const seen = spots.filter((spot) => !Number.isNaN(spot.measured_power));
   const trace = {
     type: "scatter3d",
@@ -75,22 +77,20 @@ export function drawVolume(box, spots) {
     customdata: seen.map((spot) => spot.spot),
     hovertemplate: "Spot %{customdata}: %{marker.color:.3f}<extra></extra>",
     marker: {
-      size: seen.length > 500 ? 2 : 4,
+      size: seen.length > 500 || size < 1 ? 2.5 : 4,
       color: seen.map((spot) => spot.measured_power / spot.power),
       colorscale: "Viridis",
       line: { width: seen.length > 500 ? 0 : 1, color: colour("line-strong") },
       colorbar: { ...COLOUR_BAR, ...(box.clientWidth < 600 ? { orientation: "h" } : { len: 0.8 }) },
     },
   };
-  // With parallel rays every plane is seen from the same side, and the box's size is its zoom.
-  const size = Math.min(1.3, box.clientWidth / 700);
   return plot(box, [trace], {
     scene: {
-      xaxis: { title: "x (µm)", nticks: 4 },
-      yaxis: { title: "z (mm)" },
+      xaxis: { title: "x (µm)", nticks: size < 1 ? 2 : 4 },
+      yaxis: { title: "z (mm)", nticks: size < 1 ? 3 : 6 },
       zaxis: { title: "y (µm)", nticks: 5, autorange: "reversed" },
-      aspectratio: { x: 0.7 * size, y: 4 * size, z: 0.85 * size },
-      camera: { projection: { type: "orthographic" }, eye: { x: 3, y: -4, z: 0.45 } },
+      aspectratio: { x: 0.5 * size, y: 4 * size, z: 0.7 },
+      camera: { projection: { type: "orthographic" }, eye: { x: 3.2, y: -3.8, z: 1.1 } },
     },
   });
 }

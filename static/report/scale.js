@@ -51,6 +51,7 @@ export class Scale {
       const size = this.log ? 10 ** (DECADES * (Math.abs(share) - 1)) : Math.abs(share);
       return element("span", {}, number((this.signed ? Math.sign(share) : 1) * size * this.top, 2));
     });
-    return element("figure", { className: "colour-bar" }, strip, element("div", {}, ...ticks), element("figcaption", {}, caption));
+    const words = [element("div", {}, ...ticks), element("figcaption", {}, caption)];
+    return element("figure", { className: "colour-bar" }, strip, ...words);
   }
 }

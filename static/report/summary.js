@@ -24,12 +24,12 @@ export function drawSummary(parent, { warnings = [], figures = [], curves = [], 
     element("dt", {}, label),
     element("dd", {}, `${typeof value === "number" ? number(value) : value} ${unit}`),
   ]);
-  const list = facts.length ? [element("div", { className: "card" }, element("dl", { className: "facts" }, ...facts))] : [];
+  const list = element("div", { className: "card" }, element("dl", { className: "facts" }, ...facts));
   const charts = [...curves.map((curve) => card(curve, drawCurve)), ...maps.map((map) => card(map, drawMap))];
   parent.classList.add("stack");
   parent.replaceChildren(
     ...warnings.map((warning) => element("p", { className: "notice warning" }, warning)),
-    element("div", { className: "charts" }, ...list, ...charts),
+    element("div", { className: "charts" }, ...(facts.length ? [list] : []), ...charts),
   );
 }
 

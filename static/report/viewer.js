@@ -48,13 +48,12 @@ export class Viewer {
       bottom_um: Math.max(...windows.map((each) => each.bottom_um)),
     };
     this.view = new View(bounds, this.pixel_um, () => this.#repaint());
-    this.scales = this.#chosenScales();
     const longest = stacks.toSorted((a, b) => b.planes.length - a.planes.length)[0];
     this.choice.append(...longest.planes.map((plane, k) => new Option(`Plane ${plane.index + 1}`, String(k))));
     this.columnCount = longest.planes.length;
 
     this.choice.addEventListener("change", () => this.show(this.#rows));
-    for (const id of ["#scale-choice", "#top-choice"]) find(id).addEventListener("change", () => this.#rescale());
+    for (const id of ["#scale-choice", "#gain-choice"]) find(id).addEventListener("change", () => this.#rescale());
     find("#zoom-in").addEventListener("click", () => this.view.zoom(2));
     find("#zoom-out").addEventListener("click", () => this.view.zoom(0.5));
     find("#zoom-fit").addEventListener("click", () => this.view.fit());
@@ -68,6 +67,7 @@ export class Viewer {
     this.#panels = [];
     const chosen = this.choice.value ? [Number(this.choice.value)] : [...Array(this.columnCount).keys()];
     this.box.classList.toggle("few", chosen.length < 3);
+    this.box.style.setProperty("--rows", String(Math.min(Math.max(rows.length, 2), 5)));
     this.box.replaceChildren(...chosen.map((k) => this.#column(k)));
     this.#rescale();
   }
@@ -96,7 +96,7 @@ export class Viewer {
     const level = planes.every((plane) => plane.z_um === planes[0].z_um);
     const figures = this.#rows.map(({ stack, kind, label }) => {
       const plane = stack.planes[k];
-      if (!plane) return element("div");
+      if (!plane) return element("figure");
       return this.#figure(stack, plane, kind, level ? label : `${label} · ${length(plane.z_um)}`);
     });
     const title = `Plane ${planes[0].index + 1}${level ? ` · z = ${length(planes[0].z_um)}` : ""}`;
@@ -127,18 +127,21 @@ export class Viewer {
     this.#repaint();
   }
 
-  #chosenScales() {
+  /** @param {number} brightening a plane's own, which a log scale does not need */
+  #scales(brightening = 1) {
     const log = find("#scale-choice", HTMLSelectElement).value === "log";
-    const top = Number(find("#top-choice", HTMLSelectElement).value);
-    return { plain: new Scale(this.colours, log, top), signed: new Scale(null, log, log ? top : top / 5) };
+    const top = 1 / Number(find("#gain-choice", HTMLSelectElement).value) / (log ? 1 : brightening);
+    // Linear scales leave room for spots that are too bright, and magnify differences.
+    const [plain, signed] = log ? [top, top] : [1.2 * top, top / 5];
+    return { plain: new Scale(this.colours, log, plain), signed: new Scale(null, log, signed) };
   }
 
   #rescale() {
-    this.scales = this.#chosenScales();
+    const { plain, signed } = this.#scales();
     const kinds = this.#rows.map((row) => row.kind);
     const bars = [
-      kinds.some((kind) => kind !== "difference") && this.scales.plain.bar("Intensity; 1 is the target's peak"),
-      kinds.includes("difference") && this.scales.signed.bar("Captured minus simulated"),
+      kinds.some((kind) => kind !== "difference") && plain.bar("Intensity; 1 is the target's peak"),
+      kinds.includes("difference") && signed.bar("Captured minus simulated"),
     ];
     find("#colour-bars").replaceChildren(...bars.filter((bar) => bar !== false));
     this.#repaint();
@@ -186,7 +189,7 @@ export class Viewer {
     const dots = panel.source.dots(panel.kind);
     if (!raster || !dots) return false;
     const { plane } = panel.source;
-    const scale = panel.kind === "difference" ? this.scales.signed : this.scales.plain;
+    const scale = this.#scales(plane.brightening)[panel.kind === "difference" ? "signed" : "plain"];
     const painter = new Painter(panel.canvas, size, this.view);
     painter.pixels(raster, scale);
     painter.dots(dots, scale, plane.dot_share * this.view.whole_um, pixelSize(plane.layers.pixels));
@@ -195,7 +198,7 @@ export class Viewer {
     if (fromCamera && plane.zero_order.radius_um) painter.ring(plane.zero_order, "#9aa5a0", [2, 2]);
     if (this.#marked?.plane === plane.index) painter.ring({ ...this.#marked, radius_um: 4 * this.pixel_um }, "#4ade9b");
     const { label, share } = painter.scaleBar();
-    panel.bar.textContent = label;
+    panel.bar.textContent = plane.brightening > 1 && !scale.log ? `${label} · brightened ×${plane.brightening}` : label;
     panel.bar.style.setProperty("--length", `${share * size}px`);
     panel.canvas.dataset.layer = raster.layer === plane.layers.pixels ? "pixels" : "overview";
     return true;

@@ -1,4 +1,4 @@
-"""From the sign-in link to a stored report, on the full-size reference bench. Screenshots go to `tmp_path`."""
+"""From the sign-in link to a stored report, on the reference bench. Screenshots go to `tmp_path`."""
 
 import json
 import re
@@ -64,7 +64,7 @@ def test_a_newcomer_runs_the_letters_and_the_report_outlives_a_restart(new_page,
     with embedded_lab(tmp_path / "data", rig_file=None) as lab:
         page.goto(lab.link)
         page.get_by_role("link", name="I♡STU").click()
-        first_x = page.locator("#spots tbody input:not([type=checkbox])").first
+        first_x = page.get_by_label("Spot 1 x", exact=True)
         expect(first_x).to_have_value("-190")
         first_x.fill(str(MOVED_X_UM))
         first_x.press("Enter")

@@ -117,12 +117,12 @@ def test_the_preview_is_upright_however_the_camera_is_mounted(orientation):
     assert (grey[rows, columns] > 100).tolist() == [True, True, True, False]
 
 
-def test_a_spot_on_the_zero_order_is_left_out_of_the_measured_figures():
-    target = Target.from_rows([(3, 0, 0), (120, -80, 0), (-100, 90, 0)])
+def test_spots_on_the_zero_order_or_in_one_window_are_left_out_of_the_measured_figures():
+    target = Target.from_rows([(3, 0, 0), (120, -80, 0), (-100, 90, 0), (90, 90, 0), (99, 90, 0)])
     _, setup, levels, frames = on_the_shipped_bench(target)
     analysis = analyse(target, levels, setup, frames)
-    assert (analysis.report.spots, analysis.report.spots_measured) == (3, 2)
-    assert np.isnan(columns_of(analysis)["measured_power"]).tolist() == [True, False, False]
+    assert (analysis.report.spots, analysis.report.spots_measured) == (5, 2)
+    assert np.isnan(columns_of(analysis)["measured_power"]).tolist() == [True, False, False, True, True]
 
 
 def test_dark_frames_give_a_report_with_no_nan(captured):
@@ -151,6 +151,7 @@ def test_pictures_vortices_dark_regions_and_empty_planes_are_reported():
     analysis = analyse(target, levels, setup, frames)
     first, empty, _ = analysis.report.measured.planes
     assert first.psnr_db > first.black_psnr_db
+    assert [plane.brightening > 1 for plane in analysis.report.planes] == [True, False, False]
     assert analysis.report.predicted.planes[0].dark_ratio < 1
     assert (empty.contrast, empty.black_psnr_db, empty.dark_ratio) == (None, None, None)
     assert columns_of(analysis)["measured_power"] == pytest.approx([1, 1], abs=0.2)

@@ -1,0 +1,78 @@
+"""What a viewer draws of a run: each pictured plane's layers and dots, on scales that the rows share."""
+
+import numpy as np
+
+from hologen.analysis.camera import View
+from hologen.analysis.dots import find_dots
+from hologen.analysis.drawing import picture_intensity
+from hologen.analysis.layers import pack
+from hologen.analysis.pictures import dot_share, rounded_down
+from hologen.analysis.record import PicturedPlane
+from hologen.analysis.window import pictured_planes, window_of
+from hologen.procedures.bench import Bench
+from hologen.procedures.setup import Setup
+from hologen.procedures.zero_order import zero_order
+from hologen.target import Spots, Target
+
+
+def display(
+    target: Target,
+    setup: Setup,
+    views: list[View],
+    targets: list[np.ndarray],
+    simulated: list[np.ndarray],
+    scale: float,
+) -> tuple[list[PicturedPlane], dict[str, bytes]]:
+    """`simulated`, and the views' counts times `scale`, are in the unit of `targets`."""
+    spots, bench, window = target.spots, setup.bench, window_of(target, setup.optics)
+    planes = pictured_planes(target)
+    peak = max(float(image.max()) for image in targets) or 1.0
+    # Frames that are nothing like the target must still show, so the scale never far exceeds the camera's.
+    counts_at_peak = min(peak / scale if scale > 0 else np.inf, 2 * views[0].image.full_scale)
+    stack = [
+        [wanted / peak, image / peak, view.image.counts / counts_at_peak]
+        for view, wanted, image in zip(views, targets, simulated, strict=True)
+    ]
+    own = [spots[spots.plane == index] for index in planes]
+    units = _light_of_the_strongest(views, stack, own, bench)
+
+    pictured = []
+    files: dict[str, bytes] = {}
+    for index, view, rows, here in zip(planes, views, stack, own, strict=True):
+        plane = target.planes[index]
+        share = dot_share(plane, window)
+        dots = find_dots(view, rows, units, here[here.charge != 0], bench) if share else np.zeros((0, 4))
+        layers, packed = pack(index, view, rows[0], rows[1], counts_at_peak, dots)
+        files |= packed
+        brightest = max((picture_intensity(p, setup.optics).max() for p in plane.pictures), default=peak)
+        pictured.append(
+            PicturedPlane(
+                index=index,
+                z_um=plane.z_um,
+                spots=len(here),
+                dot_share=share,
+                brightening=rounded_down(max(1, peak / brightest)),
+                zero_order=zero_order(bench, plane.z_um),
+                layers=layers,
+            )
+        )
+    return pictured, files
+
+
+def _light_of_the_strongest(
+    views: list[View], stack: list[list[np.ndarray]], own: list[Spots], bench: Bench
+) -> np.ndarray:
+    """For each row, the light that it gives to a spot of the greatest power, judged by all of its spots."""
+    powers = np.concatenate([spots.power for spots in own])
+    light = np.hstack(
+        [
+            [view.showing(row).read(spots, bench.window_px - 2, bench.spot_px).sums for row in rows]
+            for view, rows, spots in zip(views, stack, own, strict=True)
+        ]
+    )
+    seen = np.isfinite(light[0])
+    if not seen.any():
+        return np.ones(len(light))
+    units = np.median(light[:, seen] / powers[seen], axis=1) * powers.max()
+    # A row whose spots are missing must not have its noise raised to their brightness.
+    return np.maximum(units, units[0] / 2)
