@@ -15,6 +15,13 @@ from torch.nn.functional import embedding_bag
 from hologen.pupil import Pupil, phasor
 
 
+def blank(shape: tuple[int, ...], like: Tensor) -> Tensor:
+    """numpy asks for huge pages and torch does not. Faulting in small ones took a sixth of a small solve."""
+    if like.is_cuda:
+        return like.new_empty(shape)
+    return torch.from_numpy(np.empty(math.prod(shape) * like.itemsize, np.uint8)).view(like.dtype).view(shape)
+
+
 class Table:
     def __init__(self, pupil: Pupil, x_um: Tensor, z_um: Tensor, dtype: torch.dtype) -> None:
         phase = pupil.steering(pupil.x_um, x_um, z_um)
@@ -29,9 +36,9 @@ class Table:
         parts = torch.cat((rows.real, rows.imag), 1)
         turned = torch.cat((-rows.imag, rows.real), 1)
         mixer = torch.cat((parts, turned)).to(self._table.dtype).T
-        if onto is None:
-            return (mixer @ self._table).unflatten(0, (2, -1))
-        return onto.flatten(0, 1).addmm_(mixer, self._table).view_as(onto)
+        shape = 2, rows.shape[1], self._table.shape[1]
+        field = blank(shape, self._table) if onto is None else onto
+        return field.flatten(0, 1).addmm_(mixer, self._table, beta=int(onto is not None)).view(shape)
 
 
 class Grid:

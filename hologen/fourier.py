@@ -12,14 +12,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hologen.across import Grid, Table
+from hologen.across import Grid, Table, blank
 from hologen.pupil import Pupil, phasor
 from hologen.target import Spots
 
 # More spots than this in one product push its operands out of a CPU's cache.
 BLOCK = 512
 # The distinct x positions in a plane from which its FFT is quicker than its table, on a CPU.
-CROSSOVER = {torch.float32: 400, torch.bfloat16: 1600}
+# The first is measured; the second allows for products that are four times as fast.
+CROSSOVER = {torch.float32: 220, torch.bfloat16: 900}
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:
@@ -152,7 +153,7 @@ def phase_only(field: Tensor, beam: Tensor | None = None) -> Tensor:
     unless gradients flow through it."""
     re, im = field
     # The floor keeps an exact null, as between two equal spots, from becoming NaN.
-    scale = torch.addcmul(field.new_full((), 1e-20), re, re).addcmul_(im, im).rsqrt_()
+    scale = blank(re.shape, re).fill_(1e-20).addcmul_(re, re).addcmul_(im, im).rsqrt_()
     if beam is not None:
         scale = scale * beam.to(field.dtype)
     return field * scale if field.requires_grad else field.mul_(scale)
@@ -164,10 +165,11 @@ def as_parts(light: Tensor) -> Tensor:
 
 
 def phase_of(field: Tensor) -> Tensor:
+    """The angle of a field (2, H, W), which it may overwrite."""
     re, im = field.float()
-    return torch.atan2(im, re)
+    return im.atan2_(re)
 
 
 def to_levels(phase: Tensor) -> np.ndarray:
     """Radians to 8 bits, where level 256 is 2π. Overwrites `phase`."""
-    return phase.mul_(256 / (2 * math.pi)).round_().to(torch.int32).to(torch.uint8).cpu().numpy()
+    return phase.mul_(256 / (2 * math.pi)).round_().to(torch.int16).to(torch.uint8).cpu().numpy()
