@@ -36,17 +36,14 @@ def tuned_rule(outcome: Outcome) -> tuple[Tensor, Tensor]:
 def climb(
     layer: FourierLayer, asked: Tensor, boost: Tensor, phase: Tensor, rule: Rule, passes: int
 ) -> Iterator[tuple[Tensor, Tensor]]:
-    """Yield, for each pass, what the spots got and the weights to go on with.
-
-    Gradients reach the rule through the sum of its steps. Through the passes themselves they are chaotic.
-    """
+    """Yield, for each pass, what the spots got and the weights to go on with. It is differentiable."""
     steps = (torch.zeros_like(boost), torch.zeros_like(phase))
     weights = asked * boost.exp() * phasor(phase)
     for done in range(1, passes + 1):
-        _, got = layer.round_trip(weights.detach())
+        _, got = layer.round_trip(weights)
         error = (got.abs() / asked + 1e-6).log()
         error = (error - error.mean()).clamp(-1, 1)
-        turn = (got * weights.detach().conj()).angle()
+        turn = (got * weights.conj()).angle()
         steps = rule(Outcome(got, error, turn, boost, *steps, passes - done))
         boost, phase = (boost + steps[0]).clamp(-3, 3), phase + steps[1]
         weights = asked * boost.exp() * phasor(phase)

@@ -70,7 +70,7 @@ class Cell(nn.Module):
 
         def step(outcome: Outcome) -> tuple[Tensor, Tensor]:
             nonlocal state
-            seen = self._features(outcome, share).detach()
+            seen = self._features(outcome, share)
             state = self.recurrent(torch.cat((seen, state.mean(0).expand_as(state)), 1), state)
             gains = self.head(state).T
             boost, turn = tuned_rule(outcome)
@@ -84,7 +84,7 @@ class Cell(nn.Module):
     @staticmethod
     def _features(outcome: Outcome, share: Tensor) -> Tensor:
         signals = torch.stack((outcome.error, outcome.turn, outcome.last_boost, outcome.last_turn))
-        sizes = signals.square().mean(1, keepdim=True).sqrt() + 1e-3
+        sizes = (signals.square().mean(1, keepdim=True) + 1e-6).sqrt()
         efficiency = outcome.got.abs().square().sum().clamp(0.6, 1)
         progress = share.new_tensor([1 / (1 + outcome.passes_left), 3 / math.sqrt(len(share) + 8)])
         overall = torch.cat((sizes[:, 0].log() / 2 + 1, 10 * (efficiency[None] - 0.85), progress))

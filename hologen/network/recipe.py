@@ -16,8 +16,8 @@ class NetworkRecipe(Recipe):
     network: Literal["lab"] = "lab"
     width: int = Field(8, ge=2, le=64, multiple_of=2, description="of the U-Net")
     hidden: int = Field(32, ge=1, le=256, description="units of the recurrent cell")
-    most_spots: int = Field(80, ge=4, le=1000)
-    validation_samples: int = Field(48, gt=0, le=10_000)
+    most_spots: int = Field(70, ge=4, le=1000)
+    validation_samples: int = Field(96, gt=0, le=10_000)
 
     def task(self, device: torch.device) -> Task:
         from hologen.network.task import NetworkTask
@@ -25,8 +25,9 @@ class NetworkRecipe(Recipe):
         return NetworkTask(self, device)
 
 
+# Gradients through the passes have heavy tails, so each target's is clipped by itself: a batch of one.
 PRESETS = {
     "network": NetworkRecipe(
-        samples=2000, epochs=16, batch=8, learning_rate=3e-3, cosine_decay=True, clip_norm=1
+        samples=1000, epochs=24, batch=1, learning_rate=6e-4, cosine_decay=True, clip_norm=0.05
     )
 }

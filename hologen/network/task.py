@@ -56,12 +56,15 @@ class NetworkTask:
             layer, search.asked, boost, phase, self.model.cell.rule(search.asked), passes
         )
         # Other pixels judge the result, so that fitting the ones that the passes saw earns nothing.
-        _, got = FourierLayer(self._pupil(rng, len(spots)), spots, torch.float32).round_trip(weights)
-        relative = got.abs() / search.asked
-        spread = (2 * (relative / relative.mean() - 1)).square().mean().add(1e-8).sqrt()
-        # Levelling follows, and moves the efficiency to about this: the light along the weights.
-        efficiency = ((weights.abs() * got.abs()).sum() / (weights.abs() * search.asked).sum()).square()
-        return {"loss": 10 * (1 - efficiency) + spread, "efficiency": efficiency, "spread": spread}
+        judge = FourierLayer(self._pupil(rng, len(spots)), spots, torch.float32)
+        _, got = judge.round_trip(weights.detach())
+        # Even spots at their brightest are a saddle of this figure: its maximum over the weights' phases, and
+        # its minimum over their sizes. So the sizes' gradient is reversed. `got` needs none, because the
+        # SLM's phase is already the best for these weights.
+        size = 2 * weights.abs().detach() - weights.abs()
+        efficiency = ((size * (weights.sgn().conj() * got).real).sum() / (size * search.asked).sum()).square()
+        relative = (got.abs() / search.asked).square()
+        return {"loss": 1 - efficiency, "spread": relative.std(correction=0) / relative.mean()}
 
     def _pupil(self, rng: np.random.Generator, count: int) -> Pupil:
         """A few columns and rows over the whole reference SLM, at a spacing that no layout favours."""
