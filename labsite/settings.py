@@ -82,6 +82,11 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = "/"
 
+SENDS_MAIL = bool(env.str("HOLOLAB_MAIL_URL", ""))
+vars().update(env.email_url_config(env.str("HOLOLAB_MAIL_URL", "") or "dummymail://"))
+DEFAULT_FROM_EMAIL = env.str("HOLOLAB_MAIL_FROM", f"hololab@{urlsplit(SITE_URL).hostname}")
+EMAIL_TIMEOUT = 10
+
 STATIC_URL = "/static/"
 PLOTLY = Path(find_spec("plotly").origin).parent / "package_data"  # type: ignore[union-attr,arg-type]
 STATICFILES_DIRS = [ASSETS / "static", ("plotly", PLOTLY)]

@@ -31,6 +31,11 @@ class User(AbstractBaseUser):
     role = models.CharField(max_length=16, choices=Role, default=Role.MEMBER)
     is_active = models.BooleanField(default=True)
     joined_at = models.DateTimeField(auto_now_add=True)
+    awaits_approval = models.BooleanField(default=False)
+    anonymised = models.BooleanField(default=False)
+    qualified_until = models.DateField(
+        null=True, blank=True, help_text="The last day of their laser training"
+    )
 
     objects: ClassVar[UserManager] = UserManager()
     USERNAME_FIELD = EMAIL_FIELD = "email"
@@ -46,6 +51,80 @@ class User(AbstractBaseUser):
     @property
     def is_operator(self) -> bool:
         return self.role == Role.OPERATOR
+
+    @property
+    def may_teach(self) -> bool:
+        return self.role in (Role.INSTRUCTOR, Role.OPERATOR)
+
+    def get_absolute_url(self) -> str:
+        return f"/people/{self.pk}"
+
+
+class Group(models.Model):
+    """People who are given things together. Operators keep research groups, courses keep their own."""
+
+    class Kind(models.TextChoices):
+        RESEARCH = "research"
+        CLASS = "class"
+        TEAM = "team"
+
+    name = models.CharField(max_length=200)
+    kind = models.CharField(max_length=16, choices=Kind, default=Kind.RESEARCH)
+    shares_work = models.BooleanField(
+        default=False, help_text="Members see all of each other's designs and runs"
+    )
+    members = models.ManyToManyField(User, related_name="groups", blank=True)
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/groups/{self.pk}"
+
+
+class AuditEntry(models.Model):
+    """Who did what to which thing. It names the thing without a key, so that it outlives it."""
+
+    at = models.DateTimeField(db_default=Now())
+    actor = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", help_text="None: the lab itself"
+    )
+    action = models.CharField(max_length=100)
+    kind = models.CharField(max_length=50, help_text="The name of the thing's model")
+    subject_id = models.CharField(max_length=50)
+    subject = models.TextField(help_text="What the thing was called then")
+    detail = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["kind", "subject_id"], name="audit_by_subject")]
+
+    def __str__(self) -> str:
+        return f"{self.actor or 'The lab'} {self.action} {self.subject}"
+
+
+class Notice(models.Model):
+    """Something that a person was told."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="notices")
+    subject = models.TextField()
+    body = models.TextField(blank=True)
+    url = models.TextField(blank=True, help_text="A path on this site")
+    key = models.CharField(max_length=200, blank=True, help_text="Names what must be told only once")
+    at = models.DateTimeField(db_default=Now())
+    read = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["user", "key"], condition=~models.Q(key=""), name="told_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.subject
 
 
 class Token(models.Model):

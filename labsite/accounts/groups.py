@@ -1,0 +1,21 @@
+"""Who belongs with whom. Each answer is a query that can stand inside another."""
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from labsite.accounts.models import Group, User
+
+
+def visible_groups(user: User) -> QuerySet[Group]:
+    """The groups whose members a person may see, and with which they may share."""
+    return Group.objects.all() if user.is_operator else user.groups.all()
+
+
+def get_group(user: User, group_id: int) -> Group:
+    return get_object_or_404(visible_groups(user), pk=group_id)
+
+
+def teammates(user: User) -> QuerySet:
+    """The ids of those whose designs and runs a person sees, being in a group that shares all its work."""
+    memberships = Group.members.through.objects
+    return memberships.filter(group__in=user.groups.filter(shares_work=True)).values("user")

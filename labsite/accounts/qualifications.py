@@ -1,0 +1,21 @@
+"""Laser training, which a real rig requires of everyone, operators too."""
+
+from datetime import datetime
+
+from django.utils import timezone
+
+from labsite.accounts.models import User
+
+
+def missing_qualification(user: User, at: datetime | None = None) -> str | None:
+    """Why the person may not use a real rig at that time (now, by default), or None if they may."""
+    if user.qualified_until is None:
+        return (
+            f"A real rig requires laser training, and {user} has none on record. An operator can record it."
+        )
+    if user.qualified_until < timezone.localdate(at, timezone.get_default_timezone()):
+        return (
+            f"A real rig requires laser training, and that of {user} holds only until "
+            f"{user.qualified_until:%Y-%m-%d}. An operator can renew it."
+        )
+    return None

@@ -1,0 +1,31 @@
+"""Telling people things: always by a notice on the site, and by mail where the lab can send it."""
+
+from collections.abc import Iterable
+
+from django.conf import settings
+from django.db import transaction
+
+from labsite.accounts import tasks
+from labsite.accounts.models import Notice, Role, User
+
+
+def mail(address: str, subject: str, body: str) -> None:
+    """Sent by a worker once the transaction commits, so a slow or absent mail server holds up nothing."""
+    if settings.SENDS_MAIL:
+        one_line = " ".join(subject.split())
+        transaction.on_commit(lambda: tasks.send.delay(address, one_line, body), robust=True)
+
+
+def tell(people: Iterable[User], subject: str, body: str = "", url: str = "", key: str = "") -> None:
+    """`url` is a path on this site. With a `key`, a person is told once however often this is called."""
+    for user in {user for user in people if user.is_active}:
+        content = {"subject": subject, "body": body, "url": url}
+        if not key:
+            Notice.objects.create(user=user, **content)
+        elif not Notice.objects.get_or_create(user=user, key=key, defaults=content)[1]:
+            continue
+        mail(user.email, subject, f"{body or subject}\n\n{settings.SITE_URL}{url or '/notices'}\n")
+
+
+def tell_operators(subject: str, body: str = "", url: str = "", key: str = "") -> None:
+    tell(User.objects.filter(role=Role.OPERATOR), subject, body, url, key)
