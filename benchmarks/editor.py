@@ -19,14 +19,15 @@ DRAG_GOAL_MS, PREVIEW_GOAL_MS = 16, 300
 # Without a GPU, WebGL is drawn by the CPU, in another process. That is not script time.
 FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
 
-# From the key that edits to the frame in which the new picture and figures are shown.
+# From the key that edits to the frames in which the preview is first shown, and then completed.
 TIME_NEXT_PREVIEW = """() => {
   const panel = document.querySelector("#preview");
-  window.latency = new Promise((resolve) => addEventListener("keydown", ({timeStamp}) => {
+  const until = (state) => new Promise((resolve) => addEventListener("keydown", ({timeStamp}) => {
     new MutationObserver(() => {
-      if (panel.dataset.state === "done") requestAnimationFrame(() => resolve(performance.now() - timeStamp));
+      if (panel.dataset.state === state) requestAnimationFrame(() => resolve(performance.now() - timeStamp));
     }).observe(panel, {attributeFilter: ["data-state"]});
   }, {once: true, capture: true}));
+  window.latencies = Promise.all([until("rough"), until("done")]);
 }"""
 
 
@@ -39,9 +40,9 @@ def open_cloud(editor: Editor, person: Person, spots: int, planes: int) -> None:
 
 
 def drag_ms(editor: Editor, frames: int) -> np.ndarray:
-    """Chromium's own count of script time, for each move of the pointer and the frame that it causes."""
+    """Chromium's count of the CPU time in scripts, for each move of the pointer and its frame."""
     session = editor.page.context.new_cdp_session(editor.page)
-    session.send("Performance.enable")
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
     first = editor.spots()[0]
     x, y = editor.pixel(*first)
     editor.page.mouse.move(x, y)
@@ -66,7 +67,7 @@ def preview_ms(editor: Editor, edits: int) -> np.ndarray:
         editor.saved()
         editor.page.evaluate(TIME_NEXT_PREVIEW)
         editor.press("ArrowRight")
-        latencies.append(editor.page.evaluate("window.latency"))
+        latencies.append(editor.page.evaluate("window.latencies"))
     return np.array(latencies)
 
 
@@ -91,10 +92,10 @@ def main() -> None:
         person, editor = lab.add_person(), Editor(browser.new_page(viewport={"width": 1440, "height": 900}))
         editor.page.goto(person.link)
         open_cloud(editor, person, 100, 5)
-        report(
-            "Preview of an edit, 100 spots in 5 planes", preview_ms(editor, options.edits), PREVIEW_GOAL_MS
-        )
-        print(f"  ({editor.page.locator('#preview-note').inner_text()})")
+        first_ms, whole_ms = preview_ms(editor, options.edits).T
+        print(f"Preview of an edit of 100 spots in 5 planes ({editor.page.inner_text('#preview-note')})")
+        report("  picture, efficiency and uniformity", first_ms, PREVIEW_GOAL_MS)
+        report("  crosstalk too", whole_ms, PREVIEW_GOAL_MS)
         for planes in (1, 10):
             open_cloud(editor, person, 10_000, planes)
             for dragged, key in (("one", "Escape"), ("all", "Shift+A")):

@@ -23,7 +23,7 @@ from labsite.rigs.calibrations import setup_of
 router = Router(tags=["drafts"])
 
 MAX_PROBLEMS = 2000
-Editor = Annotated[str, Path(pattern=r"^[a-z0-9]{1,32}$", description="Any name for one open editor")]  # type: ignore[call-arg]
+Editor = Annotated[str, Path(pattern=r"^[a-z0-9]{1,32}$", description="Any name for one open editor")]
 
 
 class Draft(Schema):
@@ -35,6 +35,7 @@ class PreviewOrder(Draft):
     method: str = "network"
     seed: int = Field(0, ge=0, lt=2**32)
     plane: int = Field(0, ge=0, description="The plane to picture")
+    rough: bool = Field(False, description="A quick first look, with no crosstalk")
 
 
 def _setup(request: HttpRequest, rig_id: int) -> Setup:
@@ -68,7 +69,7 @@ def check(request: HttpRequest, draft: Draft) -> dict[str, Any]:
     """What a run would refuse, then warnings. `fit` gives factors, across and in depth, to scale it by."""
     target, setup = checked(Target, draft.target), _setup(request, draft.rig)
     errors = reach.problems(target, setup)
-    found = [*errors, *limits.warnings(target, setup)]
+    found = [*errors, *limits.warnings(target, setup, errors)]
     return {
         "problems": [vars(problem) for problem in found[:MAX_PROBLEMS]],
         "errors": len(errors),
@@ -84,7 +85,7 @@ def preview(request: HttpRequest, editor: Editor, order: PreviewOrder) -> dict[s
         raise InputError(f"The methods are {', '.join(hologen.METHODS)}.")
     optics, slot = _setup(request, order.rig).optics, _slot(request, editor)
     ticket = previews.offer(slot, checked(Target, order.target), optics, order.method, order.seed)
-    tasks.preview.delay(slot, ticket, order.plane)
+    tasks.preview.delay(slot, ticket, order.plane, order.rough)
     # Editors that wait must not use up the database's pool.
     connection.close()
     return previews.answer(slot, ticket)

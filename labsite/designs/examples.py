@@ -29,7 +29,7 @@ def _rings() -> Target:
 
 def _helix() -> Target:
     z, side = np.meshgrid(np.arange(-5, 6), (-700, 700))
-    return _target("Double helix", side * np.cos(z * np.pi / 8), side * np.sin(z * np.pi / 8), 4000 * z)
+    return _target("Double helix", side * np.cos(z * np.pi / 5), side * np.sin(z * np.pi / 5), 4000 * z)
 
 
 EXAMPLES = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hologen.procedures import Setup, reach
-from hologen.procedures.stack import measurable
+from hologen.procedures.stack import measurable, sharing_windows
 from hologen.reach import Problem, crowded
 from hologen.target import Target
 
@@ -53,19 +53,31 @@ def _half_sizes(seen: reach.Limits) -> list[float]:
     return [min(abs(low + offset_um), abs(high + offset_um)) for (low, high), offset_um in spans]
 
 
-def warnings(target: Target, setup: Setup) -> Iterator[Problem]:
-    """Spots that a run accepts, but that will not come out as drawn."""
-    yield from crowded(target, setup.optics)
-    if len(target.planes) > reach.MAX_PLANES:
-        return
+def warnings(target: Target, setup: Setup, refused: list[Problem]) -> list[Problem]:
+    """Spots that a run accepts, but that will not come out, or not be measured, as drawn. One reason each."""
+    reasons: dict[tuple[int | None, int | None], Problem] = {}
+    for problem in (*crowded(target, setup.optics), *_unmeasured(target, setup)):
+        reasons.setdefault((problem.plane, problem.spot), problem)
+    for problem in refused:
+        reasons.pop((problem.plane, problem.spot), None)
+    return list(reasons.values())
+
+
+def _unmeasured(target: Target, setup: Setup) -> Iterator[Problem]:
     spots = target.spots
+    if not len(spots) or len(target.planes) > reach.MAX_PLANES:
+        return
     clear_um = reach.limits(setup).zero_order_radius_um
-    for k in np.flatnonzero(~measurable(spots, setup)).tolist():
-        plane = int(spots.plane[k])
-        message = (
-            f"Spot {k + 1} is on the zero order, which outshines it. Keep it over {clear_um:.0f} µm away."
-        )
-        yield Problem(plane, k - int(np.searchsorted(spots.plane, plane)), message)
+    first_of_plane = np.searchsorted(spots.plane, spots.plane)
+    for hit, reason in (
+        (
+            ~measurable(spots, setup),
+            f"is on the zero order, which outshines it. Keep it {np.ceil(clear_um):.0f} µm away",
+        ),
+        (sharing_windows(spots, setup), "is too near another for the camera to measure their powers apart"),
+    ):
+        for k in np.flatnonzero(hit).tolist():
+            yield Problem(int(spots.plane[k]), k - int(first_of_plane[k]), f"Spot {k + 1} {reason}.")
 
 
 def scale_to_fit(target: Target, setup: Setup) -> tuple[float, float] | None:
@@ -78,7 +90,8 @@ def scale_to_fit(target: Target, setup: Setup) -> tuple[float, float] | None:
     boxes = [
         (area.x_um, area.y_um, plane.z_um, area.width_um / 2, area.height_um / 2)
         for plane in target.planes
-        for area in (*plane.pictures, *plane.dark)
+        for areas in (plane.pictures, plane.dark)
+        for area in areas
     ]
     boxes += [(-offset_um[0], -offset_um[1], plane.z_um, 0, 0) for plane in target.planes]
     points = np.column_stack((spots.x_um, spots.y_um, spots.z_um, np.zeros((len(spots), 2))))

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import numpy as np
 from django.core.cache import cache
 
 import hologen
@@ -18,7 +19,8 @@ from hologen.target import Target
 KEEP_S = 600
 ANSWER_WAIT_S = 60
 POLL_S = 0.005
-SOLVE_BUDGET_S = 3.0
+SOLVE_BUDGET_S = 5.0
+ROUGH_PASSES = 8
 PICTURE_SIZE = 200
 MAX_SPOTS = 20_000
 
@@ -29,6 +31,14 @@ class Edit:
     optics: Optics
     method: str
     seed: int
+
+
+@dataclass(frozen=True)
+class Solved:
+    digest: str  # of the edit
+    cut_short: bool
+    levels: np.ndarray
+    facts: dict[str, Any]
 
 
 class Superseded(Exception):
@@ -48,7 +58,7 @@ def offer(slot: str, target: Target, optics: Optics, method: str, seed: int) -> 
 
 
 def answer(slot: str, ticket: str) -> dict[str, Any]:
-    """Waits for the worker. The `state` is done, refused, superseded or busy."""
+    """Waits for the worker. The `state` is done, rough, refused, superseded or busy."""
     deadline = time.monotonic() + ANSWER_WAIT_S
     while time.monotonic() < deadline:
         answered, result = cache.get(f"{slot}:answer", (None, None))
@@ -60,7 +70,7 @@ def answer(slot: str, ticket: str) -> dict[str, Any]:
     return {"state": "busy", "detail": "The preview's worker is busy. Your next edit tries again."}
 
 
-def make(slot: str, ticket: str, plane: int, give_way: Callable[[], None]) -> None:
+def make(slot: str, ticket: str, plane: int, rough: bool, give_way: Callable[[], None]) -> None:
     """The worker's half. It stops between passes once the slot holds a newer edit."""
 
     def carry_on(_progress: object = None) -> None:
@@ -70,7 +80,7 @@ def make(slot: str, ticket: str, plane: int, give_way: Callable[[], None]) -> No
 
     try:
         carry_on()
-        result = _preview(slot, cache.get(f"{slot}:edit"), plane, carry_on)
+        result = _preview(slot, cache.get(f"{slot}:edit"), plane, rough, carry_on)
     except Superseded:
         return
     except InputError as error:
@@ -83,28 +93,33 @@ def phase_png(slot: str) -> bytes:
 
     if (solved := cache.get(f"{slot}:solved")) is None:
         raise InputError("This preview has expired. Edit the design to make a new one.")
-    return encode_png(solved["levels"])
+    return encode_png(solved.levels)
 
 
-def _preview(slot: str, edit: Edit, plane: int, carry_on: Callable[..., None]) -> dict[str, Any]:
+def _preview(slot: str, edit: Edit, plane: int, rough: bool, carry_on: Callable[..., None]) -> dict[str, Any]:
+    """A rough one leaves out what is slow: the crosstalk, and most passes over pictures and dark regions."""
     # Importing this loads torch, which only a worker needs.
     from hologen.analysis.ideal import ideal_figures, plane_pictures
 
     target = Target.model_validate_json(edit.target_json)
     digest = hashlib.sha256(repr(edit).encode()).hexdigest()
-    # Looking at another plane of the same edit needs no new hologram.
+    passes = ROUGH_PASSES if rough and target.has_areas else None
+    # Finishing a rough preview of spots, or looking at another plane, needs no new hologram.
     solved = cache.get(f"{slot}:solved")
-    if solved is None or solved["digest"] != digest:
-        hologram = hologen.solve(
-            target, edit.optics, edit.method, edit.seed, time_budget_s=SOLVE_BUDGET_S, progress=carry_on
-        )
-        figures = ideal_figures(target, edit.optics, hologram.levels, images=False, powers=hologram.powers)
-        facts = figures.model_dump(include={"uniformity", "crosstalk"})
-        facts |= {"efficiency": hologram.efficiency, "method": hologram.method, "passes": hologram.passes}
-        solved = {"digest": digest, "levels": hologram.levels, "facts": facts}
-        cache.set(f"{slot}:solved", solved, KEEP_S)
+    if solved is None or solved.digest != digest or (solved.cut_short and not rough):
+        options: dict[str, Any] = {"passes": passes, "time_budget_s": SOLVE_BUDGET_S, "progress": carry_on}
+        hologram = hologen.solve(target, edit.optics, edit.method, edit.seed, **options)
+        facts = {name: getattr(hologram, name) for name in ("method", "passes", "efficiency", "uniformity")}
+        solved = Solved(digest, passes is not None, hologram.levels, facts)
+    if not rough and "crosstalk" not in solved.facts:
+        carry_on()
+        solved.facts["crosstalk"] = ideal_figures(target, edit.optics, solved.levels, images=False).crosstalk
+    cache.set(f"{slot}:solved", solved, KEEP_S)
     carry_on()
     planes = [min(plane, len(target.planes) - 1)]
-    (picture,) = plane_pictures(target, edit.optics, solved["levels"], PICTURE_SIZE, planes)
-    png = base64.b64encode(picture.png()).decode()
-    return {"state": "done", **solved["facts"], "png": png, "window": asdict(picture.window)}
+    (picture,) = plane_pictures(target, edit.optics, solved.levels, PICTURE_SIZE, planes)
+    return solved.facts | {
+        "state": "done" if "crosstalk" in solved.facts else "rough",
+        "png": base64.b64encode(picture.png()).decode(),
+        "window": asdict(picture.window),
+    }

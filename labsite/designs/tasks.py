@@ -29,5 +29,5 @@ def give_way() -> None:
 
 
 @shared_task
-def preview(slot: str, ticket: str, plane: int) -> None:
-    previews.make(slot, ticket, plane, give_way)
+def preview(slot: str, ticket: str, plane: int, rough: bool = False) -> None:
+    previews.make(slot, ticket, plane, rough, give_way)

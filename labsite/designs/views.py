@@ -36,7 +36,7 @@ def design_list(request: HttpRequest) -> HttpResponse:
 
 def new(request: HttpRequest) -> HttpResponse:
     """Nothing is stored until the first edit or run."""
-    target = _example(request.GET["example"]) if "example" in request.GET else Target(planes=())
+    target = _example(request.GET["example"]) if "example" in request.GET else Target(name="", planes=())
     return _editor(request, {"id": None, "version": 0, "target": target.model_dump(mode="json")})
 
 

@@ -23,21 +23,24 @@ function copy(event) {
   const planes = state.design.planes
     .map((plane) => ({ ...plane, items: plane.items.filter((item) => state.selection.has(item.id)) }))
     .filter((plane) => plane.items.length);
-  copied = { text: JSON.stringify(toTarget({ name: "", planes })), items: selectedItems() };
-  event.clipboardData?.setData("text/plain", copied.text);
+  const text = JSON.stringify(toTarget({ name: "", planes }));
+  // One plane's items are pasted into the active plane. Those of several are imported, and keep their depths.
+  copied = { text: planes.length === 1 ? text : "", items: selectedItems() };
+  event.clipboardData?.setData("text/plain", text);
   event.preventDefault();
-  say(`Copied ${counted(copied.items.length, "item")}. Paste puts them in the active plane.`);
+  say(`Copied ${counted(copied.items.length, "item")}.`);
   if (event.type === "cut") deleteSelection();
 }
 
 /** @param {DataTransfer | null} data */
 function receive(data) {
-  // A spreadsheet copies its cells as a picture too, so text comes first.
+  // A spreadsheet copies its cells as a picture too, and a file manager copies a name with its file.
   const text = data?.getData("text/plain") ?? "";
   const [file] = data?.files ?? [];
+  const cells = text.includes("\t");
   if (text && text === copied.text) add(copiesOf(copied.items));
-  else if (/\d\s*[\s,;]\s*[-\d]|^\s*\{/.test(text) || (text && !file)) attempt(() => importFile(new File([text], "Pasted.txt")));
-  else if (file) attempt(() => importFile(file));
+  else if (file && !cells) attempt(() => importFile(file));
+  else if (text) attempt(() => importFile(new File([text], "Pasted.txt")));
 }
 
 export function startClipboard() {

@@ -30,7 +30,13 @@ import { zoomBy } from "./views/viewport.js";
 const { state, set } = store;
 
 /** @type {(tool: typeof state.tool, key: string, help: string) => Command} */
-const tool = (name, key, help) => ({ name, keys: [key], help, run: () => set({ tool: name }), pressed: () => state.tool === name });
+const tool = (name, key, help) => ({
+  name,
+  keys: [key],
+  help,
+  run: () => set({ tool: name }),
+  pressed: () => state.tool === name,
+});
 
 /** @type {(name: string, flag: "snap" | "showLimits", key: string, help: string) => Command} */
 const toggle = (name, flag, key, help) => ({
@@ -60,20 +66,32 @@ export const GROUPS = {
     { name: "picture", keys: ["P"], help: "Insert a picture", run: openPicture },
     { keys: ["A"], help: "Add a spot at the cursor", run: act.addAtCursor },
     { keys: ["Shift+D"], help: "Add a dark region at the cursor", run: act.addDarkAtCursor },
-    { name: "edit-picture", run: () => openPicture(store.selectedItems().find((item) => item.kind === "picture")) },
+    {
+      name: "edit-picture",
+      run: () => openPicture(store.selectedItems().find((item) => item.kind === "picture")),
+    },
   ],
   Selection: [
     { keys: ["N"], help: "Select the next item", run: () => act.stepItem(1, false) },
     { keys: ["B"], help: "Select the item before", run: () => act.stepItem(-1, false) },
     { keys: ["Shift+N"], help: "Select the next item too", run: () => act.stepItem(1, true) },
-    { name: "select-plane", keys: ["Ctrl+A"], help: "Select the plane", run: () => act.select(store.activePlane().items) },
+    {
+      name: "select-plane",
+      keys: ["Ctrl+A"],
+      help: "Select the plane",
+      run: () => act.select(store.activePlane().items),
+    },
     {
       name: "select-all",
       keys: ["Shift+A"],
       help: "Select all shown planes",
       run: () => act.select(store.visiblePlanes().flatMap((plane) => plane.items)),
     },
-    { keys: ["Escape"], help: "Select nothing, or give up a drag", run: () => set({ selection: new Set(), tool: "select" }) },
+    {
+      keys: ["Escape"],
+      help: "Select nothing, or give up a drag",
+      run: () => set({ selection: new Set(), tool: "select" }),
+    },
     { keys: ["R"], help: "Turn 15° clockwise", run: () => act.transform({ degrees: 15 }) },
     { keys: ["Shift+R"], help: "Turn 15° back", run: () => act.transform({ degrees: -15 }) },
     { keys: ["]"], help: "Scale up", run: () => act.transform({ factor: 1.1 }) },
@@ -88,14 +106,26 @@ export const GROUPS = {
   "Planes and view": [
     { keys: ["PageUp", ","], help: "Go to the plane before", run: () => act.stepPlane(-1) },
     { keys: ["PageDown", "."], help: "Go to the next plane", run: () => act.stepPlane(1) },
-    { keys: ["Shift+PageUp"], help: "Copy to the plane before", run: () => act.sendSelection(act.neighbour(-1), true) },
-    { keys: ["Shift+PageDown"], help: "Copy to the next plane", run: () => act.sendSelection(act.neighbour(1), true) },
+    {
+      keys: ["Shift+PageUp"],
+      help: "Copy to the plane before",
+      run: () => act.sendSelection(act.neighbour(-1), true),
+    },
+    {
+      keys: ["Shift+PageDown"],
+      help: "Copy to the next plane",
+      run: () => act.sendSelection(act.neighbour(1), true),
+    },
     { name: "add-plane", keys: ["Shift+P"], help: "Add a plane", run: act.addPlane },
     { name: "copy-plane", run: () => act.addPlane(copiesOf(store.activePlane().items)) },
     { name: "delete-plane", run: act.deletePlane },
     { name: "plane-nearer", run: () => act.reorderPlane(-1), possible: () => Boolean(act.neighbour(-1)) },
     { name: "plane-farther", run: () => act.reorderPlane(1), possible: () => Boolean(act.neighbour(1)) },
-    { name: "space-evenly", run: () => store.commit(evenlySpaced(state.design)), possible: () => state.design.planes.length > 2 },
+    {
+      name: "space-evenly",
+      run: () => store.commit(evenlySpaced(state.design)),
+      possible: () => state.design.planes.length > 2,
+    },
     { name: "zoom-in", keys: ["+", "="], help: "Zoom in", run: () => zoomBy(1.5) },
     { name: "zoom-out", keys: ["-"], help: "Zoom out", run: () => zoomBy(1 / 1.5) },
     { name: "fit", keys: ["F"], help: "Show the whole design", run: store.frameAll },
@@ -104,7 +134,13 @@ export const GROUPS = {
   ],
   Design: [
     { name: "undo", keys: ["Ctrl+Z"], help: "Undo", run: store.undo, possible: store.canUndo },
-    { name: "redo", keys: ["Ctrl+Shift+Z", "Ctrl+Y"], help: "Redo", run: store.redo, possible: store.canRedo },
+    {
+      name: "redo",
+      keys: ["Ctrl+Shift+Z", "Ctrl+Y"],
+      help: "Redo",
+      run: store.redo,
+      possible: store.canRedo,
+    },
     { name: "import", keys: ["I"], help: "Import a file", run: importFile },
     { keys: ["Ctrl+S"], help: "Save now", run: save },
     { name: "run", keys: ["Ctrl+Enter"], help: "Run", run },

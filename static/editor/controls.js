@@ -18,7 +18,11 @@ function chord({ key, ctrlKey, metaKey, altKey, shiftKey }) {
   // Which signs need Shift depends on the keyboard's layout, and AltGr comes as Ctrl with Alt.
   const sign = key.length === 1 && key.toLowerCase() === key.toUpperCase();
   const altGraph = sign && altKey;
-  const held = [(ctrlKey || metaKey) && !altGraph && "Ctrl", altKey && !sign && "Alt", shiftKey && !sign && "Shift"];
+  const held = [
+    (ctrlKey || metaKey) && !altGraph && "Ctrl",
+    altKey && !sign && "Alt",
+    shiftKey && !sign && "Shift",
+  ];
   return [...held, key.length === 1 ? key.toUpperCase() : key].filter(Boolean).join("+");
 }
 
@@ -35,7 +39,8 @@ function press(event) {
   if (field && keys === "Escape") return;
   if (keys.includes("Arrow") && !state.selection.size) find("#flat").focus({ focusVisible: true });
   attempt(() => command.run());
-  if (/Arrow|^(Shift\+)?[NB]$/.test(keys) && state.selection.size < 2) reveal(selectedItems()[0] ?? state.cursor);
+  if (/Arrow|^(Shift\+)?[NB]$/.test(keys) && state.selection.size < 2)
+    reveal(selectedItems()[0] ?? state.cursor);
 }
 
 /** @type {(button: HTMLButtonElement, command: Command) => void} */

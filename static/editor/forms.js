@@ -5,7 +5,8 @@ import { reason } from "./format.js";
 import { say } from "./model/store.js";
 
 /** @type {(form: HTMLFormElement) => Record<string, string>} */
-export const valuesOf = (form) => Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)]));
+export const valuesOf = (form) =>
+  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)]));
 
 /** @type {(form: HTMLFormElement) => Record<string, number>} */
 export const numbersOf = (form) =>

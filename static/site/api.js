@@ -31,9 +31,13 @@ export async function request(method, path, body) {
     throw new ApiError(0, "The lab cannot be reached. Check your connection.");
   });
   if (response.ok) return response;
-  if (response.status === 401) throw new ApiError(401, "You are signed out. Reload the page to sign in again.");
+  if (response.status === 401)
+    throw new ApiError(401, "You are signed out. Reload the page to sign in again.");
   const { detail } = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, typeof detail === "string" ? detail : `The lab answered ${response.status}.`);
+  throw new ApiError(
+    response.status,
+    typeof detail === "string" ? detail : `The lab answered ${response.status}.`,
+  );
 }
 
 /**

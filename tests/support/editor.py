@@ -62,10 +62,15 @@ class Editor:
             self.page.keyboard.press(key)
 
     def button(self, name):
+        self.next_frame()
         dialog = self.page.locator("dialog[open]")
         return (dialog if dialog.count() else self.page).get_by_role("button", name=name, exact=True)
 
+    def next_frame(self):
+        self.page.evaluate("new Promise(requestAnimationFrame)")
+
     def field(self, label):
+        self.next_frame()
         return self.page.get_by_label(label, exact=True).filter(visible=True)
 
     def enter(self, label, value):
@@ -75,6 +80,6 @@ class Editor:
     def saved(self):
         """Saves at once, and gives the design's id."""
         self.press("Control+s")
-        self.read("null")
+        self.next_frame()
         expect(self.page.locator("#saved")).to_have_text("Saved")
         return int(self.page.url.rpartition("/")[2])

@@ -15,7 +15,14 @@ import { room } from "../model/store.js";
 const whole = (name, label, value, max = MAX_SPOTS, min = 1) => ({ name, label, value, min, max, step: "1" });
 
 /** @type {(name: string, label: string, value: number, min?: number, max?: number) => Field} */
-export const real = (name, label, value, min = -MAX_UM, max = MAX_UM) => ({ name, label, value, min, max, step: "any" });
+export const real = (name, label, value, min = -MAX_UM, max = MAX_UM) => ({
+  name,
+  label,
+  value,
+  min,
+  max,
+  step: "any",
+});
 
 /** A round share of half the room's narrower side. @param {number} share */
 export const across = (share) => roundDown(share * Math.min(room()[0], room()[1]), [8, 5, 4, 2.5, 2, 1]);
@@ -29,7 +36,9 @@ export const depthField = () =>
 /** @type {(count: number) => void} */
 function refuseTooMany(count) {
   if (count <= MAX_SPOTS) return;
-  throw new Error(`That is ${count.toLocaleString("en")} spots. A design may have ${MAX_SPOTS.toLocaleString("en")}.`);
+  throw new Error(
+    `That is ${count.toLocaleString("en")} spots. A design may have ${MAX_SPOTS.toLocaleString("en")}.`,
+  );
 }
 
 /** @type {(title: string, pattern: typeof square) => Generator} */
@@ -59,12 +68,21 @@ export const GENERATORS = {
   },
   line: {
     title: "Line",
-    fields: () => [whole("count", "Spots", 10), length("span", "Length", 1.4), real("degrees", "Angle (°)", 0)],
+    fields: () => [
+      whole("count", "Spots", 10),
+      length("span", "Length", 1.4),
+      real("degrees", "Angle (°)", 0),
+    ],
     make: ({ count, span, degrees }) => line(count, span, degrees),
   },
   helix: {
     title: "Helix",
-    fields: () => [whole("count", "Spots", 16), length("radius", "Radius", 0.7), real("turns", "Turns", 2), depthField()],
+    fields: () => [
+      whole("count", "Spots", 16),
+      length("radius", "Radius", 0.7),
+      real("turns", "Turns", 2),
+      depthField(),
+    ],
     make: ({ count, radius, turns, depth_mm }) => helix(count, radius, turns, depth_mm * 1000),
   },
   cloud: {
@@ -77,6 +95,7 @@ export const GENERATORS = {
       whole("planes", "Planes", 5),
       depthField(),
     ],
-    make: ({ count, width, height, planes, depth_mm, seed }) => cloud(count, width, height, planes, depth_mm * 1000, seed),
+    make: ({ count, width, height, planes, depth_mm, seed }) =>
+      cloud(count, width, height, planes, depth_mm * 1000, seed),
   },
 };

@@ -21,13 +21,21 @@ function entry({ number, created, author, summary, note }) {
   return element(
     "label",
     { className: "choice" },
-    element("input", { type: "radio", name: "number", value: `${number}`, checked: number === stored.version }),
+    element("input", {
+      type: "radio",
+      name: "number",
+      value: `${number}`,
+      checked: number === stored.version,
+    }),
     element("span", {}, `Version ${number}: ${summary}`, element("span", { className: "muted" }, details)),
   );
 }
 
 async function listMore() {
-  const { items, count } = await api("GET", `designs/${stored.id}/versions?limit=${PAGE}&offset=${list.children.length}`);
+  const { items, count } = await api(
+    "GET",
+    `designs/${stored.id}/versions?limit=${PAGE}&offset=${list.children.length}`,
+  );
   list.append(...items.map(entry));
   find("#older").hidden = list.children.length >= count;
 }

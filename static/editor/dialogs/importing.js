@@ -36,7 +36,9 @@ function facts(design) {
 function propose() {
   find("#import .primary", HTMLButtonElement).disabled = !read;
   const rows = read ? facts(read) : [];
-  find("#import dl").replaceChildren(...rows.flatMap(([term, text]) => [element("dt", {}, term), element("dd", {}, text)]));
+  find("#import dl").replaceChildren(
+    ...rows.flatMap(([term, text]) => [element("dt", {}, term), element("dd", {}, text)]),
+  );
   if (!read) revert();
   else if (valuesOf(form).mode === "add") proposePlanes(read.planes);
   else proposeDesign({ ...read, name: state.committed.name || read.name });

@@ -20,7 +20,11 @@ export function centreFields(inDepth = false) {
   const aside_um = Math.ceil(((state.limits?.zero_order_um ?? 33) * 1.8) / 10) * 10;
   const off = x_um || y_um || z_um ? 0 : Math.min(aside_um, across(0.25) / 2);
   const z_mm = inDepth ? 0 : activePlane().z_um / 1000;
-  return [real("x", "Centre x (µm)", off), real("y", "Centre y (µm)", off), real("z_mm", "Centre z (mm)", z_mm, -1000, 1000)];
+  return [
+    real("x", "Centre x (µm)", off),
+    real("y", "Centre y (µm)", off),
+    real("z_mm", "Centre z (mm)", z_mm, -1000, 1000),
+  ];
 }
 
 /** @type {(selector: string, fields: Field[]) => void} */
@@ -30,7 +34,15 @@ export function showFields(selector, fields) {
       "label",
       { className: "field" },
       element("span", {}, label),
-      element("input", { type: "number", name, defaultValue: `${value}`, min: `${min}`, max: `${max}`, step, required: true }),
+      element("input", {
+        type: "number",
+        name,
+        defaultValue: `${value}`,
+        min: `${min}`,
+        max: `${max}`,
+        step,
+        required: true,
+      }),
     ),
   );
   find(`${selector} .fields`).replaceChildren(...labels);
@@ -64,7 +76,9 @@ export function following(selector, propose, name) {
 /** @param {HTMLFormElement} form */
 function proposeText(form) {
   const { text, layout } = valuesOf(form);
-  const letters = [...new Intl.Segmenter().segment(text)].map(({ segment }) => glyphDots(segment) ?? tracedDots(segment));
+  const letters = [...new Intl.Segmenter().segment(text)].map(
+    ({ segment }) => glyphDots(segment) ?? tracedDots(segment),
+  );
   const height = find("#text [name=height]", HTMLInputElement);
   // Until the person types a height, it is one at which the text fits the rig.
   if (height.value === height.defaultValue) {
@@ -74,7 +88,14 @@ function proposeText(form) {
   const pitch = height.valueAsNumber / 6;
   const { depth_mm } = numbersOf(form);
   if (layout === "depth") {
-    proposePoints(form, lettersInDepth(letters.filter((dots) => dots.length), pitch, depth_mm * 1000));
+    proposePoints(
+      form,
+      lettersInDepth(
+        letters.filter((dots) => dots.length),
+        pitch,
+        depth_mm * 1000,
+      ),
+    );
   } else {
     proposePoints(form, lettersInLine(letters, pitch));
   }
@@ -90,7 +111,10 @@ const updatePattern = following(
 
 function showPatternFields() {
   revert();
-  showFields("#pattern", [...GENERATORS[kind.value].fields(), ...centreFields(["helix", "cloud"].includes(kind.value))]);
+  showFields("#pattern", [
+    ...GENERATORS[kind.value].fields(),
+    ...centreFields(["helix", "cloud"].includes(kind.value)),
+  ]);
 }
 
 kind.append(...Object.entries(GENERATORS).map(([value, { title }]) => element("option", { value }, title)));

@@ -16,7 +16,12 @@ const changed = () => pad.dispatchEvent(new Event("input", { bubbles: true }));
 
 /** @type {(colour: string, operation?: GlobalCompositeOperation) => void} */
 function flood(colour, operation = "source-over") {
-  Object.assign(pen, { fillStyle: colour, globalCompositeOperation: operation }).fillRect(0, 0, pad.width, pad.height);
+  Object.assign(pen, { fillStyle: colour, globalCompositeOperation: operation }).fillRect(
+    0,
+    0,
+    pad.width,
+    pad.height,
+  );
   pen.globalCompositeOperation = "source-over";
 }
 
@@ -35,7 +40,8 @@ export function loadPad(image, longest = LONGEST_SIDE) {
   flood("#000", "saturation");
 }
 
-export const padIsBlack = () => !pen.getImageData(0, 0, pad.width, pad.height).data.some((value, index) => index % 4 < 3 && value);
+export const padIsBlack = () =>
+  !pen.getImageData(0, 0, pad.width, pad.height).data.some((value, index) => index % 4 < 3 && value);
 
 export const padPng = () => pad.toDataURL("image/png").split(",")[1];
 
@@ -61,14 +67,19 @@ pad.addEventListener("pointerdown", (event) => {
   at = placeOf(event);
   brushTo(at, true);
 });
-pad.addEventListener("pointermove", (event) => brushTo(placeOf(event), pad.hasPointerCapture(event.pointerId)));
+pad.addEventListener("pointermove", (event) =>
+  brushTo(placeOf(event), pad.hasPointerCapture(event.pointerId)),
+);
 pad.addEventListener("pointerup", changed);
 pad.addEventListener("keydown", (event) => {
   const step = STEPS[event.key] ?? (event.key === " " ? [0, 0] : null);
   if (!step) return;
   event.preventDefault();
   const painting = event.shiftKey || event.key === " ";
-  brushTo(at.map((share, axis) => Math.min(Math.max(share + step[axis] / 32, 0), 1)), painting);
+  brushTo(
+    at.map((share, axis) => Math.min(Math.max(share + step[axis] / 32, 0), 1)),
+    painting,
+  );
   if (painting) changed();
 });
 find("#invert").addEventListener("click", () => {

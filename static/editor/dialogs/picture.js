@@ -28,10 +28,22 @@ function propose(form) {
   } else if (as === "dots") {
     const pitch = width / columns;
     const cells = brightCells(pad, columns, threshold / 100);
-    proposePoints(form, cells.map(([across, down, , power]) => [across * pitch, down * pitch, 0, graded ? power : 1]), rest);
+    proposePoints(
+      form,
+      cells.map(([across, down, , power]) => [across * pitch, down * pitch, 0, graded ? power : 1]),
+      rest,
+    );
   } else {
-    const fields = { x_um: x, y_um: y, pixel_um: Math.max(width / pad.width, 0.001), power: original?.power ?? 1 };
-    proposePlanes([planeAt(tidy(z_mm * 1000), [{ id: newId(), kind: "picture", ...fields, png: padPng() }])], rest);
+    const fields = {
+      x_um: x,
+      y_um: y,
+      pixel_um: Math.max(width / pad.width, 0.001),
+      power: original?.power ?? 1,
+    };
+    proposePlanes(
+      [planeAt(tidy(z_mm * 1000), [{ id: newId(), kind: "picture", ...fields, png: padPng() }])],
+      rest,
+    );
     find("#picture output").textContent = `A picture of ${pad.width} × ${pad.height} pixels`;
   }
 }

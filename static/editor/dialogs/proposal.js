@@ -15,6 +15,8 @@ export function openDialog(selector) {
   current()?.close();
   revert();
   find(`${selector} [role=alert]`).textContent = "";
+  // On a phone, a docked dialog leaves only the top of the window free.
+  if (find(selector).matches(".docked")) find(".views").scrollIntoView();
   find(selector, HTMLDialogElement).showModal();
 }
 
@@ -38,17 +40,19 @@ export function proposePlanes(planes, base = state.committed) {
 /** @param {Plane[]} planes */
 export function describe(planes) {
   const items = planes.flatMap((plane) => plane.items);
-  const counts = Object.entries({ spot: "spot", picture: "picture", dark: "dark region" }).flatMap(([kind, noun]) => {
-    const count = items.filter((item) => item.kind === kind).length;
-    return count ? [counted(count, noun)] : [];
-  });
+  const counts = Object.entries({ spot: "spot", picture: "picture", dark: "dark region" }).flatMap(
+    ([kind, noun]) => {
+      const count = items.filter((item) => item.kind === kind).length;
+      return count ? [counted(count, noun)] : [];
+    },
+  );
   return `${counts.join(", ") || "Nothing"} in ${counted(planes.length, "plane")}`;
 }
 
 /** Keeps what is shown. A design that has no name yet takes this one. */
 export function accept(name = "") {
   const { design } = state;
-  commit(design === state.committed || design.name ? design : { ...design, name });
+  commit(design === state.committed || design.name ? design : { ...design, name }, { tool: "select" });
   current()?.close();
   find("#flat").focus({ preventScroll: true });
 }

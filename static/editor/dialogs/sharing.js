@@ -12,7 +12,11 @@ const path = () => `designs/${stored.id}/shares`;
 /** @param {{id: number, email: string, may_edit: boolean}[]} shares */
 function list(shares) {
   const entries = shares.map(({ id, email, may_edit }) => {
-    const remove = element("button", { type: "button", className: "quiet", ariaLabel: `Remove ${email}` }, "Remove");
+    const remove = element(
+      "button",
+      { type: "button", className: "quiet", ariaLabel: `Remove ${email}` },
+      "Remove",
+    );
     remove.addEventListener("click", () => attempt(async () => list(await api("DELETE", `${path()}/${id}`))));
     return element("li", { className: "row spread" }, `${email} may ${may_edit ? "edit" : "view"}`, remove);
   });

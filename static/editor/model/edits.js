@@ -55,7 +55,11 @@ export function turned(design, ids, centre, degrees) {
   return changed(design, ids, (item) => {
     const x = item.x_um - centre.x_um;
     const y = item.y_um - centre.y_um;
-    return { ...item, x_um: tidy(centre.x_um + x * cos - y * sin), y_um: tidy(centre.y_um + x * sin + y * cos) };
+    return {
+      ...item,
+      x_um: tidy(centre.x_um + x * cos - y * sin),
+      y_um: tidy(centre.y_um + x * sin + y * cos),
+    };
   });
 }
 

@@ -12,9 +12,8 @@ import { numberField, pagedRows } from "./rows.js";
 
 /** @param {Plane} plane */
 function contents(plane) {
-  const spots = spotsOf(plane).length;
-  const areas = plane.items.length - spots;
-  return [spots && counted(spots, "spot"), areas && counted(areas, "area")].filter(Boolean).join(", ") || "empty";
+  const { length } = plane.items;
+  return length ? counted(length, spotsOf(plane).length === length ? "spot" : "item") : "empty";
 }
 
 /** @type {import("./rows.js").RowMaker<Plane>} */
@@ -27,7 +26,9 @@ function planeRow(current) {
     commit(withDepths(state.design, (plane) => (plane.id === id ? z_mm * 1000 : plane.z_um)));
   });
   const visible = element("input", { type: "checkbox" });
-  visible.addEventListener("change", () => set({ hidden: toggled(state.hidden, current().id), selection: new Set() }));
+  visible.addEventListener("change", () =>
+    set({ hidden: toggled(state.hidden, current().id), selection: new Set() }),
+  );
   return {
     cells: [pick, z.input, visible],
     fill(plane, index) {
@@ -51,6 +52,7 @@ export function startPlanes() {
     find("#flat-title").textContent = `Plane ${activeIndex() + 1} at ${depth(activePlane().z_um)}${hidden}`;
   });
   watch(["design", "tool"], () => {
-    find("#start").hidden = state.tool !== "select" || state.design.planes.some((plane) => plane.items.length);
+    find("#start").hidden =
+      state.tool !== "select" || state.design.planes.some((plane) => plane.items.length);
   });
 }

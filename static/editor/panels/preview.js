@@ -1,4 +1,4 @@
-/** The simulated preview. It follows each finished edit, and only the newest answer is shown. */
+/** The simulated preview. It follows each finished edit with a quick first look, and completes it at a pause. */
 
 import { api, request } from "../../site/api.js";
 import { find } from "../../site/dom.js";
@@ -10,6 +10,7 @@ import { TAB } from "../opened.js";
 
 // A held key edits thirty times a second, and each call carries the whole design.
 const LEAST_GAP_MS = 120;
+const PAUSE_MS = 100;
 
 let [newest, sentAt, timer] = [0, 0, 0];
 
@@ -19,11 +20,11 @@ const panel = find("#preview");
 function tell(status, text) {
   panel.dataset.state = status;
   find("#preview-note").textContent = text;
-  find("[data-command=phase]", HTMLButtonElement).disabled = status !== "done";
+  find("[data-command=phase]", HTMLButtonElement).disabled = status === "none";
 }
 
 /** @type {(answer: any, z_um: number) => void} */
-function draw({ png, window: { left_um, right_um }, method, passes, ...figures }, z_um) {
+function draw({ png, window: { left_um, right_um }, method, passes, state: status, ...figures }, z_um) {
   const picture = find("#preview img", HTMLImageElement);
   picture.src = `data:image/png;base64,${png}`;
   picture.alt = `Simulated light in the plane at ${depth(z_um)}`;
@@ -31,24 +32,32 @@ function draw({ png, window: { left_um, right_um }, method, passes, ...figures }
   find("#scale-bar").textContent = `${number(bar_um)} µm`;
   find("#scale-bar").style.width = `${(100 * bar_um) / (right_um - left_um)}%`;
   for (const name of ["efficiency", "uniformity", "crosstalk"]) {
-    find(`#${name}`).textContent = figures[name]?.toPrecision(name === "crosstalk" ? 2 : 3) ?? "n/a";
+    const missing = name in figures ? "n/a" : "…";
+    find(`#${name}`).textContent = figures[name]?.toPrecision(name === "crosstalk" ? 2 : 3) ?? missing;
   }
-  tell("done", `z = ${depth(z_um)}, ideal optics, ${method} in ${passes} ${passes === 1 ? "pass" : "passes"}`);
+  const how = `${method} in ${passes} ${passes === 1 ? "pass" : "passes"}`;
+  tell(status, `z = ${depth(z_um)}, ideal optics, ${how}`);
 }
 
-/** Resolves to whether the server now holds the hologram of what is on screen. */
-async function refresh() {
+/** Resolves to whether the server now holds the hologram of what is on screen. @param {boolean} rough */
+async function refresh(rough) {
   const { committed, rigId, solver, activeId } = state;
   const call = ++newest;
   sentAt = performance.now();
-  const plane = Math.max(committed.planes.findIndex(({ id }) => id === activeId), 0);
-  const order = { target: toTarget(committed), rig: rigId, plane, ...solver };
-  const answer = await api("POST", `drafts/previews/${TAB}`, order).catch((error) => ({ detail: reason(error) }));
+  const plane = Math.max(
+    committed.planes.findIndex(({ id }) => id === activeId),
+    0,
+  );
+  const order = { target: toTarget(committed), rig: rigId, plane, rough, ...solver };
+  const answer = await api("POST", `drafts/previews/${TAB}`, order).catch((error) => ({
+    detail: reason(error),
+  }));
   if (call !== newest) return false;
   // Two calls can overtake each other on the way, and then the newer one lost.
   if (answer.state === "superseded") schedule();
-  else if (answer.state === "done") draw(answer, committed.planes[plane].z_um);
+  else if (answer.png) draw(answer, committed.planes[plane].z_um);
   else tell("none", answer.detail);
+  if (answer.state === "rough") timer = setTimeout(refresh, PAUSE_MS, false);
   return answer.state === "done";
 }
 
@@ -60,13 +69,13 @@ function schedule() {
   else {
     panel.dataset.state = "solving";
     if (!find("#preview img", HTMLImageElement).src) tell("none", "Solving…");
-    timer = setTimeout(refresh, sentAt + LEAST_GAP_MS - performance.now());
+    timer = setTimeout(refresh, sentAt + LEAST_GAP_MS - performance.now(), true);
   }
 }
 
 export async function downloadPhase() {
   clearTimeout(timer);
-  if (!(await refresh())) return;
+  if (!(await refresh(false))) return;
   download(await (await request("GET", `drafts/previews/${TAB}/phase.png`)).blob(), "-phase.png");
 }
 

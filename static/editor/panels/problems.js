@@ -56,7 +56,8 @@ async function check(design) {
   if (more) entries.push(element("li", { className: "muted" }, `And ${number(more)} more.`));
   if (marks.size || state.marks.size) set({ marks });
   fit = answer.fit && { across: answer.fit[0], depth: answer.fit[1], design };
-  const fine = "Every spot is within this rig's reach and view, apart from the others and off the zero order.";
+  const fine =
+    "Every spot is within this rig's reach and view, apart from the others and off the zero order.";
   if (!itemsOf(design).length) list("Nothing to check", "", entries);
   else if (answer.errors) list(counted(answer.errors, "problem"), "error", entries);
   else if (answer.warnings) list(counted(answer.warnings, "warning"), "warning", entries);

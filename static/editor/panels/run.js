@@ -8,7 +8,7 @@ import { frameAll, room, set, state } from "../model/store.js";
 import { save, stored } from "../saving/autosave.js";
 
 const RIG_KEY = "hololab-rig";
-const RETRY_MS = 2000;
+const RETRY_MS = 3000;
 
 const choice = find("#rig", HTMLSelectElement);
 const options = find("#options", HTMLFormElement);
@@ -28,25 +28,28 @@ async function chooseRig() {
   frameAll();
 }
 
-/** A lab that has only just started has no rig with known optics yet, so this asks until it has. */
+/** @typedef {{id: number, name: string, simulated: boolean, online: boolean, description: object}} Rig */
+
+/** @param {Rig} rig */
+function optionFor({ id, name, simulated, online }) {
+  const notes = [simulated && !/simulated/i.test(name) && "simulated", !online && "offline"].filter(Boolean);
+  return element("option", { value: `${id}` }, notes.length ? `${name} (${notes.join(", ")})` : name);
+}
+
+/** Asks again for as long as there is no rig, or the chosen one is offline, as in a lab that is starting. */
 async function listRigs() {
-  /** @type {{items: {id: number, name: string, simulated: boolean, online: boolean, description: object}[]}} */
+  /** @type {{items: Rig[]}} */
   const { items } = await api("GET", "rigs");
   const rigs = items.filter((rig) => Object.keys(rig.description).length);
-  if (!rigs.length) {
-    choice.replaceChildren(element("option", { value: "" }, "No rig has connected yet"));
-    setTimeout(() => attempt(listRigs), RETRY_MS);
-    return;
-  }
-  choice.replaceChildren(
-    ...rigs.map(({ id, name, simulated, online }) => {
-      const notes = [simulated && !/simulated/i.test(name) && "simulated", !online && "offline"].filter(Boolean);
-      return element("option", { value: `${id}` }, notes.length ? `${name} (${notes.join(", ")})` : name);
-    }),
-  );
-  const last = rigs.find((rig) => `${rig.id}` === localStorage.getItem(RIG_KEY));
-  choice.value = `${(last ?? rigs.find((rig) => rig.online) ?? rigs[0]).id}`;
-  await chooseRig();
+  const wanted = state.rigId || Number(localStorage.getItem(RIG_KEY));
+  const chosen = rigs.find((rig) => rig.id === wanted) ?? rigs.find((rig) => rig.online) ?? rigs.at(0);
+  const entries = chosen
+    ? rigs.map(optionFor)
+    : [element("option", { value: "" }, "No rig has connected yet")];
+  if (choice.textContent !== entries.map((entry) => entry.text).join("")) choice.replaceChildren(...entries);
+  choice.value = `${chosen?.id ?? ""}`;
+  if (!chosen?.online) setTimeout(() => attempt(listRigs), RETRY_MS);
+  if (chosen && chosen.id !== state.rigId) await chooseRig();
 }
 
 export async function run() {
@@ -61,8 +64,18 @@ export async function run() {
     await save();
     if (!state.rigId) throw new Error("There is no rig that you may use. An operator can add one.");
     const { feedback, averages } = numbersOf(options);
-    const how = { ...state.solver, feedback, averages: averages || null, scan: valuesOf(options).scan ? {} : null };
-    const { id } = await api("POST", "runs", { design: stored.id, version: stored.version, rig: state.rigId, ...how });
+    const how = {
+      ...state.solver,
+      feedback,
+      averages: averages || null,
+      scan: valuesOf(options).scan ? {} : null,
+    };
+    const { id } = await api("POST", "runs", {
+      design: stored.id,
+      version: stored.version,
+      rig: state.rigId,
+      ...how,
+    });
     location.assign(`/runs/${id}`);
   } catch (error) {
     button.disabled = false;
@@ -77,7 +90,8 @@ export function startRun() {
   });
   options.addEventListener("submit", (event) => event.preventDefault());
   options.addEventListener("change", () => {
-    if (options.checkValidity()) set({ solver: { method: valuesOf(options).method, seed: numbersOf(options).seed } });
+    if (options.checkValidity())
+      set({ solver: { method: valuesOf(options).method, seed: numbersOf(options).seed } });
   });
   // The browser's Back button may bring this page back just as it was left.
   addEventListener("pageshow", () => (button.disabled = false));

@@ -33,7 +33,8 @@ const side = (name, axis) => ({
   name,
   bounds: SIZE,
   read: (item) => tidy(sizeOf(item)[axis]),
-  write: (item, um) => (item.kind === "picture" ? { pixel_um: um / pngSize(item.png)[axis] } : { [`${name}_um`]: um }),
+  write: (item, um) =>
+    item.kind === "picture" ? { pixel_um: um / pngSize(item.png)[axis] } : { [`${name}_um`]: um },
 });
 
 const POSITION = [plain("x", "x_um", PLACE), plain("y", "y_um", PLACE)];
@@ -43,6 +44,13 @@ const AREA_COLUMNS = [...POSITION, side("width", 0), side("height", 1), POWER];
 
 /** Spots are numbered through the whole design, as they are in messages and reports. */
 let spotsBefore = 0;
+
+/** @type {(item: Item, index: number) => string} */
+function nameOf(item, index) {
+  if (item.kind === "spot") return `Spot ${spotsBefore + index + 1}`;
+  const alike = activePlane().items.filter(({ kind }) => kind === item.kind);
+  return `${item.kind === "dark" ? "Dark" : "Picture"} ${alike.findIndex(({ id }) => id === item.id) + 1}`;
+}
 
 /** @type {(columns: Column[]) => import("./rows.js").RowMaker<Item>} */
 const rowWith = (columns) => (current) => {
@@ -57,11 +65,12 @@ const rowWith = (columns) => (current) => {
   return {
     cells: [label, ...fields.map((field) => field.input)],
     fill(item, index) {
-      const names = { spot: `Spot ${spotsBefore + index + 1}`, picture: `Picture ${index + 1}`, dark: `Dark ${index + 1}` };
-      if (name.textContent !== names[item.kind]) name.textContent = names[item.kind];
+      name.textContent = nameOf(item, index);
       label.title = state.marks.get(item.id) ?? "";
       chosen.checked = state.selection.has(item.id);
-      columns.forEach((column, at) => fields[at].show(column.read(item), `${names[item.kind]} ${column.name}`));
+      columns.forEach((column, at) =>
+        fields[at].show(column.read(item), `${name.textContent} ${column.name}`),
+      );
       return chosen.checked;
     },
   };
@@ -76,8 +85,14 @@ export function startTables() {
     const spots = spotsOf(activePlane());
     const earlier = state.design.planes.slice(0, activeIndex());
     spotsBefore = earlier.reduce((count, plane) => count + spotsOf(plane).length, 0);
-    showSpots(spots, state.selection.size === 1 ? spots.findIndex((spot) => state.selection.has(spot.id)) : -1);
-    showAreas(items.filter((item) => item.kind !== "spot"), -1);
+    showSpots(
+      spots,
+      state.selection.size === 1 ? spots.findIndex((spot) => state.selection.has(spot.id)) : -1,
+    );
+    showAreas(
+      items.filter((item) => item.kind !== "spot"),
+      -1,
+    );
     find("#no-spots").hidden = items.length > 0;
   });
 }

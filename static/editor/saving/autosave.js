@@ -76,7 +76,9 @@ async function send(design) {
   const target = toTarget(design);
   const answer = await (stored.id === null
     ? api("POST", "designs", target)
-    : api("POST", `designs/${stored.id}/versions`, { base: stored.version, target, note }).catch(unlessUnshared));
+    : api("POST", `designs/${stored.id}/versions`, { base: stored.version, target, note }).catch(
+        unlessUnshared,
+      ));
   if (!answer) return;
   Object.assign(stored, answer);
   [saved, unanswered, note] = [design, null, ""];
@@ -189,6 +191,8 @@ export function startAutosave() {
   tell(stored.id === null ? "Saves as you edit" : stored.mayEdit ? "Saved" : "Shared with you");
   commits.addEventListener("commit", () => {
     syncDraft();
+    // An edited example is no longer that example, and a reload must find its draft.
+    if (location.search) history.replaceState(null, "", location.pathname);
     if (conflict) return;
     tell(dirty() ? "Saving…" : "Saved");
     saveLater(stored.id === null ? 0 : QUIET_MS);

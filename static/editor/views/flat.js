@@ -54,7 +54,7 @@ function drawArea(area, colour, strength) {
   pen.fillStyle = pen.strokeStyle = colour;
   pen.imageSmoothingEnabled = false;
   if (image) pen.drawImage(image, ...rect);
-  else pen.fillRect(...rect);
+  if (area.kind === "dark") pen.fillRect(...rect);
   pen.globalAlpha = strength;
   pen.strokeRect(...rect);
   pen.restore();
@@ -88,7 +88,9 @@ function drawLimits({ origin_um: [x_um, y_um], reach_um, camera_um, zero_order_u
     const [across, down] = [0, 1].map((axis) => near[axis] + share * (far[axis] - near[axis]));
     pen.strokeStyle = COLOURS.reach;
     pen.setLineDash([6, 4]);
-    pen.strokeRect(...pixelRect({ left: x_um - across, right: x_um + across, top: y_um - down, bottom: y_um + down }));
+    pen.strokeRect(
+      ...pixelRect({ left: x_um - across, right: x_um + across, top: y_um - down, bottom: y_um + down }),
+    );
     pen.setLineDash([]);
   }
   pen.strokeStyle = COLOURS.zero;
@@ -158,10 +160,24 @@ export function startFlatView() {
     canvas.height = Math.round(size.height * devicePixelRatio);
     draw();
   }).observe(canvas);
-  for (const type of ["focus", "blur"]) canvas.addEventListener(type, () => set({ cursor: { ...state.cursor } }));
+  for (const type of ["focus", "blur"])
+    canvas.addEventListener(type, () => set({ cursor: { ...state.cursor } }));
   watch(["framing"], fit);
   watch(
-    ["design", "activeId", "selection", "hidden", "tool", "grid_um", "cursor", "marquee", "view", "limits", "showLimits", "marks"],
+    [
+      "design",
+      "activeId",
+      "selection",
+      "hidden",
+      "tool",
+      "grid_um",
+      "cursor",
+      "marquee",
+      "view",
+      "limits",
+      "showLimits",
+      "marks",
+    ],
     draw,
   );
 }

@@ -90,15 +90,21 @@ export function startPointer() {
     if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
     follow(event, locate, intent(event).start());
   });
-  canvas.addEventListener("pointermove", (event) => (event.pointerType === "touch" ? pinch(event) : hover(event)));
+  canvas.addEventListener("pointermove", (event) =>
+    event.pointerType === "touch" ? pinch(event) : hover(event),
+  );
   for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
     addEventListener(type, (event) => fingers.delete(event.pointerId));
   }
-  canvas.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    // A touchpad's pinch comes as small steps of the wheel with Ctrl.
-    zoomBy(Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.0015)), locate(event));
-  }, { passive: false });
+  canvas.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      // A touchpad's pinch comes as small steps of the wheel with Ctrl.
+      zoomBy(Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.0015)), locate(event));
+    },
+    { passive: false },
+  );
   for (const type of /** @type {const} */ (["keydown", "keyup"])) {
     addEventListener(type, (event) => {
       if (event.key === " ") spaceHeld = type === "keydown";

@@ -62,7 +62,12 @@ function discTexture() {
 
 const dots = new Vertices();
 const edges = new Vertices();
-const dotStyle = new THREE.PointsMaterial({ vertexColors: true, sizeAttenuation: false, map: discTexture(), alphaTest: 0.5 });
+const dotStyle = new THREE.PointsMaterial({
+  vertexColors: true,
+  sizeAttenuation: false,
+  map: discTexture(),
+  alphaTest: 0.5,
+});
 const sheet = new THREE.PlaneGeometry(1, 1);
 /** @type {Map<HTMLImageElement, THREE.MeshBasicMaterial>} */
 const materials = new Map();
@@ -99,9 +104,20 @@ function wire(sections, tint) {
 /** @param {Limits} limits */
 function wireLimits({ origin_um: [x, y, z], reach_um, camera_um, travel_um }) {
   /** @type {(halves: number[]) => Box} */
-  const about = ([across, down]) => ({ left: x - across, right: x + across, top: y - down, bottom: y + down });
-  wire(reach_um.map((section) => [about(section), section[2]]), TINTS.reach.clone().multiplyScalar(0.1));
-  wire(travel_um.map((z_um) => [camera_um, z_um]), TINTS.camera.clone().multiplyScalar(0.12));
+  const about = ([across, down]) => ({
+    left: x - across,
+    right: x + across,
+    top: y - down,
+    bottom: y + down,
+  });
+  wire(
+    reach_um.map((section) => [about(section), section[2]]),
+    TINTS.reach.clone().multiplyScalar(0.1),
+  );
+  wire(
+    travel_um.map((z_um) => [camera_um, z_um]),
+    TINTS.camera.clone().multiplyScalar(0.12),
+  );
   dots.push(x, y, z, TINTS.zero);
 }
 
@@ -113,7 +129,12 @@ function hang(picture, plane) {
     // Rows run down in the design, as they do in the image.
     const map = Object.assign(new THREE.Texture(image), { flipY: false, colorSpace: THREE.SRGBColorSpace });
     map.needsUpdate = true;
-    const glow = { blending: THREE.AdditiveBlending, transparent: true, depthWrite: false, side: THREE.DoubleSide };
+    const glow = {
+      blending: THREE.AdditiveBlending,
+      transparent: true,
+      depthWrite: false,
+      side: THREE.DoubleSide,
+    };
     materials.set(image, new THREE.MeshBasicMaterial({ map, color: TINTS.spot, ...glow }));
   }
   const mesh = new THREE.Mesh(sheet, materials.get(image));
@@ -140,7 +161,8 @@ export function fillScene(frame) {
   const { selection, marks, activeId, limits } = state;
   pictures.clear();
   if (limits && state.showLimits) wireLimits(limits);
-  for (const plane of framedPlanes()) wire([[frame, plane.z_um]], plane.id === activeId ? TINTS.spot : TINTS.frame);
+  for (const plane of framedPlanes())
+    wire([[frame, plane.z_um]], plane.id === activeId ? TINTS.spot : TINTS.frame);
   for (const plane of visiblePlanes()) {
     const usual = plane.id === activeId ? TINTS.spot : TINTS.distant;
     for (const item of plane.items) {

@@ -57,7 +57,9 @@ function toPixels(x_um, y_um, z_um) {
 function locate({ offsetX, offsetY }, { z_um }) {
   if (Math.abs(camera.getWorldDirection(new THREE.Vector3()).z) < 0.05) return null;
   const [from, to] = [-1, 1].map((along) =>
-    content.worldToLocal(new THREE.Vector3((2 * offsetX) / size.x - 1, 1 - (2 * offsetY) / size.y, along).unproject(camera)),
+    content.worldToLocal(
+      new THREE.Vector3((2 * offsetX) / size.x - 1, 1 - (2 * offsetY) / size.y, along).unproject(camera),
+    ),
   );
   const { x, y } = from.clone().lerp(to, (z_um - from.z) / (to.z - from.z));
   return { x_um: x, y_um: y };
@@ -90,7 +92,8 @@ function press(event) {
   if (hit) {
     set({ activeId: plane.id });
     gesture = grab(hit.item, start ?? hit.item, event.shiftKey);
-  } else if (state.tool === "spot" && start && !state.hidden.has(plane.id)) gesture = placeSpot(start, event.altKey);
+  } else if (state.tool === "spot" && start && !state.hidden.has(plane.id))
+    gesture = placeSpot(start, event.altKey);
   else return;
   event.stopImmediatePropagation();
   follow(event, (moved) => locate(moved, plane), gesture);
@@ -135,7 +138,8 @@ export function startSpaceView() {
     orbit.update();
   };
   look("oblique");
-  for (const preset of Object.keys(PRESETS)) find(`[data-preset=${preset}]`).addEventListener("click", () => look(preset));
+  for (const preset of Object.keys(PRESETS))
+    find(`[data-preset=${preset}]`).addEventListener("click", () => look(preset));
 
   /** @type {Record<string, () => void>} */
   const keys = {

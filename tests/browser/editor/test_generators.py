@@ -34,6 +34,7 @@ def test_a_word_of_ones_own_is_captured_in_five_planes_after_five_actions(new_pa
     page.get_by_role("button", name="Run", exact=True).click()
 
     expect(page).to_have_url(re.compile(r"/runs/\d+$"))
+    expect(page.locator("#pictures")).to_have_attribute("aria-busy", "false")
     expect(page.locator("canvas[data-kind=captured]")).to_have_count(5)
     expect(page.get_by_role("heading", level=1)).to_have_text("light")
 

@@ -53,7 +53,15 @@ def test_the_reach_that_is_drawn_is_where_the_phase_aliases():
 @pytest.mark.parametrize("slug", EXAMPLES)
 def test_every_example_runs_on_the_reference_bench_without_a_warning(slug):
     setup = reference_setup()
-    assert [*reach.problems(EXAMPLES[slug], setup), *limits.warnings(EXAMPLES[slug], setup)] == []
+    assert [*reach.problems(EXAMPLES[slug], setup), *limits.warnings(EXAMPLES[slug], setup, [])] == []
+
+
+def test_each_doubtful_spot_gets_one_warning_with_its_reason():
+    rows = [(500, 0, -9000), (500, 1, -9000), (5, 5, 0), (300, 0, 0), (312, 0, 0), (5, 5, 9000)]
+    found = limits.warnings(Target.from_rows(rows), reference_setup(), [])
+    assert [(problem.plane, problem.spot) for problem in found] == [(0, 0), (0, 1), (1, 0), (1, 1), (1, 2)]
+    for problem, words in zip(found[1:4], ("told apart", "zero order", "camera"), strict=True):
+        assert words in problem.message
 
 
 def test_the_letters_are_the_reference_target():

@@ -5,11 +5,12 @@ from types import SimpleNamespace
 import pytest
 
 import hologen
-from hologen.target import Target
+from hologen.target import DarkRegion, Plane, Target
 from labsite.designs import previews, tasks
 from tests.support.lab import TARGET
 
 OPTICS = hologen.Optics(width=128, height=128, focal_length_mm=10)
+DARK = DarkRegion(x_um=50, y_um=50, width_um=20, height_um=20)
 
 
 @pytest.fixture
@@ -47,13 +48,27 @@ def test_only_the_newest_edit_is_solved_and_another_plane_of_it_needs_no_solve(s
     assert solved == [2]
 
 
+@pytest.mark.parametrize(("dark", "solves"), [((), 1), ((DARK,), 2)], ids=["spots", "dark region"])
+def test_a_rough_preview_is_completed_and_never_the_other_way_round(slot, solved, dark, solves):
+    def preview(rough):
+        target = Target(planes=(*TARGET.planes, Plane(z_um=0, dark=dark)))
+        tasks.preview(slot, ticket := offer(slot, 0, target), 0, rough)
+        return previews.answer(slot, ticket)
+
+    rough, whole = preview(True), preview(False)
+    assert (rough["state"], "crosstalk" in rough) == ("rough", False)
+    assert (whole["state"], whole["crosstalk"] > 0) == ("done", True)
+    assert preview(True) == whole
+    assert len(solved) == solves
+
+
 def test_a_newer_edit_ends_a_solve_between_its_passes(slot, solved):
     pauses = []
 
     def edit_at_the_first_pass():
         pauses.append(len(pauses) == 1 and offer(slot, 1))
 
-    previews.make(slot, ticket := offer(slot, 0), 0, edit_at_the_first_pass)
+    previews.make(slot, ticket := offer(slot, 0), 0, False, edit_at_the_first_pass)
     assert (len(pauses), solved, previews.answer(slot, ticket)) == (2, [], {"state": "superseded"})
 
 
