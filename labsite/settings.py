@@ -27,6 +27,7 @@ ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL] if "HOLOLAB_URL" in env else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
 LEASE_S = env.float("HOLOLAB_LEASE_S", 15.0)
+LOW_DISK_GB = env.float("HOLOLAB_LOW_DISK_GB", 5.0)
 # Apps import only earlier apps, so this is how a run reaches its report.
 RUN_REPORTER = "labsite.reports.analysis.report_on"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20
@@ -40,6 +41,7 @@ INSTALLED_APPS = [
     "labsite.accounts",
     "labsite.rigs",
     "labsite.designs",
+    "labsite.bookings",
     "labsite.runs",
     "labsite.reports",
     "labsite.console",

@@ -1,0 +1,42 @@
+"""Who may see, make and change a booking. Pages and the API all ask here."""
+
+from django.core.exceptions import PermissionDenied
+from django.shortcuts import get_object_or_404
+
+from labsite.accounts.models import Role, User
+from labsite.accounts.qualifications import missing_qualification
+from labsite.bookings.models import Booking, BookingQuerySet, Rules
+from labsite.bookings.times import Span
+from labsite.rigs.access import visible_rigs
+from labsite.rigs.models import Rig
+
+
+def visible_bookings(user: User) -> BookingQuerySet:
+    """Of any other booking on a rig that they see, a person learns only that the time is taken."""
+    return Booking.objects.all() if user.is_operator else Booking.objects.including(user)
+
+
+def get_booking(user: User, booking_id: int) -> Booking:
+    return get_object_or_404(
+        visible_bookings(user).select_related("rig__rules", "holder", "group"), pk=booking_id
+    )
+
+
+def may_change(user: User, booking: Booking) -> bool:
+    return user.is_operator or (booking.holder_id == user.pk and not booking.maintenance)
+
+
+def why_not_book(user: User, rig: Rig, span: Span | None = None) -> str | None:
+    if not visible_rigs(user).filter(pk=rig.pk).exists():
+        return f"{rig} is not open to {user}."
+    if not Rules.of(rig).bookable:
+        return f"{rig} takes no bookings. Runs take turns on it."
+    if user.role == Role.STUDENT:
+        return "Students cannot hold a booking. An instructor books for the class."
+    # The last instant of a booking that ends at midnight is still on the day before.
+    return None if rig.simulated else missing_qualification(user, span and span.end - span.end.resolution)
+
+
+def require_may_book(user: User, rig: Rig, span: Span) -> None:
+    if reason := why_not_book(user, rig, span):
+        raise PermissionDenied(reason)

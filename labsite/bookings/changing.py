@@ -1,0 +1,150 @@
+"""Moving, ending, approving and accepting a booking."""
+
+from datetime import datetime, timedelta
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils import timezone
+
+from hologen.errors import InputError
+from labsite.accounts.access import require_operator
+from labsite.accounts.models import User
+from labsite.bookings import holding
+from labsite.bookings.access import may_change, require_may_book
+from labsite.bookings.ledger import announce, enter, lock_booking, people_of, span_of, when
+from labsite.bookings.maintenance import make_way
+from labsite.bookings.making import allowed_from_now, ask_for_approval, checked_title, from_now, state_for
+from labsite.bookings.models import Booking, State
+from labsite.bookings.rules import Refusal, require_allowed
+from labsite.bookings.times import Span
+from labsite.bookings.waiting import offer
+from labsite.rigs.access import Unavailable
+
+EARLY = timedelta(minutes=30)
+
+
+def take_up(user: User, booking: Booking) -> None:
+    """Lock the booking, and judge it as it is now."""
+    lock_booking(booking)
+    if not may_change(user, booking):
+        raise PermissionDenied("Only its holder or an operator may change a booking.")
+    if not booking.unfinished:
+        raise Unavailable(f"{booking} is over or was given up, so it cannot change.")
+
+
+def renew_approval(user: User, booking: Booking) -> None:
+    if booking.state == State.OFFERED:
+        raise Unavailable("Accept the offer before you change it.")
+    if state_for(user, booking.rig) == State.PENDING:
+        if booking.under_way:
+            raise Refusal(
+                "approval", f"That change needs an operator's approval on {booking.rig}. Ask one to make it."
+            )
+        booking.state = State.PENDING
+
+
+@transaction.atomic
+def move(user: User, booking: Booking, start: datetime | None = None, end: datetime | None = None) -> None:
+    take_up(user, booking)
+    old, before = span_of(booking), when(booking)
+    span = Span.asked(start or old.start, end or old.end)
+    if span == old:
+        return
+    if booking.under_way and span.start != old.start:
+        raise InputError("The booking has begun, so only its end can move.")
+    if span.end <= timezone.now():
+        raise InputError("That time has passed. To end the booking now, cancel it.")
+    if booking.maintenance:
+        span = span if span.start == old.start else from_now(span)
+        make_way(user, booking, span)
+    elif not (booking.under_way and span.end < old.end):
+        if span.start == old.start:
+            require_may_book(booking.holder, booking.rig, span)
+            require_allowed(user, booking, span)
+        else:
+            span, booking.arrived_at = allowed_from_now(user, booking, span), None
+        if span.shared(old) < span.length:
+            renew_approval(user, booking)
+    booking.start, booking.end = span.start, span.end
+    enter(user, "moved", booking, f"It was {before}.")
+    announce(
+        user, people_of(booking), f"Your booking of {booking.rig} has moved", booking, f"It was {before}."
+    )
+    ask_for_approval(booking)
+    offer(booking.rig, old)
+
+
+@transaction.atomic
+def retitle(user: User, booking: Booking, title: str) -> None:
+    take_up(user, booking)
+    if (title := checked_title(title)) != booking.title:
+        booking.title = title
+        enter(user, "renamed", booking)
+
+
+def give_up(user: User | None, booking: Booking, state: State, remark: str = "") -> None:
+    """One that is under way ends now and keeps the time that it had, unless nobody came."""
+    freed = span_of(booking)
+    if booking.under_way and state == State.CANCELLED:
+        booking.end, action = max(timezone.now(), booking.start + datetime.resolution), "ended"
+    else:
+        booking.state, action = state, state.value
+    enter(user, action, booking, remark)
+    announce(user, people_of(booking), f"Your booking of {booking.rig} was {action}", booking, remark)
+    offer(booking.rig, freed)
+
+
+def with_later(booking: Booking) -> list[Booking]:
+    """The booking, and those after it in its series that the same person holds."""
+    series = Booking.objects.standing().filter(series=booking.series, holder=booking.holder)
+    return [booking, *(series.filter(start__gt=booking.start) if booking.series else ())]
+
+
+@transaction.atomic
+def cancel(user: User, booking: Booking, later: bool = False) -> None:
+    take_up(user, booking)
+    for one in with_later(booking) if later else [booking]:
+        give_up(user, one, State.CANCELLED)
+
+
+@transaction.atomic
+def decide(user: User, booking: Booking, approved: bool, later: bool = False) -> None:
+    require_operator(user, "approve a booking")
+    take_up(user, booking)
+    if booking.state != State.PENDING:
+        raise Unavailable(f"{booking} does not await approval.")
+    for one in with_later(booking) if later else [booking]:
+        if one.state == State.PENDING and approved:
+            one.start, one.state = max(one.start, timezone.now()), State.CONFIRMED
+            enter(user, "approved", one)
+            announce(user, people_of(one), f"Your booking of {one.rig} was approved", one)
+        elif one.state == State.PENDING:
+            give_up(user, one, State.DECLINED)
+
+
+@transaction.atomic
+def accept(user: User, booking: Booking) -> None:
+    take_up(user, booking)
+    if booking.state != State.OFFERED:
+        raise Unavailable(f"{booking} is not on offer.")
+    booking.start, booking.state = max(booking.start, timezone.now()), state_for(user, booking.rig)
+    if booking.under_way:
+        booking.arrived_at = booking.start
+    enter(user, "accepted", booking)
+    ask_for_approval(booking)
+
+
+def awaits_arrival(booking: Booking) -> bool:
+    due = booking.state == State.CONFIRMED and booking.start - EARLY <= timezone.now() < booking.end
+    return due and booking.release_at is not None
+
+
+@transaction.atomic
+def check_in(user: User, booking: Booking) -> None:
+    lock_booking(booking)
+    if not booking.admits(user):
+        raise PermissionDenied("Only those whom a booking admits can check in to it.")
+    if not (awaits_arrival(booking) or booking.under_way or booking.arrived_at):
+        raise Unavailable("You can check in to a confirmed booking from half an hour before its start.")
+    holding.arrive(booking)
+    booking.refresh_from_db()

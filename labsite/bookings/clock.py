@@ -1,0 +1,48 @@
+"""What falls due with time. `tick` is safe to run twice at once, and writes nothing while nothing is due."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from labsite.bookings import troubles
+from labsite.bookings.changing import give_up
+from labsite.bookings.ledger import announce, lock_booking, people_of, set_deadlines
+from labsite.bookings.models import Booking, Rules, State, Wish
+
+
+def tick() -> None:
+    now = timezone.now()
+    for booking in Booking.objects.filter(remind_at__lte=now).order_by():
+        remind(booking)
+    for booking in Booking.objects.filter(release_at__lte=now).order_by():
+        release(booking)
+    if (stale := Wish.objects.filter(end__lte=now)).exists():
+        stale.delete()
+    troubles.watch()
+
+
+@transaction.atomic
+def remind(booking: Booking) -> None:
+    lock_booking(booking)
+    due = Booking.objects.filter(pk=booking.pk, remind_at__lte=timezone.now())
+    if due.update(remind_at=None) and booking.unfinished:
+        grace_min = Rules.of(booking.rig).grace_min
+        remark = f"It is released if nobody has run anything, taken the console or checked in after {grace_min} min."
+        subject = f"Your booking of {booking.rig} starts soon"
+        announce(None, people_of(booking), subject, booking, remark if booking.release_at else "")
+
+
+@transaction.atomic
+def release(booking: Booking) -> None:
+    lock_booking(booking)
+    if booking.release_at is None or booking.release_at > timezone.now():
+        return
+    if booking.state == State.OFFERED:
+        give_up(None, booking, State.DECLINED, "The offer was not accepted in time.")
+    elif not booking.unfinished:
+        Booking.objects.filter(pk=booking.pk).update(release_at=None)
+    elif booking.rig.obstacle:
+        # Nobody is to blame for staying away from a rig that cannot be used.
+        set_deadlines(booking)
+        booking.save(update_fields=["release_at"])
+    else:
+        give_up(None, booking, State.RELEASED, "Nobody came within the grace time.")

@@ -1,0 +1,38 @@
+"""Who holds a rig, now and next. The queue and the console ask here."""
+
+from datetime import datetime
+
+from django.utils import timezone
+
+from labsite.accounts.models import User
+from labsite.bookings.models import LONGEST, Booking, BookingQuerySet, State
+from labsite.rigs.models import Rig
+
+
+def current(rig: Rig, at: datetime | None = None) -> Booking | None:
+    at = at or timezone.now()
+    return Booking.objects.filter(
+        rig=rig, state=State.CONFIRMED, start__range=(at - LONGEST, at), end__gt=at
+    ).first()
+
+
+def ahead(rig: Rig, until: datetime | None = None) -> BookingQuerySet:
+    """The bookings and maintenance blocks that are not yet over, in order."""
+    bookings = Booking.objects.unfinished().filter(rig=rig, state=State.CONFIRMED)
+    return bookings.filter(start__lt=until) if until else bookings
+
+
+def admitting(user: User) -> BookingQuerySet:
+    return Booking.objects.unfinished().filter(state=State.CONFIRMED).admitting(user)
+
+
+def next_closed_to(user: User, rig: Rig) -> Booking | None:
+    """The first booking, the current one included, during which the person may move nothing."""
+    return ahead(rig).exclude(pk__in=admitting(user).filter(rig=rig).values("pk")).first()
+
+
+def arrive(booking: Booking) -> None:
+    """Someone whom the booking admits is using it, so it is no no-show."""
+    if booking.arrived_at is None:
+        awaited = Booking.objects.filter(pk=booking.pk, state=State.CONFIRMED, arrived_at=None)
+        awaited.update(arrived_at=timezone.now(), release_at=None)

@@ -1,0 +1,58 @@
+"""Maintenance blocks. They take their time from bookings, whose people are told."""
+
+from copy import copy
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+
+from labsite.accounts.access import require_operator
+from labsite.accounts.models import User
+from labsite.bookings.ledger import announce, enter, lock, people_of, span_of, when
+from labsite.bookings.making import checked_title, from_now
+from labsite.bookings.models import Booking, Rules, State
+from labsite.bookings.rules import Refusal, require_length
+from labsite.bookings.times import Span
+from labsite.rigs.models import Rig
+
+
+@transaction.atomic
+def block(user: User, rig: Rig, start: datetime, end: datetime, title: str = "") -> Booking:
+    require_operator(user, "block a rig for maintenance")
+    rig, span = lock(rig.pk), from_now(Span.asked(start, end))
+    booking = Booking(
+        rig=rig, holder=user, maintenance=True, title=checked_title(title), start=span.start, end=span.end
+    )
+    make_way(user, booking, span)
+    enter(user, "made", booking)
+    return booking
+
+
+def make_way(user: User, maintenance: Booking, span: Span) -> None:
+    require_length(span)
+    rig = maintenance.rig
+    others = Booking.objects.standing().during(max(span.start, timezone.now()), span.end).filter(rig=rig)
+    remark = f"Maintenance takes {span.words(Rules.of(rig).zone)}. {maintenance.title}".strip()
+    for booking in others.exclude(pk=maintenance.pk):
+        if booking.maintenance:
+            raise Refusal("clash", f"{rig} is blocked already, {when(booking)}. Move that block instead.")
+        cut(user, booking, span, remark)
+
+
+def cut(user: User, booking: Booking, span: Span, remark: str) -> None:
+    """A booking keeps what lies before the block and after it, as two bookings if need be."""
+    pieces, people, guests = span_of(booking).without([span]), people_of(booking), list(booking.guests.all())
+    if not pieces:
+        booking.state = State.CANCELLED
+        enter(user, "cancelled", booking, remark)
+        announce(user, people, f"Maintenance cancels your booking of {booking.rig}", booking, remark)
+    for index, piece in enumerate(pieces):
+        part = copy(booking)
+        if index:
+            part.pk = None
+        if piece.start != booking.start:
+            part.arrived_at = None
+        part.start, part.end = piece.start, piece.end
+        enter(user, "shortened", part, remark)
+        part.guests.set(guests)
+        announce(user, people, f"Maintenance shortens your booking of {part.rig}", part, remark)

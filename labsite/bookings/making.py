@@ -1,0 +1,94 @@
+"""New bookings."""
+
+import uuid
+from copy import copy
+from datetime import datetime, timedelta
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils import timezone
+
+from hologen.errors import InputError
+from labsite.accounts.models import Group, User
+from labsite.accounts.telling import tell_operators
+from labsite.bookings.access import require_may_book
+from labsite.bookings.ledger import enter, lock, when
+from labsite.bookings.models import Booking, Rules, State
+from labsite.bookings.recurrence import Repeat
+from labsite.bookings.rules import Refusal, require_allowed
+from labsite.bookings.times import Span, day_words
+from labsite.rigs.models import Rig
+
+LONGEST_TITLE = 500
+# A start this far back means "now": the calendar's present row began a while ago, and clocks differ.
+LATE = timedelta(minutes=30)
+
+
+def checked_title(title: str) -> str:
+    if len(title) > LONGEST_TITLE or "\0" in title:
+        raise InputError(f"A title has at most {LONGEST_TITLE} characters, and no NUL among them.")
+    return title.replace("\r\n", "\n")
+
+
+def from_now(span: Span) -> Span:
+    now = timezone.now()
+    if span.start < now - LATE or span.end <= now:
+        raise InputError("That time has passed. A booking may start now or later.")
+    return Span(max(span.start, now), span.end)
+
+
+def allowed_from_now(user: User, booking: Booking, asked: Span) -> Span:
+    span = from_now(asked)
+    require_may_book(booking.holder, booking.rig, span)
+    require_allowed(user, booking, span, lost=span.start - asked.start)
+    return span
+
+
+def state_for(user: User, rig: Rig) -> State:
+    return State.PENDING if Rules.of(rig).needs_approval and not user.is_operator else State.CONFIRMED
+
+
+def ask_for_approval(booking: Booking) -> None:
+    if booking.state == State.PENDING:
+        tell_operators(f"{booking.holder} asks for {booking.rig}", when(booking), booking.get_absolute_url())
+
+
+def place(user: User, draft: Booking, asked: Span) -> Booking:
+    booking = copy(draft)
+    span = allowed_from_now(user, booking, asked)
+    booking.start, booking.end, booking.state = span.start, span.end, state_for(user, booking.rig)
+    if booking.under_way:
+        booking.arrived_at = span.start
+    enter(user, "booked", booking)
+    return booking
+
+
+@transaction.atomic
+def book(
+    user: User,
+    rig: Rig,
+    start: datetime,
+    end: datetime,
+    title: str = "",
+    group: Group | None = None,
+    supervised: bool = False,
+    repeat: Repeat | None = None,
+) -> Booking:
+    """Book a slot, or a whole series or none of it. Gives the first booking."""
+    if supervised and not user.may_teach:
+        raise PermissionDenied("Only an instructor may let others work under their qualification.")
+    rig = lock(rig.pk)
+    draft = Booking(rig=rig, holder=user, title=checked_title(title), group=group, supervised=supervised)
+    zone, first = Rules.of(rig).zone, Span.asked(start, end)
+    draft.series = uuid.uuid4() if repeat else None
+    booking = place(user, draft, first)
+    for span in repeat.spans(first, zone)[1:] if repeat else ():
+        try:
+            place(user, draft, span)
+        except Refusal as refusal:
+            day = day_words(span.start.astimezone(zone))
+            raise Refusal(
+                refusal.rule, f"Nothing was booked, because of the repeat on {day}. {refusal}"
+            ) from None
+    ask_for_approval(booking)
+    return booking

@@ -1,0 +1,33 @@
+"""A rig's opening hours."""
+
+import calendar
+from datetime import time
+
+from labsite.bookings.models import Rules
+from labsite.bookings.times import DAY, Span, instant
+
+
+def open_spans(rules: Rules, within: Span) -> list[Span]:
+    """The open stretches that touch `within`. Days that follow each other without a break are one."""
+    spans: list[Span] = []
+    day = within.start.astimezone(rules.zone).date() - DAY
+    while (start := instant(day, rules.opens, rules.zone)) < within.end:
+        end = instant(day if rules.closes > rules.opens else day + DAY, rules.closes, rules.zone)
+        if day.weekday() in rules.open_days and end > within.start:
+            spans.append(Span(spans.pop().start if spans and spans[-1].end == start else start, end))
+        day += DAY
+    return spans
+
+
+def is_open(rules: Rules, span: Span) -> bool:
+    return any(hours.shared(span) == span.length for hours in open_spans(rules, span))
+
+
+def opening_words(rules: Rules) -> str:
+    days = ", ".join(calendar.day_abbr[day] for day in sorted(rules.open_days))
+    hours = (
+        "all day"
+        if rules.opens == rules.closes == time(0)
+        else f"{rules.opens:%H:%M} to {rules.closes:%H:%M}"
+    )
+    return f"{'every day' if len(rules.open_days) == 7 else days}, {hours} ({rules.zone})"

@@ -1,0 +1,67 @@
+"""Spans of time. They are kept in UTC, since Python subtracts two times of one zone by the wall clock."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from hologen.errors import InputError
+
+DAY, HOUR = timedelta(days=1), timedelta(hours=1)
+
+
+def instant(day: date, clock: time, zone: ZoneInfo) -> datetime:
+    return datetime.combine(day, clock, zone).astimezone(UTC)
+
+
+@dataclass(frozen=True)
+class Span:
+    start: datetime
+    end: datetime
+
+    @classmethod
+    def asked(cls, start: datetime, end: datetime) -> "Span":
+        span = cls(start.astimezone(UTC), end.astimezone(UTC))
+        if span.end <= span.start:
+            raise InputError("The end must come after the start.")
+        return span
+
+    @property
+    def length(self) -> timedelta:
+        return self.end - self.start
+
+    def shared(self, other: "Span") -> timedelta:
+        return max(min(self.end, other.end) - max(self.start, other.start), timedelta(0))
+
+    def without(self, others: Iterable["Span"]) -> list["Span"]:
+        """What is left when others, which are in order and apart, are taken out."""
+        edges = [self.start]
+        for other in others:
+            if self.shared(other):
+                edges += [other.start, other.end]
+        pieces = map(Span, edges[::2], [*edges[1::2], self.end])
+        return [piece for piece in pieces if piece.start < piece.end]
+
+    def weeks(self, zone: ZoneInfo) -> Iterator["Span"]:
+        """Each week, from Monday to Monday, that the span touches."""
+        first = self.start.astimezone(zone).date()
+        monday = first - first.weekday() * DAY
+        while (start := instant(monday, time(0), zone)) < self.end:
+            monday += 7 * DAY
+            yield Span(start, instant(monday, time(0), zone))
+
+    def words(self, zone: ZoneInfo) -> str:
+        start, end = self.start.astimezone(zone), self.end.astimezone(zone)
+        last_day = "" if start.date() == end.date() else f"{day_words(end)}, "
+        return f"{day_words(start)}, {start:%H:%M} to {last_day}{end:%H:%M} ({zone})"
+
+
+def day_words(day: date) -> str:
+    return f"{day:%a} {day.day} {day:%b %Y}"
+
+
+def length_words(length: timedelta) -> str:
+    hours, minutes = divmod(round(length.total_seconds() / 60), 60)
+    if not hours:
+        return f"{minutes} min"
+    return f"{hours} h {minutes} min" if minutes else f"{hours} h"
