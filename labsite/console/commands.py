@@ -39,7 +39,7 @@ class View(Value):
     z_um: float | None = None
     window: Window | None = None
     show: Literal["spread", "pattern", "image"] | None = None
-    pattern: Pattern = Pattern()
+    pattern: Pattern = Pattern(charge=0, power=1)
     image: Image | None = None
 
 
