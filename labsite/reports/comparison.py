@@ -1,8 +1,5 @@
 """Several runs as one table, for a page, a chart, the API and a spreadsheet."""
 
-import csv
-import io
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +8,7 @@ from django.db.models import QuerySet
 from labsite.reports import facts
 from labsite.reports.metrics import OF_A_RUN, SOURCES
 from labsite.runs.models import Run
+from labsite.spreadsheets import csv_text
 
 
 def in_order(runs: QuerySet[Run]) -> list[Run]:
@@ -68,7 +66,6 @@ def differences(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:
 
 
 def as_csv(runs: Sequence[Run]) -> str:
-    """It starts with a byte-order mark, without which Excel misreads names such as I♡STU."""
     rows = []
     for run in runs:
         row = row_of(run)
@@ -76,13 +73,4 @@ def as_csv(runs: Sequence[Run]) -> str:
         rows.append(
             row | {f"{source}_{key}": value for source in figures for key, value in figures[source].items()}
         )
-    text = io.StringIO()
-    writer = csv.DictWriter(text, rows[0])
-    writer.writeheader()
-    writer.writerows(row | {"design": _inert(row["design"])} for row in rows)
-    return "\ufeff" + text.getvalue()
-
-
-def _inert(words: str) -> str:
-    """A spreadsheet takes a cell that starts like a formula for one, also after a semicolon or a tab."""
-    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", words)
+    return csv_text([list(rows[0]), *([row.get(column) for column in rows[0]] for row in rows)])
