@@ -18,6 +18,7 @@ from hologen.procedures.stack import (
     target_of,
 )
 from hologen.procedures.summary import Curve, Summary, figures
+from hologen.procedures.windows import window_gains
 
 # What the solver leaves uneven goes straight into the spread.
 _SOLVER_UNIFORMITY = 0.999
@@ -71,8 +72,11 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
         return Result(summary, figures=measured)
 
     weights = np.array(notes["weights"], float)
-    step = (np.median(relative) / relative).clip(1 / _LARGEST_STEP, _LARGEST_STEP)
-    weights[steered] *= step ** (1 if spread > _NOISY_SPREAD else 0.5)
+    assert taken.levels is not None
+    # Even sums leave the peaks uneven, and the other way round. Aiming midway halves the error of both.
+    evened = relative / np.sqrt(window_gains(taken.levels, spots[steered], job.setup))
+    step = (np.median(evened) / evened).clip(1 / _LARGEST_STEP, _LARGEST_STEP)
+    weights[steered] *= step ** (1 if metrics.spread(evened) > _NOISY_SPREAD else 0.5)
     weights = weights.clip(1 / _LARGEST_WEIGHT, _LARGEST_WEIGHT)
     hologram = solve_for_rig(job, weights, start=taken.levels, uniformity=_SOLVER_UNIFORMITY)
     # Noise limits the spread, so each round fills the pixels as far as is safe.

@@ -9,14 +9,16 @@ from hardware.rigfile import Laser
 from hardware.simulator.bench import SimulatedBench
 from hardware.simulator.calibration import camera_of, uncalibrated
 from hardware.simulator.grading import grade
-from hologen.procedures import CALIBRATION_ORDER, ProcedureError, prepare, read_calibration
+from hologen import metrics
+from hologen.procedures import CALIBRATION_ORDER, Job, ProcedureError, prepare, read_calibration
 from hologen.procedures.calibrations import CameraMapping, Dark, Levels, Settle
 from hologen.procedures.measuring import develop, resample
 from hologen.procedures.patterns import Pattern
 from hologen.procedures.running import calibrate
+from hologen.procedures.stack import measure
 from hologen.target import Target
 from tests.support.benches import small_rig
-from tests.support.rehearsal import bare, calibrated, figures_of
+from tests.support.rehearsal import TWO_PLANES, bare, calibrated, figures_of
 
 LETTER_S = [".###", "#...", ".##.", "...#", "###.", "...."]
 
@@ -203,3 +205,11 @@ def test_benches_of_other_builds_are_calibrated_as_well(tables):
     assert result.mapping_px < 0.3
     assert result.focus_depths < 0.1
     assert result.strehl_after > 0.95
+
+
+def test_an_slm_whose_phase_falls_with_the_grey_level_still_gives_sharp_even_spots():
+    rig = bare(phase_falls=True, two_pi_level=220)
+    rig = replace(rig, setup=calibrate(rig.setup, rig.take))
+    finished = rig.run("capture", target=TWO_PLANES)
+    assert len(finished.rounds) == 1
+    assert metrics.uniformity(measure(Job(rig.setup, None, TWO_PLANES), finished.last.frames).sums) > 0.85
