@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "labsite.runs",
     "labsite.reports",
     "labsite.console",
+    "labsite.archive",
     "labsite.home",
     "labsite",  # For the commands that start all of it.
 ]

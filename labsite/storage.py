@@ -7,6 +7,10 @@ from pathlib import Path
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.dispatch import Signal
+
+# Send it with `sha256` before looking whether a file is stored, so that it is not deleted behind you.
+wanted = Signal()
 
 
 class WholeFileStorage(FileSystemStorage):
@@ -27,6 +31,7 @@ def path_of(sha256: str) -> str:
 
 def put(data: bytes) -> str:
     sha256 = hashlib.sha256(data).hexdigest()
+    wanted.send(None, sha256=sha256)
     if not default_storage.exists(path_of(sha256)):
         default_storage.save(path_of(sha256), ContentFile(data))
     return sha256

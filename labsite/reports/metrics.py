@@ -18,6 +18,11 @@ class Metric:
     style: str
     meaning: str
 
+    @property
+    def source(self) -> str:
+        """Which of its three values stands for a run. A camera alone cannot measure efficiency."""
+        return "predicted" if self.key == "efficiency" else "measured"
+
     def text(self, figures: dict[str, Any], prefix: str = "") -> str:
         value = figures.get(prefix + self.key)
         return "–" if value is None else self.style.format(value).replace("-", "−")

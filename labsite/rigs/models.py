@@ -1,4 +1,5 @@
 from datetime import datetime, timedelta
+from typing import ClassVar
 
 from django.conf import settings
 from django.db import models
@@ -12,6 +13,11 @@ from hologen.procedures import Bench
 
 def still(until: datetime | None) -> bool:
     return until is not None and timezone.now() < until
+
+
+class RigsHere(models.Manager["Rig"]):
+    def get_queryset(self) -> models.QuerySet["Rig"]:
+        return super().get_queryset().filter(foreign_name="")
 
 
 class Rig(models.Model):
@@ -41,11 +47,16 @@ class Rig(models.Model):
     console_key = models.CharField(max_length=200, blank=True, help_text="Names the holder's socket")
     console_until = models.DateTimeField(null=True)
 
+    foreign_name = models.TextField(blank=True, help_text="Set if it stands in for another lab's rig")
+
+    everywhere: ClassVar[models.Manager["Rig"]] = models.Manager()
+    objects: ClassVar[RigsHere] = RigsHere()
+
     class Meta:
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return self.name
+        return self.foreign_name or self.name
 
     def get_absolute_url(self) -> str:
         return f"/rigs/{self.pk}"

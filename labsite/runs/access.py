@@ -1,17 +1,48 @@
-"""Who may see a run. Pages, the API and sockets all ask here."""
+"""Who may do what with a run. Pages, the API and sockets all ask here."""
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
+from labsite.accounts.groups import teammates
 from labsite.accounts.models import User
-from labsite.runs.models import Run
+from labsite.runs.models import Right, Run, Share
+
+REFUSALS: dict[str, str] = {
+    Right.ANNOTATE: "This run is shared with you to look at. Ask its owner for the right to annotate it.",
+    Right.MANAGE: "Only its owner, or someone whom they let manage it, can do that to a run.",
+}
 
 
-def visible_runs(user: User) -> QuerySet[Run]:
-    """A run is private to its owner. Calibrations belong to the rig, so all operators see them."""
+def shares_with(user: User, right: str) -> Q:
+    """The shares, of runs or of collections, that give a person the right or a greater one."""
+    return (Q(person=user) | Q(group__in=user.groups.all())) & Q(
+        right__in=Right.values[Right.values.index(right) :]
+    )
+
+
+def granted(user: User, right: str = Right.SEE) -> Q:
+    """The rule itself, for any table that has a run's key and its owner. It knows nothing of the bin."""
+    rule = Q(owner=user) | Q(pk__in=Share.objects.filter(shares_with(user, right)).values("run"))
+    return rule | Q(owner__in=teammates(user)) if right == Right.SEE else rule
+
+
+def visible_runs(user: User, right: str = Right.SEE) -> QuerySet[Run]:
+    """Calibrations belong to the rig, so all operators have every right to them."""
     calibrations = Q(design_version=None) if user.is_operator else Q()
-    return Run.objects.filter(Q(owner=user) | calibrations)
+    return Run.objects.filter(granted(user, right) | calibrations, binned_at=None)
 
 
-def get_run(user: User, run_id: int) -> Run:
-    return get_object_or_404(visible_runs(user), pk=run_id)
+def may(user: User, right: str, run: Run) -> bool:
+    return visible_runs(user, right).filter(pk=run.pk).exists()
+
+
+def require(user: User, right: str, run: Run) -> Run:
+    if right != Right.SEE and not may(user, right, run):
+        raise PermissionDenied(REFUSALS[right])
+    return run
+
+
+def get_run(user: User, run_id: int, right: str = Right.SEE) -> Run:
+    """The run, or a 404 if the person may not see it, or a 403 if they lack the right."""
+    return require(user, right, get_object_or_404(visible_runs(user), pk=run_id))

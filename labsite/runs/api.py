@@ -79,7 +79,7 @@ def show_run(request: HttpRequest, run_id: int) -> Run:
 
 @router.post("runs/{int:run_id}/cancel", response=RunOut)
 def cancel_run(request: HttpRequest, run_id: int) -> Run:
-    run = get_run(person(request), run_id)
+    run = get_run(person(request), run_id, "manage")
     states.cancel(run)
     return run
 

@@ -6,6 +6,7 @@ from django.db.models.functions import Now
 
 from hologen.optics import Optics
 from hologen.target import Target
+from labsite.accounts.models import Group, User
 from labsite.designs.models import DesignVersion
 from labsite.rigs.models import Calibration, Rig
 
@@ -55,6 +56,10 @@ class Run(models.Model):
     produced = models.ManyToManyField(Calibration, related_name="made_by")
     created_at = models.DateTimeField(db_default=Now())
     finished_at = models.DateTimeField(null=True)
+
+    imported = models.BooleanField(default=False, help_text="Made in another lab, so its rig is a stand-in")
+    origin = models.JSONField(default=dict, help_text="Of an imported run: its lab, id and author there")
+    binned_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["state", "rig"])]
@@ -136,3 +141,39 @@ class RunFile(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Right(models.TextChoices):
+    """Each includes those before it."""
+
+    SEE = "see"
+    ANNOTATE = "annotate"
+    MANAGE = "manage"
+
+
+class Grant(models.Model):
+    """A right that one person, or each member of one group, is given."""
+
+    person = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    group = models.ForeignKey(Group, models.CASCADE, null=True, related_name="+")
+    right = models.CharField(max_length=16, choices=Right, default=Right.SEE)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def recipient(self) -> User | Group | None:
+        return self.person or self.group
+
+
+class Share(Grant):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="shares")
+    source = models.CharField(
+        max_length=50,
+        blank=True,
+        db_index=True,
+        help_text="The page of the course or collection that gave it, and that alone can take it back",
+    )
+
+    def __str__(self) -> str:
+        return f"{self.run} with {self.recipient}"

@@ -14,6 +14,7 @@ from labsite.rigs.events import nudge
 from labsite.rigs.models import Rig
 from labsite.runs.events import announce_state
 from labsite.runs.models import FINAL, Run, State
+from labsite.runs.signals import ended
 
 # The states that wait for a Celery worker, and the task that takes each up.
 JOBS: dict[str, str] = {State.QUEUED: "solve", State.SOLVING: "solve", State.ANALYSING: "analyse"}
@@ -46,6 +47,8 @@ def move(run: Run, state: State, *, claimed: bool = False, **fields: Any) -> Non
             raise Superseded
         before = run.state
         run.refresh_from_db(fields=["state", "claimed", "turn", "lease_until", *fields])
+        if state in FINAL:
+            ended.send(Run, run=run)
         if state != before:
             announce_state(run)
         if state in JOBS and not claimed:

@@ -18,6 +18,7 @@ from labsite.rigs import calibrations
 from labsite.rigs.access import Unavailable, get_rig, require_ready
 from labsite.rigs.models import Rig
 from labsite.runs.models import FINAL, Run
+from labsite.runs.signals import accepting
 from labsite.runs.states import enqueue, new_lease
 
 MAX_UNFINISHED = 200
@@ -86,6 +87,7 @@ def accept(run: Run, name: str, parameters: dict[str, Any]) -> Run:
     run.lease_until = new_lease()
     with transaction.atomic():
         require_room(run)
+        accepting.send(Run, run=run)
         run.save()
         run.calibrations.set(pinned)
         enqueue(run)

@@ -1,0 +1,43 @@
+"""Who may do what with a collection, and what a link opens. Runs have their rule in `runs.access`."""
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from labsite.accounts.models import User
+from labsite.archive.models import Collection, CollectionShare, Link
+from labsite.runs.access import shares_with, visible_runs
+from labsite.runs.models import FINAL, Right, Run
+
+
+def visible_collections(user: User) -> QuerySet[Collection]:
+    shared = CollectionShare.objects.filter(shares_with(user, Right.SEE)).values("collection")
+    return Collection.objects.filter(Q(owner=user) | Q(pk__in=shared), binned_at=None)
+
+
+def get_collection(user: User, collection_id: int, *, own: bool = False) -> Collection:
+    collection = get_object_or_404(visible_collections(user), pk=collection_id)
+    if own and collection.owner_id != user.pk:
+        raise PermissionDenied("Only its owner can change a collection.")
+    return collection
+
+
+def runs_in(user: User, collection: Collection) -> QuerySet[Run]:
+    return visible_runs(user).filter(collections=collection)
+
+
+def get_link(token: str) -> Link:
+    """A link works only while whoever made it could make it again."""
+    links = Link.objects.filter(by__is_active=True).select_related("by", "collection")
+    link = get_object_or_404(links, token=token)
+    if link.collection.binned_at if link.collection else not linked_runs(link).exists():
+        raise Http404
+    return link
+
+
+def linked_runs(link: Link) -> QuerySet[Run]:
+    """A collection may hold other people's runs, which its link does not open."""
+    if link.collection:
+        return runs_in(link.by, link.collection).filter(owner=link.by, state__in=FINAL)
+    return visible_runs(link.by, Right.MANAGE).filter(pk=link.run_id or 0)

@@ -1,0 +1,42 @@
+"""How much each person may keep. A run is weighed when it is asked for, and never again."""
+
+from typing import Any
+
+from django.db.models import Sum
+
+from labsite.accounts.models import User
+from labsite.archive.models import Entry, Policy, Quota
+from labsite.rigs.access import Unavailable
+from labsite.runs.models import Run
+
+MB = 10**6
+
+
+def policy() -> Policy:
+    return Policy.objects.first() or Policy(pk=1)
+
+
+def quota_mb(user: User) -> int | None:
+    return (Quota.objects.filter(person=user).first() or policy()).quota_mb
+
+
+def used_bytes(user: User) -> int:
+    """With the bin, and with all that unfinished runs may come to."""
+    return int(Entry.objects.filter(owner=user).aggregate(all=Sum("stored_bytes", default=0))["all"])
+
+
+def require_quota(user: User, more_bytes: int) -> None:
+    """Call it in the transaction that stores them: it makes a person's requests take turns."""
+    if (allowed_mb := quota_mb(user)) is None:
+        return
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    if (used := used_bytes(user)) + more_bytes > allowed_mb * MB:
+        raise Unavailable(
+            f"This may need {more_bytes / MB:,.1f} MB, and you use {used / MB:,.1f} MB of your quota of "
+            f"{allowed_mb:,} MB. Move runs to the bin and empty it, or ask an operator for more."
+        )
+
+
+def on_accepting(run: Run, **kwargs: Any) -> None:
+    if run.design_version_id:
+        require_quota(run.owner, run.reserved_bytes)
