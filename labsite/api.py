@@ -11,6 +11,7 @@ from ninja.security import HttpBearer, SessionAuth
 from hologen.errors import InputError
 from labsite.accounts.models import User
 from labsite.accounts.tokens import user_of_token
+from labsite.bookings.rules import Refusal
 from labsite.rigs.access import Unavailable
 
 
@@ -31,7 +32,7 @@ class PageAuth(SessionAuth):
 api = NinjaAPI(
     title="Hololab", version="1", urls_namespace="api", auth=[TokenAuth(), PageAuth()], docs_url=None
 )
-for app in ("rigs", "designs", "runs", "reports"):
+for app in ("accounts", "rigs", "designs", "bookings", "runs", "reports", "home"):
     api.add_router("", f"labsite.{app}.api.router")
 
 
@@ -44,6 +45,12 @@ def no_such_call(request: HttpRequest, call: str) -> HttpResponse:
 @api.exception_handler(InputError)
 def refuse_input(request: HttpRequest, error: Exception) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=422)
+
+
+@api.exception_handler(Refusal)
+def refuse_slot(request: HttpRequest, error: Refusal) -> HttpResponse:
+    body = {"detail": str(error), "rule": error.rule, "next_free": error.next_free and vars(error.next_free)}
+    return api.create_response(request, body, status=409 if error.rule == "clash" else 422)
 
 
 @api.exception_handler(Unavailable)

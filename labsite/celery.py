@@ -2,8 +2,8 @@
 
 from celery import Celery
 
-# Separate queues, so that a long solve blocks neither a report nor a preview.
-QUEUES = ("solve", "analyse", "preview")
+# Separate queues, so that neither a long solve nor a slow mail server holds up a report or a preview.
+QUEUES = ("solve", "analyse", "preview", "mail")
 
 app = Celery("labsite")
 app.config_from_object("django.conf:settings", namespace="CELERY")

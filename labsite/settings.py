@@ -38,6 +38,11 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "labsite.accounts",
     "labsite.rigs",
     "labsite.designs",
@@ -58,6 +63,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "labsite.accounts.middleware.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "labsite.urls"
@@ -65,11 +71,13 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "labsite.accounts.context.accounts",
             ]
         },
     }
@@ -82,13 +90,52 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
-LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign-in"
+LOGIN_URL = LOGOUT_REDIRECT_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 
 SENDS_MAIL = bool(env.str("HOLOLAB_MAIL_URL", ""))
 vars().update(env.email_url_config(env.str("HOLOLAB_MAIL_URL", "") or "dummymail://"))
 DEFAULT_FROM_EMAIL = env.str("HOLOLAB_MAIL_FROM", f"hololab@{urlsplit(SITE_URL).hostname}")
 EMAIL_TIMEOUT = 10
+
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+ACCOUNT_ADAPTER = "labsite.accounts.adapters.AccountAdapter"
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*", "password2*"]
+ACCOUNT_SIGNUP_FORM_CLASS = "labsite.accounts.joining.NameForm"
+ACCOUNT_EMAIL_VERIFICATION = "mandatory" if SENDS_MAIL else "none"
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = ACCOUNT_LOGIN_ON_PASSWORD_RESET = ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
+# A whole class arrives at once from one address, so guessing is stopped by the limit for each account.
+ACCOUNT_RATE_LIMITS = {
+    "login": "300/m/ip",
+    "login_failed": "100/m/ip,5/5m/key",
+    "signup": "120/m/ip",
+    "reset_password": "60/m/ip,5/h/key",
+    "reset_password_from_key": "120/m/ip",
+}
+MFA_TOTP_ISSUER = "Hololab"
+MFA_TOTP_TOLERANCE = 1
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # Without mail, nobody can confirm an address.
+SOCIALACCOUNT_ADAPTER = "labsite.accounts.adapters.CampusAdapter"
+SOCIALACCOUNT_EMAIL_AUTHENTICATION = SOCIALACCOUNT_EMAIL_AUTHENTICATION_AUTO_CONNECT = True
+SOCIALACCOUNT_LOGIN_ON_GET = True  # The content security policy lets no form lead to another site.
+if env.str("HOLOLAB_OIDC_URL", ""):
+    CAMPUS = {
+        "provider_id": "campus",
+        "name": env.str("HOLOLAB_OIDC_NAME", "your campus account"),
+        "client_id": env.str("HOLOLAB_OIDC_CLIENT_ID"),
+        "secret": env.str("HOLOLAB_OIDC_SECRET"),
+        "settings": {
+            "server_url": env.str("HOLOLAB_OIDC_URL").rstrip("/"),
+            "verified_email": env.list("HOLOLAB_OIDC_DOMAINS", default=[]),
+            "oauth_pkce_enabled": True,
+        },
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [CAMPUS]}}
 
 STATIC_URL = "/static/"
 PLOTLY = Path(find_spec("plotly").origin).parent / "package_data"  # type: ignore[union-attr,arg-type]
@@ -145,6 +192,7 @@ else:
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "preview"
 CELERY_TASK_ROUTES = {
+    "labsite.accounts.tasks.send": {"queue": "mail"},
     "labsite.runs.tasks.solve": {"queue": "solve"},
     "labsite.runs.tasks.*": {"queue": "analyse"},
 }

@@ -2,10 +2,11 @@ from django.urls import include, path
 
 from labsite.api import api, no_such_call
 
-APPS = ("accounts", "rigs", "designs", "runs", "reports", "console", "archive", "home")
+APPS = ("accounts", "rigs", "designs", "bookings", "runs", "reports", "console", "archive", "home")
 
 urlpatterns = [
     path("api/v1/", api.urls),
     path("api/<path:call>", no_such_call),
+    path("", include("labsite.accounts.entrance")),
     *(path("", include(f"labsite.{app}.urls")) for app in APPS),
 ]

@@ -1,8 +1,12 @@
 from typing import cast
 
+from allauth.mfa.models import Authenticator
 from django.core.exceptions import PermissionDenied
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
 
+from hologen.errors import InputError
 from labsite.accounts.models import User
 
 
@@ -14,3 +18,23 @@ def person(request: HttpRequest) -> User:
 def require_operator(user: User, action: str) -> None:
     if not user.is_operator:
         raise PermissionDenied(f"Only an operator may {action}.")
+
+
+def visible_people(user: User, search: str = "") -> QuerySet[User]:
+    """For operators only. Those who wait for approval come first, those who have left last."""
+    require_operator(user, "manage people")
+    search = search.replace("\0", "").strip()
+    found = User.objects.filter(Q(email__icontains=search) | Q(name__icontains=search))
+    found = found.annotate(two_factor=Exists(Authenticator.objects.filter(user=OuterRef("pk"))))
+    return found.order_by("-awaits_approval", "-is_active", "email")
+
+
+def get_person(user: User, person_id: int) -> User:
+    return get_object_or_404(visible_people(user), pk=person_id)
+
+
+def person_with_address(email: str) -> User:
+    found = User.objects.filter(email=email.replace("\0", "").strip().lower(), is_active=True).first()
+    if found is None:
+        raise InputError(f"Nobody in this lab has the address {email}. An operator can add them.")
+    return found

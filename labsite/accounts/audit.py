@@ -1,7 +1,8 @@
 """The record of who did what to which rig, booking, role and record."""
 
-from django.db.models import Model
+from django.db.models import Model, Q, QuerySet
 
+from labsite.accounts.access import require_operator
 from labsite.accounts.models import AuditEntry, User
 
 
@@ -15,3 +16,12 @@ def record(actor: User | None, action: str, subject: Model, detail: str = "") ->
         subject=str(subject),
         detail=detail,
     )
+
+
+def entries(user: User, search: str = "", kind: str = "") -> QuerySet[AuditEntry]:
+    require_operator(user, "read the audit log")
+    found = AuditEntry.objects.select_related("actor")
+    if search := search.replace("\0", "").strip():
+        fields = ("actor__email", "actor__name", "action", "subject", "detail")
+        found = found.filter(Q(*((f"{field}__icontains", search) for field in fields), _connector=Q.OR))
+    return found.filter(kind=kind.replace("\0", "")) if kind else found

@@ -1,8 +1,10 @@
 """Who belongs with whom. Each answer is a query that can stand inside another."""
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
+from labsite.accounts.access import require_operator
 from labsite.accounts.models import Group, User
 
 
@@ -13,6 +15,15 @@ def visible_groups(user: User) -> QuerySet[Group]:
 
 def get_group(user: User, group_id: int) -> Group:
     return get_object_or_404(visible_groups(user), pk=group_id)
+
+
+def managed_group(user: User, group_id: int) -> Group:
+    """A group that the person may change. Membership opens others' work, so it is for operators to give."""
+    group = get_group(user, group_id)
+    require_operator(user, "change a group")
+    if group.kind != Group.Kind.RESEARCH:
+        raise PermissionDenied(f"{group} is a {group.kind}. Change it on the page of its course.")
+    return group
 
 
 def teammates(user: User) -> QuerySet:

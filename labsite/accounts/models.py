@@ -1,8 +1,11 @@
+from datetime import datetime
 from typing import ClassVar
 
+from allauth.account.models import EmailAddress
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models.functions import Lower, Now
+from django.utils import timezone
 
 
 class Role(models.TextChoices):
@@ -22,6 +25,8 @@ class UserManager(BaseUserManager["User"]):
         user.set_unusable_password()
         user.full_clean()
         user.save()
+        # Whoever adds a person vouches for the address. One who signs up confirms it by mail.
+        EmailAddress.objects.create(user=user, email=user.email, verified=True, primary=True)
         return user
 
 
@@ -51,6 +56,10 @@ class User(AbstractBaseUser):
     @property
     def is_operator(self) -> bool:
         return self.role == Role.OPERATOR
+
+    def qualified(self, at: datetime | None = None) -> bool:
+        day = timezone.localdate(at, timezone.get_default_timezone())
+        return self.qualified_until is not None and day <= self.qualified_until
 
     @property
     def may_teach(self) -> bool:

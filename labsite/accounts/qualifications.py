@@ -2,8 +2,6 @@
 
 from datetime import datetime
 
-from django.utils import timezone
-
 from labsite.accounts.models import User
 
 
@@ -13,7 +11,7 @@ def missing_qualification(user: User, at: datetime | None = None) -> str | None:
         return (
             f"A real rig requires laser training, and {user} has none on record. An operator can record it."
         )
-    if user.qualified_until < timezone.localdate(at, timezone.get_default_timezone()):
+    if not user.qualified(at):
         return (
             f"A real rig requires laser training, and that of {user} holds only until "
             f"{user.qualified_until:%Y-%m-%d}. An operator can renew it."

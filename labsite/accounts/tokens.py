@@ -5,8 +5,10 @@ import secrets
 from datetime import timedelta
 
 from django.db.models.functions import Now
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
+from labsite.accounts import audit
 from labsite.accounts.models import SignInLink, Token, User
 
 LINK_LIFE = timedelta(days=1)
@@ -24,7 +26,14 @@ def new_secret(prefix: str) -> str:
 def issue_token(user: User, name: str) -> str:
     secret = new_secret("holo")
     Token.objects.create(user=user, name=name, digest=digest(secret))
+    audit.record(user, "made an API token for", user, name)
     return secret
+
+
+def revoke_token(user: User, token_id: int) -> None:
+    token = get_object_or_404(user.tokens, pk=token_id)
+    token.delete()
+    audit.record(user, "revoked an API token of", user, token.name)
 
 
 def user_of_token(secret: str) -> User | None:
@@ -36,7 +45,7 @@ def issue_link(user: User) -> str:
     secret = new_secret("link")
     SignInLink.objects.filter(expires_at__lt=Now()).delete()
     SignInLink.objects.create(user=user, digest=digest(secret), expires_at=Now() + LINK_LIFE)
-    return reverse("accounts:link", args=[secret])
+    return reverse("sign-in-link", args=[secret])
 
 
 def spend_link(secret: str) -> User | None:

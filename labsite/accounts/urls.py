@@ -1,14 +1,18 @@
-from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from labsite.accounts import views
+from labsite.accounts.views import groups, operating, own
 
 app_name = "accounts"
 urlpatterns = [
-    path("sign-in", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
-    path("sign-in/<str:secret>", views.follow_link, name="link"),
-    path("sign-out", LogoutView.as_view(), name="sign-out"),
-    path("account", views.tokens, name="tokens"),
-    path("account/tokens/<int:token_id>/revoke", views.revoke_token, name="revoke-token"),
-    path("account/password", views.password, name="password"),
+    path("account", own.account, name="account"),
+    path("account/name", own.rename, name="rename"),
+    path("account/tokens/<int:token_id>/revoke", own.revoke_token, name="revoke-token"),
+    path("notices", own.notices, name="notices"),
+    path("groups", groups.group_list, name="groups"),
+    path("groups/<int:group_id>", groups.group_page, name="group"),
+    path("groups/<int:group_id>/act", groups.act, name="act-on-group"),
+    path("people", operating.people_page, name="people"),
+    path("people/<int:person_id>", operating.person_page, name="person"),
+    path("people/<int:person_id>/act", operating.act, name="act-on-person"),
+    path("people/audit", operating.audit_page, name="audit"),
 ]

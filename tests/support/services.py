@@ -80,7 +80,7 @@ def production_lab(data):
         token = lab.manage("addrig", "Bench", "--simulated").split()[-1]
         commands = {
             "web": ["labsite", "serve", "--port", lab.port],
-            "worker": ["celery", "-A", "labsite", "worker", "-Q", "solve,analyse,preview"],
+            "worker": ["celery", "-A", "labsite", "worker", "-Q", "solve,analyse,preview,mail"],
             "beat": ["celery", "-A", "labsite", "beat"],
             "rig": ["hardware", "run", SMALL_BENCH, "--state", data / "rig"],
         }

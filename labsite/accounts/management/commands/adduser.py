@@ -2,16 +2,17 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 
+from hologen.errors import InputError
+from labsite.accounts import people
 from labsite.accounts.models import Role, User
 from labsite.accounts.tokens import issue_link, issue_token
 from labsite.database import migrate
 
 
 class Command(BaseCommand):
-    help = "Add a person and print a one-time sign-in link. For a known address, print a new link."
+    help = "Add a person, or give a known one access, and print a one-time sign-in link."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -20,18 +21,20 @@ class Command(BaseCommand):
         parser.add_argument(
             "--token", action="store_true", help="also print a new API token, as the last line"
         )
+        parser.add_argument(
+            "--reset-two-factor", action="store_true", help="for someone who lost their codes"
+        )
 
     def handle(self, *args: Any, email: str, role: str | None, token: bool, **options: Any) -> None:
         migrate()
         user = User.objects.filter(email=email.strip().lower()).first()
-        if user is None:
-            try:
-                user = User.objects.create_user(email, role or Role.MEMBER)
-            except ValidationError as error:
-                raise CommandError(f"{email}: {' '.join(error.messages)}", returncode=2) from error
-        elif role:
-            user.role = role
-            user.save(update_fields=["role"])
+        try:
+            user = user or people.add(None, email, role or Role.MEMBER)
+            people.update(None, user, role, active=True)
+        except InputError as error:
+            raise CommandError(error, returncode=2) from error
+        if options["reset_two_factor"]:
+            people.reset_two_factor(None, user)
         self.stdout.write(f"{user.email} ({user.role}) signs in at {settings.SITE_URL}{issue_link(user)}")
         if token:
             self.stdout.write(issue_token(user, "From the command line"))

@@ -1,0 +1,119 @@
+"""What operators do to people. Pages, the API and commands all come here, and all of it is audited."""
+
+from datetime import date
+
+from allauth.account.forms import default_token_generator
+from allauth.account.utils import has_verified_email, user_pk_to_url_str
+from allauth.mfa.models import Authenticator
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.urls import reverse
+
+from hologen.errors import InputError
+from labsite.accounts import audit
+from labsite.accounts.models import Role, User
+from labsite.accounts.telling import mail, tell
+
+
+def password_link(user: User) -> str:
+    """Lets its holder choose the person's password. It ends when it is used, or when they sign in."""
+    key = {"uidb36": user_pk_to_url_str(user), "key": default_token_generator.make_token(user)}
+    return settings.SITE_URL + reverse("account_reset_password_from_key", kwargs=key)
+
+
+def mail_password_link(user: User, subject: str) -> None:
+    body = (
+        f"{subject}\n\nThis link lets you choose a password. It works once, within three days:\n\n"
+        f"{password_link(user)}\n\nIf you did not expect this message, you can ignore it.\n"
+    )
+    mail(user.email, subject, body)
+
+
+def copy_password_link(by: User, user: User) -> str:
+    if not user.is_active:
+        raise InputError(f"{user} has no access to the lab, so a link would not work.")
+    audit.record(by, "copied a password link for", user)
+    return password_link(user)
+
+
+def add(by: User | None, email: str, role: str, name: str = "") -> User:
+    try:
+        user = User.objects.create_user(email, role, name)
+    except ValidationError as error:
+        raise InputError(f"{email}: {' '.join(error.messages)}") from error
+    audit.record(by, "added", user, f"As {role}")
+    return user
+
+
+@transaction.atomic
+def invite(by: User, email: str, role: str, name: str = "") -> User:
+    user = add(by, email, role, name)
+    mail_password_link(user, f"{by} invites you to the holography lab.")
+    return user
+
+
+@transaction.atomic
+def admit(by: User, email: str, role: str, name: str = "") -> User:
+    """The person with that address, invited if they are new, and approved if they were waiting for that."""
+    user = User.objects.filter(email=email.strip().lower()).first()
+    if user is None:
+        return invite(by, email, role, name)
+    if user.awaits_approval:
+        update(by, user, role=role, active=True)
+        if not has_verified_email(user):
+            # Anyone may have signed up under this address, and nobody has looked at who did.
+            user.set_unusable_password()
+            user.save(update_fields=["password"])
+            mail_password_link(user, f"{by} invites you to the holography lab.")
+    return user
+
+
+@transaction.atomic
+def update(by: User | None, user: User, role: str | None = None, active: bool | None = None) -> None:
+    """Change a role, or give or take away access. Giving it to someone who signed up approves them."""
+    role, active = role or user.role, user.is_active if active is None else active
+    if (role, active) == (user.role, user.is_active):
+        return
+    if user == by:
+        raise InputError("Only another operator can change your role or access, so the lab always has one.")
+    if user.anonymised:
+        raise InputError(f"{user} has been anonymised and cannot come back. Invite the person anew.")
+    was_waiting = user.awaits_approval
+    if role != user.role:
+        audit.record(by, "changed the role of", user, f"From {user.role} to {role}")
+    if active != user.is_active:
+        given = "approved" if was_waiting else "restored the access of"
+        audit.record(by, given if active else "removed the access of", user)
+    user.role, user.is_active, user.awaits_approval = Role(role), active, was_waiting and not active
+    user.save(update_fields=["role", "is_active", "awaits_approval"])
+    if was_waiting:
+        tell([user], "Your account is approved", "You can sign in now.", "/")
+
+
+@transaction.atomic
+def set_training(by: User, user: User, until: date | None) -> None:
+    if until != user.qualified_until:
+        user.qualified_until = until
+        user.save(update_fields=["qualified_until"])
+        detail = f"Valid until {until}" if until else "Withdrawn"
+        audit.record(by, "set the laser training of", user, detail)
+        tell([user], f"Your laser training: {detail.lower()}", url="/account")
+
+
+@transaction.atomic
+def rename(by: User, user: User, name: str) -> None:
+    if name != user.name:
+        audit.record(by, "renamed", user, f"To {name or user.email}")
+        user.name = name
+        user.save(update_fields=["name"])
+
+
+@transaction.atomic
+def reset_two_factor(by: User | None, user: User) -> None:
+    """For someone who has lost both their authenticator and their recovery codes."""
+    if user == by:
+        raise InputError("Turn off your own two-factor sign-in on your Account page, which asks for a code.")
+    if Authenticator.objects.filter(user=user).delete()[0]:
+        audit.record(by, "turned off two-factor for", user)
+        tell([user], "An operator turned off your two-factor sign-in", url="/account")

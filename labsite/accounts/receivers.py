@@ -1,0 +1,29 @@
+"""What follows from the things that happen on allauth's pages."""
+
+from typing import Any
+
+from allauth.account import signals as account
+from allauth.mfa import signals as mfa
+from django.dispatch import receiver
+from django.http import HttpRequest
+
+from labsite.accounts import audit, joining
+from labsite.accounts.models import User
+
+
+@receiver(account.user_signed_up)
+def signed_up(request: HttpRequest, user: User, **kwargs: Any) -> None:
+    joining.announce(request, user)
+
+
+@receiver([account.password_set, account.password_changed, account.password_reset])
+def chose_password(user: User, **kwargs: Any) -> None:
+    audit.record(user, "chose a password for", user)
+
+
+@receiver([mfa.authenticator_added, mfa.authenticator_removed])
+def changed_two_factor(signal: Any, user: User, authenticator: Any, **kwargs: Any) -> None:
+    if authenticator.type == "totp":
+        audit.record(
+            user, f"turned {'on' if signal is mfa.authenticator_added else 'off'} two-factor for", user
+        )

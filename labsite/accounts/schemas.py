@@ -1,0 +1,90 @@
+"""What the API says about people, groups and the audit log, and what it accepts."""
+
+from datetime import date, datetime
+from typing import Annotated
+
+from ninja import Schema
+from pydantic import Field, StringConstraints
+
+from labsite.accounts.models import Role
+
+LINE = r"^[^\x00-\x1f]*$"
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=150, pattern=LINE)]
+Address = Annotated[str, StringConstraints(max_length=254, pattern=LINE)]
+
+
+class Member(Schema):
+    id: int
+    email: str
+    name: str
+
+
+class PersonOut(Member):
+    role: Role
+    active: bool = Field(validation_alias="is_active")
+    awaits_approval: bool
+    anonymised: bool
+    qualified_until: date | None
+
+
+class Renaming(Schema):
+    name: Name
+
+
+class Invitation(Schema):
+    email: Address
+    name: Name = ""
+    role: Role = Role.MEMBER
+
+
+class PersonChange(Schema):
+    """What is left out stays as it is."""
+
+    name: Name | None = None
+    role: Role | None = None
+    active: bool | None = Field(None, description="True approves a sign-up, false removes all access")
+    qualified_until: date | None = Field(
+        None, description="The last day of laser training; null withdraws it"
+    )
+
+
+class GroupIn(Schema):
+    name: Name = Field(min_length=1)
+    shares_work: bool = False
+
+
+class GroupOut(Schema):
+    id: int
+    name: str
+    kind: str
+    shares_work: bool
+
+
+class NewMember(Schema):
+    email: Address
+
+
+class TokenOut(Schema):
+    id: int
+    name: str
+    created_at: datetime
+
+
+class NoticeOut(Schema):
+    id: int
+    at: datetime
+    subject: str
+    body: str
+    url: str
+    read: bool
+
+
+class AuditOut(Schema):
+    id: int
+    at: datetime
+    actor: Member | None
+    action: str
+    kind: str
+    subject_id: str
+    subject: str
+    detail: str
