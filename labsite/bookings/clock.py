@@ -26,7 +26,7 @@ def remind(booking: Booking) -> None:
     due = Booking.objects.filter(pk=booking.pk, remind_at__lte=timezone.now())
     if due.update(remind_at=None) and booking.unfinished:
         grace_min = Rules.of(booking.rig).grace_min
-        remark = f"It is released if nobody has run anything, taken the console or checked in after {grace_min} min."
+        remark = f"Start a run, take the console or check in within {grace_min} min, or it is released."
         subject = f"Your booking of {booking.rig} starts soon"
         announce(None, people_of(booking), subject, booking, remark if booking.release_at else "")
 

@@ -19,7 +19,7 @@ from labsite.bookings.rules import Refusal, require_allowed
 from labsite.bookings.times import Span, day_words
 from labsite.rigs.models import Rig
 
-LONGEST_TITLE = 500
+LONGEST_TITLE, MOST_HELD = 500, 500
 # A start this far back means "now": the calendar's present row began a while ago, and clocks differ.
 LATE = timedelta(minutes=30)
 
@@ -78,6 +78,8 @@ def book(
     if supervised and not user.may_teach:
         raise PermissionDenied("Only an instructor may let others work under their qualification.")
     rig = lock(rig.pk)
+    if Booking.objects.standing().unfinished().filter(rig=rig, holder=user).count() >= MOST_HELD:
+        raise InputError(f"You hold {MOST_HELD} bookings of {rig} already. Cancel some before you book more.")
     draft = Booking(rig=rig, holder=user, title=checked_title(title), group=group, supervised=supervised)
     zone, first = Rules.of(rig).zone, Span.asked(start, end)
     draft.series = uuid.uuid4() if repeat else None

@@ -6,15 +6,17 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from hologen.errors import InputError
 from labsite.accounts.models import User
 from labsite.bookings.models import LONGEST, Booking, Rules
 from labsite.bookings.opening import is_open, open_spans, opening_words
 from labsite.bookings.times import DAY, HOUR, Span, day_words, length_words
-from labsite.rigs.access import Unavailable
 
 
-@dataclass
-class Refusal(Unavailable):
+@dataclass(eq=False)
+class Refusal(InputError):
+    """A slot breaks a rule. The API answers 409 if `rule` is "clash"."""
+
     rule: str
     reason: str
     next_free: Span | None = None
@@ -75,11 +77,12 @@ class Diary:
             for week in span.weeks(self.rules.zone):
                 used = sum(map(week.shared, counted), timedelta(0))
                 if used + week.shared(span) > hours * HOUR:
+                    monday = day_words(week.start.astimezone(self.rules.zone))
                     return Refusal(
                         rule,
                         f"The weekly quota on {self.rig} is {length_words(hours * HOUR)}. {who} has "
-                        f"{length_words(used)} in the week of {day_words(week.start.astimezone(self.rules.zone))}"
-                        f", and this would add {length_words(week.shared(span))}.",
+                        f"{length_words(used)} in the week of {monday}, "
+                        f"and this would add {length_words(week.shared(span))}.",
                     )
         return None
 

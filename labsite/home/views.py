@@ -1,20 +1,67 @@
+from typing import get_args
+
+from django.contrib import messages
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 
+from hologen.errors import InputError, checked
+from hologen.hologram import METHODS
 from labsite.accounts.access import person
+from labsite.bookings.access import get_booking
+from labsite.bookings.agenda import listed
+from labsite.bookings.models import Booking, State
+from labsite.bookings.views import booking_context
+from labsite.designs.access import designs_for
+from labsite.home.booked_runs import belonging_to
+from labsite.home.usage import Kind, Period, usage
+from labsite.paging import page_of
 from labsite.reports.access import design_runs
 from labsite.rigs.access import visible_rigs
 from labsite.runs.models import FINAL, Run
 
-LATEST = 6
+LATEST, NEXT_BOOKINGS, OFFERED_DESIGNS, CHARTED = 6, 3, 100, 15
 
 
 def index(request: HttpRequest) -> HttpResponse:
     user = person(request)
-    runs, unfinished = design_runs(user).filter(owner=user), Run.objects.exclude(state__in=FINAL)
+    runs = design_runs(user).filter(owner=user)
+    due = Run.objects.exclude(state__in=FINAL)
+    queued = dict(due.values_list("rig").annotate(Count("pk")))
+    held = Booking.objects.unfinished().filter(state=State.CONFIRMED, start__lte=timezone.now())
+    holds = {booking.rig_id: booking for booking in held.select_related("rig__rules")}
     context = {
-        "rigs": [(rig, unfinished.filter(rig=rig).count()) for rig in visible_rigs(user)],
+        "rigs": [(rig, queued.get(rig.pk), holds.get(rig.pk)) for rig in visible_rigs(user)],
+        "bookings": listed(user, "coming")[:NEXT_BOOKINGS],
         "running": runs.exclude(state__in=FINAL).reverse(),
         "latest": runs.filter(state__in=FINAL)[:LATEST],
     }
     return render(request, "home/index.html", context)
+
+
+def booking_page(request: HttpRequest, booking_id: int) -> HttpResponse:
+    user = person(request)
+    booking = get_booking(user, booking_id)
+    context, its_runs = booking_context(user, booking), belonging_to(booking)
+    page = page_of(request, design_runs(user).filter(its_runs))
+    context |= {
+        "page": page,
+        "others": Run.objects.filter(its_runs, binned_at=None).count() - page.paginator.count,
+        "may_prepare": context["admitted"] and booking.unfinished and booking.state == State.CONFIRMED,
+        "designs": designs_for(user).filter(trashed=False).order_by("-updated")[:OFFERED_DESIGNS],
+        "methods": METHODS,
+    }
+    return render(request, "home/booking.html", context)
+
+
+def usage_page(request: HttpRequest) -> HttpResponse:
+    try:
+        period = checked(Period, request.GET.dict())
+    except InputError as error:
+        messages.error(request, f"{error} These are the last four weeks.")
+        period = Period()
+    page = page_of(request, usage(person(request), period))
+    charted = [dict(row) for row in page[:CHARTED]]
+    context = {"period": period, "kinds": get_args(Kind), "page": page, "charted": charted}
+    return render(request, "home/usage.html", context)

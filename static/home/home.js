@@ -1,4 +1,4 @@
-/** Keeps the rigs' state and the runs current. */
+/** Keeps the rigs' state, the bookings and the runs current. */
 
 import { keepFresh } from "../report/fresh.js";
 

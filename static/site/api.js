@@ -4,10 +4,12 @@ export class ApiError extends Error {
   /**
    * @param {number} status 0 if the lab could not be reached
    * @param {string} message fit to show as it is
+   * @param {any} [body] the whole refusal
    */
-  constructor(status, message) {
+  constructor(status, message, body = {}) {
     super(message);
     this.status = status;
+    this.body = body;
   }
 }
 
@@ -33,10 +35,11 @@ export async function request(method, path, body) {
   if (response.ok) return response;
   if (response.status === 401)
     throw new ApiError(401, "You are signed out. Reload the page to sign in again.");
-  const { detail } = await response.json().catch(() => ({}));
+  const refusal = await response.json().catch(() => ({}));
   throw new ApiError(
     response.status,
-    typeof detail === "string" ? detail : `The lab answered ${response.status}.`,
+    typeof refusal.detail === "string" ? refusal.detail : `The lab answered ${response.status}.`,
+    refusal,
   );
 }
 

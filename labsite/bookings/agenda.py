@@ -1,0 +1,77 @@
+"""A rig's calendar as one person may see it, and a person's own bookings."""
+
+from datetime import datetime
+from typing import Literal
+
+from django.db.models import Q
+from django.utils import timezone
+from pydantic import BaseModel, Field
+
+from hologen.errors import InputError
+from labsite.accounts.access import require_operator
+from labsite.accounts.models import User
+from labsite.bookings.access import may_change, visible_bookings
+from labsite.bookings.models import STANDING, Booking, BookingQuerySet, Rules, State
+from labsite.bookings.opening import open_spans
+from labsite.bookings.times import DAY, HOUR, Span
+from labsite.rigs.models import Rig
+
+WIDEST = 62 * DAY
+Selection = Literal["coming", "past", "pending"]
+
+
+class Entry(BaseModel):
+    id: int | None = Field(description="Null for another person's booking, whose title and holder are empty")
+    start: datetime
+    end: datetime
+    hours: float
+    state: State
+    maintenance: bool
+    title: str
+    holder: str
+    yours: bool
+    may_change: bool
+
+
+class Agenda(BaseModel):
+    time_zone: str = Field(description="The rig's")
+    items: list[Entry]
+    closed: list[Span] = Field(description="Outside the opening hours")
+
+
+def agenda(user: User, rig: Rig, span: Span) -> Agenda:
+    if span.length > WIDEST:
+        raise InputError(f"The calendar gives at most {WIDEST.days} days at a time.")
+    bookings = Booking.objects.standing().during(span.start, span.end).filter(rig=rig)
+    seen = set((bookings & visible_bookings(user)).values_list("pk", flat=True))
+    own = set(bookings.including(user).values_list("pk", flat=True))
+    items = [
+        Entry(
+            id=booking.pk if booking.pk in seen else None,
+            start=booking.start,
+            end=booking.end,
+            hours=(booking.end - booking.start) / HOUR,
+            state=State(booking.state),
+            maintenance=booking.maintenance,
+            title=booking.title if booking.pk in seen or booking.maintenance else "",
+            holder=str(booking.holder) if booking.pk in seen else "",
+            yours=booking.pk in own,
+            may_change=booking.unfinished and may_change(user, booking),
+        )
+        for booking in bookings.select_related("holder")
+    ]
+    rules = Rules.of(rig)
+    return Agenda(time_zone=rules.time_zone, items=items, closed=span.without(open_spans(rules, span)))
+
+
+def listed(user: User, selection: Selection) -> BookingQuerySet:
+    """One's own bookings to come, the others with the latest first, or all that await approval."""
+    own = Booking.objects.including(user)
+    if selection == "pending":
+        require_operator(user, "see all requests for approval")
+        bookings = Booking.objects.unfinished().filter(state=State.PENDING)
+    elif selection == "past":
+        bookings = own.filter(Q(end__lte=timezone.now()) | ~Q(state__in=STANDING)).reverse()
+    else:
+        bookings = own.standing().unfinished()
+    return bookings.select_related("rig__rules", "holder", "group")

@@ -1,0 +1,60 @@
+/** A rig's agenda as EventCalendar's events. */
+
+import { element } from "../site/dom.js";
+import { VIEWER_ZONE, lengthWords, timeWords, wallClock } from "./clocks.js";
+
+/**
+ * @typedef {object} Entry
+ * @property {number | null} id
+ * @property {string} start
+ * @property {string} end
+ * @property {number} hours
+ * @property {string} state
+ * @property {boolean} maintenance
+ * @property {string} title
+ * @property {string} holder
+ * @property {boolean} yours
+ * @property {boolean} may_change
+ */
+
+/** @type {Record<string, string>} */
+const UNCONFIRMED = { pending: "Awaits approval", offered: "On offer" };
+
+/**
+ * EventCalendar shifts times by one fixed offset, which is wrong beyond a change of the clocks. So it gets wall times.
+ * @param {{start: string, end: string}} span
+ */
+function onWall({ start, end }) {
+  const [from, to] = [wallClock(start), wallClock(end)];
+  return { start: from, end: to > from ? to : from };
+}
+
+/** @param {{items: Entry[], closed: {start: string, end: string}[]}} agenda */
+export function eventsOf({ items, closed }) {
+  const entries = items.map((entry) => ({
+    ...onWall(entry),
+    startEditable: entry.may_change && new Date(entry.start) > new Date(),
+    durationEditable: entry.may_change,
+    classNames: [entry.maintenance ? "maintenance" : entry.yours ? "yours" : "taken", entry.state],
+    extendedProps: entry,
+  }));
+  return [...entries, ...closed.map((span) => ({ ...onWall(span), display: "background" }))];
+}
+
+/**
+ * @param {{event: any, timeText: string}} shown
+ * @param {string} rigZone
+ */
+export function contentOf({ event, timeText }, rigZone) {
+  /** @type {Entry} */
+  const entry = event.extendedProps;
+  if (event.display !== "auto" || !entry.start) return event.display === "background" ? "" : timeText;
+  const kind = entry.maintenance ? "Maintenance" : UNCONFIRMED[entry.state];
+  const name = [kind, entry.title || (entry.maintenance ? "" : entry.holder)].filter(Boolean).join(": ") || "Booked";
+  /** @param {string} [zone] */
+  const hours = (zone) => `${timeWords(entry.start, zone)}–${timeWords(entry.end, zone)}`;
+  const lines = [`${hours()} · ${lengthWords(entry.hours)}`];
+  if (hours(rigZone) !== hours(VIEWER_ZONE)) lines.push(`Rig ${hours(rigZone)}`);
+  if (entry.title && !entry.yours && !entry.maintenance) lines.push(entry.holder);
+  return { domNodes: [element("b", {}, name), ...lines.map((line) => element("span", {}, line))] };
+}
