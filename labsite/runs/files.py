@@ -1,8 +1,12 @@
 """A run's named files."""
 
+import mimetypes
+
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from labsite import storage
+from labsite.downloads import Download, download
 from labsite.runs.models import Run, RunFile
 
 
@@ -16,3 +20,18 @@ def store(run: Run, name: str, data: bytes) -> None:
 
 def read(run: Run, name: str) -> bytes:
     return storage.get(get_object_or_404(run.files, name=name).sha256)
+
+
+def saved_as(run: Run, name: str) -> str:
+    return f"run-{run.pk}-{'simulated-' if run.simulated else ''}{name}"
+
+
+def attachment(run: Run, name: str) -> Download:
+    if not name.isprintable():  # PostgreSQL cannot even compare a NUL.
+        raise Http404
+    sha256 = get_object_or_404(run.files, name=name).sha256
+    kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+    response = download(storage.chunks(sha256), saved_as(run, name), kind)
+    response["Content-Length"] = storage.size(sha256)
+    response["Cache-Control"] = "private, max-age=3600" if run.finished else "no-store"
+    return response

@@ -1,0 +1,23 @@
+"""Files that go out piece by piece, and that a browser saves and never opens as one of the site's pages."""
+
+import re
+from collections.abc import AsyncIterator, Iterable
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from labsite.database import in_thread
+
+
+class Download(StreamingHttpResponse):
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        """Django would read a plain iterator to its end before it sent the first byte."""
+        pieces = iter(self)
+        while (piece := await in_thread(lambda: next(pieces, None))) is not None:
+            yield piece
+
+
+def download(pieces: Iterable[bytes | str], name: str, kind: str) -> Download:
+    """Characters that some file system refuses, or that cannot be seen, are left out of the name."""
+    name = "".join(letter for letter in re.sub(r'[\\/:*?"<>|]', "_", name) if letter.isprintable())
+    return Download(pieces, kind, headers={"Content-Disposition": content_disposition_header(True, name)})
