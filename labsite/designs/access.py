@@ -6,6 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
+from labsite.accounts.groups import teammates
 from labsite.accounts.models import User
 from labsite.designs.models import Design, Share
 
@@ -20,10 +21,12 @@ REFUSALS = {
 def designs_for(user: User, right: Right = "see") -> QuerySet[Design]:
     if right == "manage":
         return Design.objects.filter(owner=user)
-    shares = Share.objects.filter(person=user, design__trashed=False)
+    shares = Share.objects.filter(Q(person=user) | Q(group__in=user.groups.all()))
     if right == "edit":
-        shares = shares.filter(may_edit=True)
-    return Design.objects.filter(Q(owner=user) | Q(pk__in=shares.values("design")))
+        shared = Q(pk__in=shares.filter(may_edit=True).values("design"))
+    else:
+        shared = Q(pk__in=shares.values("design")) | Q(owner__in=teammates(user))
+    return Design.objects.filter(Q(owner=user) | shared & Q(trashed=False))
 
 
 def may(user: User, right: Right, design: Design) -> bool:

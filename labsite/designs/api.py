@@ -7,9 +7,11 @@ from ninja import Router
 from ninja.errors import HttpError
 from ninja.pagination import paginate
 
-from hologen.errors import checked
+from hologen.errors import InputError, checked
 from hologen.target import Target
+from labsite.accounts import audit
 from labsite.accounts.access import person
+from labsite.accounts.groups import get_group
 from labsite.designs import drafts_api, sharing
 from labsite.designs.access import design_for, designs_for
 from labsite.designs.models import Design, DesignVersion, Share
@@ -71,17 +73,27 @@ def get_version(request: HttpRequest, design_id: int, number: int) -> HttpRespon
 @router.get("designs/{int:design_id}/shares", response=list[ShareRow])
 def list_shares(request: HttpRequest, design_id: int) -> QuerySet[Share]:
     shares = design_for(person(request), design_id, "manage").shares
-    return shares.select_related("person").order_by("pk")
+    return shares.select_related("person", "group").order_by("pk")
 
 
 @router.post("designs/{int:design_id}/shares", response=list[ShareRow])
 def add_share(request: HttpRequest, design_id: int, share: NewShare) -> QuerySet[Share]:
-    """Share with a person, or change what they may do."""
-    sharing.share(design_for(person(request), design_id, "manage"), share.email, share.may_edit)
+    """Share with a person or a group, or change what they may do."""
+    user, design = person(request), design_for(person(request), design_id, "manage")
+    if (share.group is None) != bool(share.email):
+        raise InputError("Give either a person's email address or a group.")
+    if share.group is None:
+        made = sharing.share(design, share.email, share.may_edit)
+    else:
+        made = sharing.share_with_group(design, get_group(user, share.group), share.may_edit)
+    audit.record(user, "shared", design, f"With {made.person or made.group}")
     return list_shares(request, design_id)
 
 
 @router.delete("designs/{int:design_id}/shares/{int:share_id}", response=list[ShareRow])
 def end_share(request: HttpRequest, design_id: int, share_id: int) -> QuerySet[Share]:
-    design_for(person(request), design_id, "manage").shares.filter(pk=share_id).delete()
+    design = design_for(person(request), design_id, "manage")
+    for share in design.shares.filter(pk=share_id):
+        audit.record(person(request), "stopped sharing", design, f"With {share.person or share.group}")
+        share.delete()
     return list_shares(request, design_id)

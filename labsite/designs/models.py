@@ -48,14 +48,18 @@ class DesignVersion(models.Model):
 
 
 class Share(models.Model):
-    """Lets one person see, run and copy a design, and perhaps edit it."""
+    """Lets one person or one group see, run and copy a design, and perhaps edit it."""
 
     design = models.ForeignKey(Design, models.CASCADE, related_name="shares")
-    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    group = models.ForeignKey("accounts.Group", models.CASCADE, null=True, related_name="+")
     may_edit = models.BooleanField(default=False)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["design", "person"], name="one_share_per_person")]
+        constraints = [
+            models.UniqueConstraint(fields=["design", "person"], name="one_share_per_person"),
+            models.UniqueConstraint(fields=["design", "group"], name="one_share_per_group"),
+        ]
 
     def __str__(self) -> str:
-        return f"{self.design} with {self.person}"
+        return f"{self.design} with {self.person or self.group}"

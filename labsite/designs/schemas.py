@@ -37,12 +37,14 @@ class NewVersion(Schema):
 
 class ShareRow(Schema):
     id: int
-    email: str = Field(validation_alias="person.email")
+    email: str | None = Field(None, validation_alias="person.email")
+    group: str | None = Field(None, validation_alias="group.name")
     may_edit: bool
 
 
 class NewShare(Schema):
-    email: str = Field(max_length=254, pattern=r"^[^\x00]*$")
+    email: str = Field("", max_length=254, pattern=r"^[^\x00]*$")
+    group: int | None = Field(None, description="One of your groups, in place of an address")
     may_edit: bool = False
 
 

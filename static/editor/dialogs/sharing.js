@@ -1,4 +1,4 @@
-/** Sharing with named people. */
+/** Sharing with named people and groups. */
 
 import { api } from "../../site/api.js";
 import { element, find } from "../../site/dom.js";
@@ -9,18 +9,19 @@ import { openDialog } from "./proposal.js";
 
 const path = () => `designs/${stored.id}/shares`;
 
-/** @param {{id: number, email: string, may_edit: boolean}[]} shares */
+/** @param {{id: number, email: string | null, group: string | null, may_edit: boolean}[]} shares */
 function list(shares) {
-  const entries = shares.map(({ id, email, may_edit }) => {
+  const entries = shares.map(({ id, email, group, may_edit }) => {
+    const who = email ?? group;
     const remove = element(
       "button",
-      { type: "button", className: "quiet", ariaLabel: `Remove ${email}` },
+      { type: "button", className: "quiet", ariaLabel: `Remove ${who}` },
       "Remove",
     );
     remove.addEventListener("click", () => attempt(async () => list(await api("DELETE", `${path()}/${id}`))));
-    return element("li", { className: "row spread" }, `${email} may ${may_edit ? "edit" : "view"}`, remove);
+    return element("li", { className: "row spread" }, `${who} may ${may_edit ? "edit" : "view"}`, remove);
   });
-  const nobody = element("li", { className: "muted" }, "Only you can see this design.");
+  const nobody = element("li", { className: "muted" }, "You have not shared this design.");
   find("#shares").replaceChildren(...(entries.length ? entries : [nobody]));
 }
 
@@ -32,7 +33,7 @@ export async function openSharing() {
 }
 
 onSubmit("#share form", async (form) => {
-  const { email, right } = valuesOf(form);
-  list(await api("POST", path(), { email, may_edit: right === "edit" }));
+  const { email, group, right } = valuesOf(form);
+  list(await api("POST", path(), { email, group: group ? Number(group) : null, may_edit: right === "edit" }));
   form.reset();
 });
