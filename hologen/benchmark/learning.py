@@ -15,11 +15,11 @@ from hologen.benchmark.trials import DRAWN_KINDS, OPTICS, Trials, print_head, pr
 from hologen.fourier import to_levels
 from hologen.methods.search import Search
 from hologen.methods.wgs import weighted, wgs
-from hologen.network.method import PASSES, SHIPPED, load_network, network
+from hologen.network.method import SHIPPED, load_network, network
 from hologen.network.model import Network
 from hologen.pupil import Pupil, best_device
 
-LADDER = sorted({1, 3, PASSES, 8, 12, 20, 32})
+LADDER = (None, 1, 3, 6, 12, 20, 32)  # None is each variant's default
 TIMES = (1, 1.25, 1.5)  # of what `network` takes with its defaults
 
 
@@ -31,7 +31,7 @@ def _variants() -> dict[str, Callable[[Search], Tensor]]:
 
     def without_unet(search: Search) -> Tensor:
         rule = trained.cell.rule(search.asked)
-        return weighted(search, torch.zeros_like(search.asked), search.random_phases(), rule, PASSES)
+        return weighted(search, torch.zeros_like(search.asked), search.random_phases(), rule)
 
     return {
         "network": lambda search: network(search, trained),
@@ -56,17 +56,18 @@ def run(trials: Trials) -> None:
                 result = trials.judged(target, levels, "variant", time.perf_counter() - began)
                 found[v, rung, t] = result.seconds, result.efficiency, result.uniformity
     means = found.mean(2)
-    default_s, default_efficiency, _ = means[0, LADDER.index(PASSES)]
+    default_s, default_efficiency, _ = means[0, 0]
     print(f"Mean efficiency on {len(targets)} targets of 30 to 120 spots.\n")
     times = [f"At {factor * default_s * 1000:.0f} ms" for factor in TIMES]
-    print_head("Variant", f"After {PASSES} passes", *times, f"Time to {default_efficiency:.3f}", "Uniformity")
+    print_head("Variant", "With its defaults", *times, f"Time to {default_efficiency:.3f}", "Uniformity")
     for name, (seconds, efficiency, uniformity) in zip(variants, means.transpose(0, 2, 1), strict=True):
-        seconds, best = np.maximum.accumulate(seconds), np.maximum.accumulate(efficiency)
+        default, order = f"{efficiency[0]:.3f} in {seconds[0] * 1000:.0f} ms", seconds.argsort()
+        seconds, best = seconds[order], np.maximum.accumulate(efficiency[order])
         needed_s = np.interp(default_efficiency, best, seconds, right=np.inf)
         print_row(
             [
                 name,
-                f"{efficiency[LADDER.index(PASSES)]:.3f}",
+                default,
                 *(f"{np.interp(factor * default_s, seconds, best):.3f}" for factor in TIMES),
                 f"{needed_s * 1000:.0f} ms" if np.isfinite(needed_s) else "never",
                 f"{uniformity.mean():.4f}",

@@ -32,6 +32,7 @@ def _stride(places: np.ndarray, about: float, pixels: int) -> int:
     """
     counts = np.bincount(np.round(places * _BINS).astype(int) % _BINS, minlength=_BINS)
     ghosts = np.abs(np.fft.rfft(counts)[: pixels // 2]) ** 4
+    ghosts *= np.exp(-np.linspace(0, 6, len(ghosts)))  # so that near misses count too
     about = min(about, pixels / 32)
     strides = range(max(1, round(0.8 * about)), max(1, round(1.25 * about)) + 1)
     return min(strides, key=lambda n: n * ghosts[n::n].sum())

@@ -14,7 +14,6 @@ from hologen.network.recipe import NetworkRecipe
 from hologen.training.weights import load_weights
 
 SHIPPED = Path(__file__).with_name("weights.safetensors")
-PASSES = 5
 
 
 def load_network(path: Path, device: torch.device) -> tuple[Network, str]:
@@ -37,4 +36,4 @@ def _load(path: Path, changed_ns: int, device: torch.device) -> tuple[Network, s
 
 def network(search: Search, model: Network) -> Tensor:
     boost, phase = model.starter(search.spots, search.asked, search.random_phases())
-    return weighted(search, boost, phase, model.cell.rule(search.asked), PASSES)
+    return weighted(search, boost, phase, model.cell.rule(search.asked))

@@ -9,7 +9,6 @@ from torch import Tensor
 from hologen.fourier import FourierLayer
 from hologen.methods.climbing import climb
 from hologen.methods.search import Search
-from hologen.network.method import PASSES
 from hologen.network.model import Network
 from hologen.network.recipe import NetworkRecipe
 from hologen.optics import Optics
@@ -19,6 +18,7 @@ from hologen.training.recipe import Draw
 
 # Benchmarks use seeds below these.
 VALIDATION_SEEDS, TRAINING_SEEDS = 10_000, 100_000
+VALIDATION_PASSES = 5
 PIXELS_PER_SPOT = 700
 
 
@@ -42,7 +42,7 @@ class NetworkTask:
 
     def validate(self) -> dict[str, float]:
         seeds = range(VALIDATION_SEEDS, VALIDATION_SEEDS + self._recipe.validation_samples)
-        results = [self._solve(seed, PASSES) for seed in seeds]
+        results = [self._solve(seed, VALIDATION_PASSES) for seed in seeds]
         return {name: float(np.mean([float(result[name]) for result in results])) for name in results[0]}
 
     def _solve(self, seed: int, passes: int) -> dict[str, Tensor]:
