@@ -1,21 +1,14 @@
 """The parts of the embedded lab that production runs as services: workers, the tick and a simulated rig."""
 
 import logging
-import os
-import subprocess
-import sys
 import threading
 import time
-from pathlib import Path
 
 from celery import Celery
-from django.conf import settings
 from django.db import connection
 
-from hologen.procedures.shipped import shipped_calibrations
 from labsite.celery import QUEUES
-from labsite.rigs import calibrations, control
-from labsite.rigs.models import Calibration, Rig
+from labsite.rigs.models import Rig
 from labsite.runs.recovery import tick
 
 logger = logging.getLogger(__name__)
@@ -48,22 +41,3 @@ def start_workers() -> None:
 def simulated_rig() -> Rig:
     defaults = {"name": "Simulated bench", "simulated": True, "operators_only": False}
     return Rig.objects.get_or_create(embedded=True, defaults=defaults)[0]
-
-
-def start_rig(rig: Rig, rig_file: Path, port: int) -> subprocess.Popen:
-    """The worker leaves when its input closes, so it cannot outlive the lab."""
-    command = [sys.executable, "-m", "hardware", "run", str(rig_file.resolve()), "--exit-with-stdin"]
-    link = {"HOLOLAB_URL": f"http://127.0.0.1:{port}", "HOLOLAB_RIG_TOKEN": control.issue_token(rig)}
-    return subprocess.Popen(
-        [*command, "--state", str(settings.DATA / "rig")],
-        stdin=subprocess.PIPE,
-        env=os.environ | link,
-        cwd=settings.PACKAGE.parent,
-        start_new_session=True,  # Ctrl-C is for the lab, which then ends the worker in good order.
-    )
-
-
-def install_shipped_calibrations(rig: Rig) -> None:
-    if not rig.calibrations.filter(bench_digest=rig.bench.digest).exists():
-        for made in shipped_calibrations(rig.bench):
-            calibrations.add(rig, made, Calibration.Source.SHIPPED)

@@ -7,31 +7,54 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from labsite.accounts.models import User
+from labsite.bookings.holding import arrive
 from labsite.layers import broadcast
 from labsite.rigs.access import Unavailable, require_ready
 from labsite.rigs.control import change
 from labsite.rigs.events import nudge, viewers_of
 from labsite.rigs.models import Rig
-from labsite.runs.queue import holder_of
+from labsite.runs.queue import holder_of, others_wait
+from labsite.runs.timetable import Timetable
 
 HOLD = timedelta(seconds=10)
+# How long someone who has not booked the rig may keep others' runs waiting.
+TURN_S = 300
 
 
 def held(rig_id: int, key: str) -> QuerySet[Rig]:
     return Rig.objects.filter(pk=rig_id, console_key=key, console_until__gt=Now())
 
 
+def has_booked(user: User, timetable: Timetable) -> bool:
+    booking = timetable.own(user.pk, timetable.now)
+    return booking is not None and (booking.maintenance or booking.holder_id == user.pk)
+
+
 @transaction.atomic
 def take(user: User, rig_id: int, key: str) -> None:
-    """An operator may take the console from anyone, and a person from their own other window."""
+    """A person may take the console from their own other window, and an operator from anyone. So may the
+    holder of the booking, who also goes before its guests' runs, once the one in hand has ended.
+    """
     rig = Rig.objects.select_for_update(no_key=True).get(pk=rig_id)
     require_ready(rig)
-    if holder_of(rig):
-        raise Unavailable(f"A run is using {rig}. Take control when it has ended.")
-    if rig.console_held and rig.console_holder != user and not user.is_operator:
-        raise Unavailable(f"{rig.console_holder} has control. You can watch until they let go.")
+    timetable = Timetable(rig)
+    if bar := timetable.bar(user):
+        raise Unavailable(bar)
+    if not has_booked(user, timetable):
+        if holder_of(rig):
+            raise Unavailable(f"A run is using {rig}. Take control when it has ended.")
+        if rig.console_held and rig.console_holder != user and not user.is_operator:
+            raise Unavailable(f"{rig.console_holder} has control. You can watch until they let go.")
     change(rig, console_holder=user, console_key=key, console_until=Now() + HOLD)
     broadcast(viewers_of(rig_id), {"type": "review"})
+    if booking := timetable.own(user.pk, timetable.now):
+        arrive(booking)
+
+
+def must_let_go(user: User, timetable: Timetable, held_s: float) -> bool:
+    if timetable.rig.obstacle or timetable.bar(user):
+        return True
+    return held_s > TURN_S and not has_booked(user, timetable) and others_wait(timetable, user.pk)
 
 
 def keep(rig_id: int, key: str) -> None:

@@ -14,6 +14,7 @@ from labsite.rigs.access import get_rig
 from labsite.rigs.events import group_of, viewers_of
 from labsite.rigs.models import Rig
 from labsite.runs.queue import holder_of
+from labsite.runs.timetable import Timetable
 
 # Frames on their way to one viewer. Past this, only the newest is kept until the viewer catches up.
 IN_FLIGHT = 3
@@ -33,23 +34,33 @@ class ConsoleSocket(PersonSocket):
         self.in_flight = 0
         self.newest: bytes | None = None
         self.commanded_at = [0.0]
+        self.held_since = 0.0
 
     def rig(self) -> Rig:
         return get_rig(self.person(), self.rig_id)
 
     def look(self) -> dict[str, Any]:
-        rig = self.rig()
+        user, now = self.person(), time.monotonic()
+        rig = get_rig(user, self.rig_id)
+        timetable, running = Timetable(rig), holder_of(rig) is not None
         holds = rig.console_held and rig.console_key == self.key
-        if holds and (rig.obstacle or time.monotonic() - self.commanded_at[-1] > IDLE_S):
+        if not holds:
+            self.held_since = now
+        elif now - self.commanded_at[-1] > IDLE_S or holding.must_let_go(
+            user, timetable, now - self.held_since
+        ):
             holding.release(rig.pk, self.key)
             return self.look()
-        if holds:
+        else:
             holding.keep(rig.pk, self.key)
         return {
             "type": "status",
-            "holding": holds,
-            "holder": str(rig.console_holder) if rig.console_held else None,
-            "running": holder_of(rig) is not None,
+            "holding": holds and not running,
+            "next": holds and running,
+            "holder": str(rig.console_holder) if rig.console_held and not running else None,
+            "running": running,
+            "booked": holding.has_booked(user, timetable),
+            "barred": timetable.bar(user),
             "obstacle": rig.obstacle,
             "simulated": rig.simulated,
         }

@@ -1,10 +1,10 @@
 """Who may see and use a rig. Pages, the API and sockets all ask here."""
 
-from django.db.models import QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from hologen.errors import InputError
-from labsite.accounts.models import User
+from labsite.accounts.models import Group, User
 from labsite.rigs.models import Rig
 
 
@@ -15,7 +15,11 @@ class Unavailable(InputError):
 def visible_rigs(user: User) -> QuerySet[Rig]:
     if not user.is_active:
         return Rig.objects.none()
-    return Rig.objects.all() if user.is_operator else Rig.objects.filter(operators_only=False)
+    if user.is_operator:
+        return Rig.objects.all()
+    rigs = Rig.objects.filter(operators_only=False)
+    in_a_class = Exists(user.groups.filter(kind=Group.Kind.CLASS))
+    return rigs if user.may_teach else rigs.filter(Q(practice=False) | in_a_class)
 
 
 def get_rig(user: User, rig_id: int) -> Rig:

@@ -16,6 +16,7 @@ class RigOut(Schema):
     id: int
     name: str
     simulated: bool
+    practice: bool
     online: bool
     obstacle: str | None
     emergency_stop: str

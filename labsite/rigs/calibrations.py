@@ -9,7 +9,9 @@ from django.db.models import Max
 from hologen import procedures
 from hologen.errors import InputError
 from hologen.procedures import Bench, Setup, read_calibration
+from hologen.procedures.shipped import shipped_calibrations
 from labsite import storage
+from labsite.accounts import audit
 from labsite.accounts.access import require_operator
 from labsite.accounts.models import User
 from labsite.rigs.models import Calibration, Rig
@@ -61,8 +63,17 @@ def add(rig: Rig, made: procedures.Calibration, source: Calibration.Source) -> C
     )
 
 
+def install_shipped(rig: Rig) -> None:
+    if not rig.calibrations.filter(bench_digest=rig.bench.digest).exists():
+        for made in shipped_calibrations(rig.bench):
+            add(rig, made, Calibration.Source.SHIPPED)
+
+
 def set_withdrawn(user: User, calibration: Calibration, withdrawn: bool) -> None:
     """Go back to the version before, or forward again. Runs keep the versions that they pinned."""
     require_operator(user, "withdraw a calibration")
     calibration.withdrawn = withdrawn
     calibration.save(update_fields=["withdrawn"])
+    audit.record(
+        user, f"{'withdrew' if withdrawn else 'restored'} a calibration of", calibration.rig, str(calibration)
+    )

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from hardware.messages import Hello, Status
+from labsite.rigs.calibrations import install_shipped
 from labsite.rigs.control import change, raise_stop
 from labsite.rigs.models import Rig
 
@@ -30,6 +31,8 @@ class Connection:
         if rig is None:
             raise Replaced("The rig's token has been revoked.")
         simulated = hello.description.simulated
+        if rig.practice and not simulated:
+            raise Replaced(f"{rig} is for homework, so it must be simulated.")
         change(
             rig,
             epoch=rig.epoch + 1,
@@ -40,6 +43,8 @@ class Connection:
             operators_only=rig.operators_only or (rig.simulated and not simulated),
             connected=False,
         )
+        if simulated and (rig.embedded or rig.practice):
+            install_shipped(rig)
         return cls(rig.pk, token_digest, rig.epoch)
 
     @property

@@ -9,6 +9,7 @@ from django.db.models.functions import Now
 from django.dispatch import Signal
 
 from hologen.errors import InputError
+from labsite.accounts import audit
 from labsite.accounts.access import require_operator
 from labsite.accounts.models import User
 from labsite.accounts.tokens import digest, new_secret
@@ -37,24 +38,30 @@ def issue_token(rig: Rig) -> str:
 def revoke_token(user: User, rig: Rig) -> None:
     require_operator(user, "revoke a rig's token")
     change(rig, token_digest="", connected=False)
+    audit.record(user, "revoked the token of", rig)
 
 
 def set_open(user: User, rig: Rig, is_open: bool) -> None:
     require_operator(user, "decide who uses a rig")
     change(rig, operators_only=not is_open)
+    audit.record(user, "opened" if is_open else "restricted", rig)
 
 
 def set_attended(user: User, rig: Rig, attended: bool) -> None:
     require_operator(user, "attend a rig")
     change(rig, attended_until=Now() + ATTENDANCE if attended else None)
+    audit.record(user, "attended" if attended else "left", rig)
 
 
 @transaction.atomic
 def raise_stop(user: User | None, rig: Rig, stop_id: str = "") -> None:
     """Latch the emergency stop. Whoever may see a rig may stop it; `user` is None for a stop at the bench."""
+    if rig.practice and user:
+        require_operator(user, "stop the practice rig, which has no laser and serves every course")
     stop_id = stop_id or uuid.uuid4().hex
     if Rig.objects.filter(pk=rig.pk, emergency_stop="").update(emergency_stop=stop_id, stopped_by=user):
         change(rig, console_until=None)
+        audit.record(user, "raised the emergency stop of", rig)
         stopped.send(Rig, rig=rig)
 
 
@@ -64,4 +71,5 @@ def clear_stop(user: User, rig: Rig, stop_id: str) -> None:
     latched = Rig.objects.filter(pk=rig.pk, emergency_stop=stop_id).exclude(emergency_stop="")
     if not latched.update(emergency_stop="", cleared_stop=stop_id, stopped_by=None):
         raise InputError("The emergency stop has changed since you looked. Look again before you clear it.")
+    audit.record(user, "cleared the emergency stop of", rig)
     nudge(rig.pk)

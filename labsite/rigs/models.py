@@ -25,6 +25,7 @@ class Rig(models.Model):
 
     name = models.CharField(max_length=100, unique=True)
     embedded = models.BooleanField(default=False, help_text="Its worker is started by the lab command")
+    practice = models.BooleanField(default=False, help_text="Simulated, for courses, and never booked")
     token_digest = models.CharField(max_length=64, blank=True, db_index=True)
     operators_only = models.BooleanField(default=True)
     attended_until = models.DateTimeField(null=True, help_text="An operator is at the bench")
@@ -38,6 +39,7 @@ class Rig(models.Model):
     seen_at = models.DateTimeField(null=True)
     aligning = models.BooleanField(default=False)
     fault = models.TextField(blank=True)
+    capture_s = models.FloatField(default=1, help_text="A capture's usual time, besides exposing")
 
     emergency_stop = models.CharField(max_length=200, blank=True, help_text="The id of the latched stop")
     cleared_stop = models.CharField(max_length=200, blank=True)

@@ -4,6 +4,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from hologen.procedures import still_to_calibrate
+from labsite.accounts import audit
 from labsite.accounts.access import person, require_operator
 from labsite.notices import refusals_shown
 from labsite.rigs import control
@@ -21,13 +22,15 @@ def new_rig(request: HttpRequest) -> HttpResponse:
     require_operator(person(request), "add a rig")
     form = RigForm(request.POST or None)
     if form.is_valid():
-        return show_new_token(request, form.save())
+        audit.record(person(request), "added", form.save())
+        return show_new_token(request, form.instance)
     return render(request, "rigs/new.html", {"form": form})
 
 
 @never_cache
 def show_new_token(request: HttpRequest, rig: Rig) -> HttpResponse:
     require_operator(person(request), "make a rig's token")
+    audit.record(person(request), "made a token for", rig)
     context = {
         "rig": rig,
         "secret": control.issue_token(rig),

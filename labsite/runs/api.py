@@ -1,26 +1,27 @@
-import mimetypes
 from datetime import datetime
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from ninja import Field, Router, Schema
 
 from labsite.accounts.access import person
+from labsite.bookings.access import get_booking
 from labsite.designs.access import design_for
 from labsite.rigs.access import get_rig
-from labsite.runs import files, states, submit
+from labsite.runs import files, queue_api, states, submit
 from labsite.runs.access import get_run
 from labsite.runs.models import Run, State
 
 router = Router(tags=["runs"])
+router.add_router("", queue_api.router)
 
 
 class RunRequest(submit.Options):
     design: int
     rig: int
     version: int | None = Field(None, ge=1, lt=2**31, description="Of the design; the newest if left out")
+    booking: int | None = Field(None, description="Solve now, and start when this booking does")
 
 
 class CalibrationRequest(Schema):
@@ -50,7 +51,10 @@ class RunOut(Schema):
     method: str
     seed: int
     calibrations: list[PinnedCalibration]
+    prepared_for: int | None = Field(alias="prepared_for_id")
+    booking: int | None = Field(alias="booking_id")
     created_at: datetime
+    started_at: datetime | None
     finished_at: datetime | None
 
     @staticmethod
@@ -63,7 +67,8 @@ def start_run(request: HttpRequest, body: RunRequest) -> Run:
     user = person(request)
     design = design_for(user, body.design)
     version = get_object_or_404(design.versions, number=body.version) if body.version else design.latest
-    return submit.submit(user, get_rig(user, body.rig), version, body)
+    booking = None if body.booking is None else get_booking(user, body.booking)
+    return submit.submit(user, get_rig(user, body.rig), version, body, booking=booking)
 
 
 @router.post("rigs/{int:rig_id}/calibrations", response=RunOut)
@@ -85,14 +90,5 @@ def cancel_run(request: HttpRequest, run_id: int) -> Run:
 
 
 @router.get("runs/{int:run_id}/files/{name}")
-def download(request: HttpRequest, run_id: int, name: str) -> HttpResponse:
-    run = get_run(person(request), run_id)
-    if not name.isprintable():  # PostgreSQL cannot even compare a NUL.
-        raise Http404
-    response = HttpResponse(
-        files.read(run, name), mimetypes.guess_type(name)[0] or "application/octet-stream"
-    )
-    label = f"run-{run.pk}-{'simulated-' if run.simulated else ''}{name}"
-    response["Content-Disposition"] = content_disposition_header(True, label) or ""
-    response["Cache-Control"] = "private, max-age=3600" if run.finished else "no-store"
-    return response
+def download(request: HttpRequest, run_id: int, name: str) -> HttpResponseBase:
+    return files.attachment(get_run(person(request), run_id), name)

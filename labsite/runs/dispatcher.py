@@ -1,6 +1,5 @@
 """What the site says to one connected rig. Blocking code: each method gives the messages to send."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -8,14 +7,18 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from hardware.messages import Done, Failed, Frame, FromSite, Heartbeat, Hello, ProtocolError, Stop
+from labsite.layers import broadcast
 from labsite.rigs.connection import Connection
+from labsite.rigs.control import change
+from labsite.rigs.events import viewers_of
+from labsite.runs.cutting import cut_short
+from labsite.runs.leases import explain
 from labsite.runs.models import Run, State
-from labsite.runs.queue import claim_next
+from labsite.runs.queue import claim_next, holder_of
 from labsite.runs.recovery import INTERRUPTED
 from labsite.runs.states import Superseded, end, move, renew
+from labsite.runs.timetable import Timetable
 from labsite.runs.visit import Visit
-
-logger = logging.getLogger(__name__)
 
 CAUSES = {
     "limit": "The rig refused the capture.",
@@ -40,17 +43,39 @@ class Dispatcher:
             rig = self.connection.rig()
             stops = {"emergency_stop": rig.emergency_stop or None, "cleared_stop": rig.cleared_stop or None}
             replies: list[FromSite] = [Heartbeat.model_validate(stops)]
-            if self.visit and (rig.obstacle or not renew(self.visit.run)):
-                replies += self.abandon(rig.obstacle or "")
-            if self.console_key and not rig.obeys_console(self.console_key):
-                self.console_key = ""
-                replies.append(Stop())
-            run = None if self.visit else claim_next(rig)
+            timetable = Timetable(rig)
+            replies += self.review_visit(timetable) + self.review_console(timetable)
+            run = None if self.visit else claim_next(timetable)
         if run:
             self.visit = Visit(run)
             with self.guarded(replies):
                 replies.append(self.visit.next_list())
         return replies
+
+    def review_visit(self, timetable: Timetable) -> list[FromSite]:
+        rig = timetable.rig
+        if self.visit is None:
+            # A run between two rounds lets go as well. Its next step may yet turn out to be its result.
+            if (holder := holder_of(rig)) and timetable.bar(holder.owner):
+                rig.runs.filter(pk=holder.pk).update(holds_rig_until=None)
+            return []
+        if rig.obstacle or not renew(self.visit.run):
+            return self.abandon(rig.obstacle or "")
+        if bar := timetable.bar(self.visit.run.owner):
+            cut_short(self.visit.run, bar)
+            self.visit = None
+            return [Stop()]
+        return []
+
+    def review_console(self, timetable: Timetable) -> list[FromSite]:
+        rig = timetable.rig
+        if rig.console_held and rig.console_holder and timetable.bar(rig.console_holder):
+            change(rig, console_until=None)
+            broadcast(viewers_of(rig.pk), {"type": "review"})
+        if self.console_key and not rig.obeys_console(self.console_key):
+            self.console_key = ""
+            return [Stop()]
+        return []
 
     def hear(self, message: Frame | Done | Failed) -> list[FromSite]:
         replies: list[FromSite] = []
@@ -69,10 +94,13 @@ class Dispatcher:
 
     @transaction.atomic
     def admit_console(self, key: str) -> bool:
-        admitted = self.visit is None and self.connection.rig().obeys_console(key)
-        if admitted:
-            self.console_key = key
-        return admitted
+        rig = self.connection.rig()
+        if self.visit or holder_of(rig) or not rig.obeys_console(key):
+            return False
+        if rig.console_holder is None or Timetable(rig).bar(rig.console_holder):
+            return False
+        self.console_key = key
+        return True
 
     @contextmanager
     def guarded(self, replies: list[FromSite]) -> Iterator[None]:
@@ -82,8 +110,8 @@ class Dispatcher:
         except (Superseded, ProtocolError) as error:
             replies += self.abandon(str(error))
         except Exception as error:
-            logger.exception("A capture failed on rig %s", self.connection.rig_id)
-            replies += self.abandon(f"The lab could not store the capture ({type(error).__name__}).")
+            assert self.visit
+            replies += self.abandon(explain(error, self.visit.run))
 
     def abandon(self, error: str) -> list[FromSite]:
         """Fail the run in hand, unless it has ended already."""

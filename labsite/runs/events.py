@@ -3,15 +3,14 @@
 from typing import Any
 
 from labsite.layers import broadcast
-from labsite.rigs.models import Rig
-from labsite.runs.models import Run, State
+from labsite.runs.models import Frame, Run
 
 
 def group_of(run_id: int) -> str:
     return f"run.{run_id}"
 
 
-def describe(run: Run) -> dict[str, Any]:
+def describe(run: Run, waiting_for: str = "") -> dict[str, Any]:
     rounds = list(run.rounds.values("label", "figures"))
     return {
         "state": run.state,
@@ -19,15 +18,8 @@ def describe(run: Run) -> dict[str, Any]:
         "simulated": run.simulated,
         "label": rounds[-1]["label"] if rounds else "",
         "rounds": [row["figures"] for row in rounds if row["figures"]],
-        "waiting_for": waiting_for(run),
+        "waiting_for": waiting_for,
     }
-
-
-def waiting_for(run: Run) -> str:
-    if run.state != State.WAITING:
-        return ""
-    rig = Rig.objects.get(pk=run.rig_id)
-    return rig.obstacle or (f"Someone is using {rig} at its live console." if rig.console_held else "")
 
 
 def announce_state(run: Run) -> None:
@@ -39,5 +31,9 @@ def announce_progress(run: Run, **figures: float) -> None:
     broadcast(group_of(run.pk), {"type": "run.progress", "turn": run.turn, "content": content})
 
 
-def announce_preview(run: Run) -> None:
-    broadcast(group_of(run.pk), {"type": "run.preview"})
+def announce_preview(run: Run, frame: Frame, picture: bytes, after: int) -> None:
+    """`after` is the frame of the preview before. A watcher who has that one needs no query."""
+    preview = (frame.plane, frame.readback["z_um"], picture)
+    broadcast(
+        group_of(run.pk), {"type": "run.preview", "frame": frame.pk, "after": after, "preview": preview}
+    )

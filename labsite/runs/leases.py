@@ -1,19 +1,22 @@
 """How a Celery worker takes up a run and keeps it."""
 
 import copy
+import errno
 import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
 
 from hologen.errors import InputError
 from labsite.runs.models import Run, State
-from labsite.runs.states import JOBS, Superseded, move, renew
+from labsite.runs.states import Superseded, move, renew
 
 logger = logging.getLogger(__name__)
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Lease(threading.Thread):
@@ -27,7 +30,7 @@ class Lease(threading.Thread):
     def run(self) -> None:
         # Twice a second at least, because a failed renewal is also how the work learns of a cancellation.
         while not self.over.wait(min(0.5, settings.LEASE_S / 4)):
-            with suppress(DatabaseError):
+            with suppress(DatabaseError, InterfaceError):
                 if not renew(self.held):
                     self.over.set()
             connection.close()
@@ -37,25 +40,34 @@ class Lease(threading.Thread):
             raise Superseded
 
 
-def work_on(run_id: int, working: State, work: Callable[[Run, Lease], None]) -> None:
-    """Claim the run if it still waits for this job, and do the work. An error fails the run."""
-    waiting = [state for state, job in JOBS.items() if job == JOBS[working]]
-    run = Run.objects.filter(pk=run_id, state__in=waiting, claimed=False).first()
-    if run is None:
-        return
-    with suppress(Superseded):
+def work_on(run: Run, working: State, work: Callable[[Run, Lease], None]) -> bool:
+    """Claim the run and do the work. False if someone else has moved it since the caller saw it."""
+    try:
         move(run, working, claimed=True)
-        lease = Lease(run)
-        lease.start()
-        try:
-            work(run, lease)
-        except Superseded:
-            raise
-        except InputError as error:
-            move(lease.held, State.FAILED, error=str(error))
-        except Exception as error:
-            logger.exception("%s failed while %s", run, working)
-            problem = f"The lab's software failed while {working} ({type(error).__name__})."
-            move(lease.held, State.FAILED, error=f"{problem} An operator will find the details in the log.")
-        finally:
-            lease.over.set()
+    except Superseded:
+        return False
+    lease = Lease(run)
+    lease.start()
+    try:
+        work(run, lease)
+    except Superseded:
+        pass
+    except (OperationalError, InterfaceError):
+        logger.exception("%s lost the database while %s, and is taken up again after its lease", run, working)
+    except Exception as error:
+        with suppress(Superseded):
+            move(lease.held, State.FAILED, error=explain(error, run))
+    finally:
+        lease.over.set()
+    return True
+
+
+def explain(error: Exception, run: Run) -> str:
+    """The reason that the run's owner is given. Only the log gets the details of a fault."""
+    if isinstance(error, InputError):
+        return str(error)
+    logger.error("%s failed while %s", run, run.state, exc_info=error)
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        return "The lab's disk is full. Run it again when an operator has made room."
+    problem = f"The lab's software failed while {run.state} ({type(error).__name__})."
+    return f"{problem} An operator will find the details in the log."

@@ -7,6 +7,7 @@ from django.db.models.functions import Now
 from hologen.optics import Optics
 from hologen.target import Target
 from labsite.accounts.models import Group, User
+from labsite.bookings.models import Booking
 from labsite.designs.models import DesignVersion
 from labsite.rigs.models import Calibration, Rig
 
@@ -25,6 +26,22 @@ class State(models.TextChoices):
 FINAL = (State.DONE, State.FAILED, State.CANCELLED)
 
 
+class FairShare(models.Model):
+    """One person's or one team's turn-taking at one rig. The share that has been due longest goes next."""
+
+    rig = models.ForeignKey(Rig, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=32)
+    solve_due = models.DateTimeField(db_default=Now())
+    rig_due = models.DateTimeField(db_default=Now())
+    analyse_due = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["rig", "key"], name="one_share_of_a_rig")]
+
+    def __str__(self) -> str:
+        return f"Share of {self.key}"
+
+
 class Run(models.Model):
     """One procedure on one rig, with all that it depended on. Only `states` changes its state."""
 
@@ -37,6 +54,19 @@ class Run(models.Model):
     seed = models.BigIntegerField(default=0)
     longest_s = models.FloatField(help_text="How long it may keep the rig")
     reserved_bytes = models.BigIntegerField(help_text="Disk space kept for it until it ends")
+
+    group = models.ForeignKey(
+        Group, models.SET_NULL, null=True, related_name="runs", help_text="The team that it was made for"
+    )
+    fair_share = models.ForeignKey(FairShare, models.SET_NULL, null=True, related_name="runs")
+    rank = models.BigIntegerField(null=True, help_text="Orders its owner's runs in place of its id")
+    prepared_for = models.ForeignKey(Booking, models.PROTECT, null=True, related_name="prepared_runs")
+    booking = models.ForeignKey(
+        Booking, models.PROTECT, null=True, related_name="runs", help_text="The one in which it started"
+    )
+    usual_rounds = models.PositiveIntegerField(default=1)
+    usual_captures = models.PositiveIntegerField(default=1)
+    exposing_s = models.FloatField(default=0, help_text="In its newest round")
 
     simulated = models.BooleanField()
     bench = models.JSONField(help_text="The rig's description when the run was accepted")
@@ -55,6 +85,7 @@ class Run(models.Model):
     report = models.JSONField(null=True)
     produced = models.ManyToManyField(Calibration, related_name="made_by")
     created_at = models.DateTimeField(db_default=Now())
+    started_at = models.DateTimeField(null=True, help_text="When it first had the rig")
     finished_at = models.DateTimeField(null=True)
 
     imported = models.BooleanField(default=False, help_text="Made in another lab, so its rig is a stand-in")
@@ -101,6 +132,9 @@ class Round(models.Model):
     figures = models.JSONField(
         default=dict, help_text="Measured in this round, for plots that follow the run"
     )
+
+    began_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True, help_text="Set once all of its frames are stored")
 
     class Meta:
         ordering = ["number"]

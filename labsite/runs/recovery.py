@@ -1,16 +1,25 @@
 """`tick` takes up what a crash, a restart or a lost message left behind. It is safe to run twice at once."""
 
+import math
 from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
+from django.core.cache import cache
+from django.db.models import Q
 from django.db.models.functions import Now
 
-from labsite.rigs.models import still
+from labsite.bookings import clock
+from labsite.bookings.models import STANDING
+from labsite.bookings.models import State as BookingState
+from labsite.rigs.events import nudge
 from labsite.runs.models import FINAL, Run, State
-from labsite.runs.states import JOBS, Superseded, end, enqueue, move, renew
+from labsite.runs.shares import not_started
+from labsite.runs.states import JOBS, Superseded, end, move, summon, unclaimed
 
 MAX_CRASHES = 3
+# Long enough for a restart of the site or of the rig's PC.
+OFFLINE_LEASES = 20
 INTERRUPTED = "The link to the rig was lost during the capture. The frames so far are kept; run it again."
 
 
@@ -19,26 +28,45 @@ def tick() -> None:
         end(
             run, State.FAILED, f"The run kept the rig for longer than the {run.longest_s:,.0f} s it declared."
         )
-    for run in Run.objects.exclude(state__in=FINAL).filter(lease_until__lt=Now()).select_related("rig"):
+    working = (State.SOLVING, State.CAPTURING, State.ANALYSING)
+    for run in Run.objects.filter(state__in=working, claimed=True, lease_until__lt=Now()):
         with suppress(Superseded):
             recover(run)
+    for job in set(JOBS.values()):
+        summon_again(job)
+    end_stranded()
+    clock.tick()
 
 
 def recover(run: Run) -> None:
     if run.state == State.CAPTURING:
         # Hardware never moves again unasked.
         move(run, State.FAILED, error=INTERRUPTED)
-    elif run.state not in JOBS:
-        grace = timedelta(seconds=2 * settings.LEASE_S)
-        if not still(run.rig.seen_at and run.rig.seen_at + grace):
-            problem = f"{run.rig} went offline while the run waited for it."
-            move(run, State.FAILED, error=f"{problem} Run it again when the rig is back.")
-        renew(run)
-    elif not run.claimed:
-        renew(run)
-        enqueue(run)
     elif run.crashes + 1 < MAX_CRASHES:
         move(run, State(run.state), crashes=run.crashes + 1)
     else:
         problem = f"The worker died {MAX_CRASHES} times while {run.state} this run."
         move(run, State.FAILED, error=f"{problem} The design may need more memory than the lab has.")
+
+
+def summon_again(job: str) -> None:
+    """Runs have waited a whole lease for a worker: their tasks are lost, or the workers are busy."""
+    overdue = unclaimed(job).filter(lease_until__lt=Now())
+    for run in overdue.exclude(holds_rig_until=None):
+        # The rig does not stand idle meanwhile. The run gets it back first.
+        overdue.filter(pk=run.pk).update(holds_rig_until=None)
+        nudge(run.rig_id)
+    if overdue.exists() and cache.add(f"summoned.{job}", True, math.ceil(settings.LEASE_S)):
+        summon(job, drain=True)
+
+
+def end_stranded() -> None:
+    gone = Q(rig__seen_at__lt=Now() - timedelta(seconds=OFFLINE_LEASES * settings.LEASE_S))
+    waiting = Run.objects.filter(gone, state=State.WAITING, lease_until__lt=Now())
+    for run in waiting.exclude(prepared_for__end__gt=Now()):
+        problem = f"{run.rig} went offline while the run waited for it."
+        end(run, State.FAILED, f"{problem} Run it again when the rig is back.")
+    unfinished = Run.objects.filter(state__in=set(State) - set(FINAL), prepared_for__isnull=False)
+    unconfirmed = not_started(unfinished).exclude(prepared_for__state=BookingState.CONFIRMED)
+    for run in unconfirmed.exclude(prepared_for__state__in=STANDING, prepared_for__end__gt=Now()):
+        end(run, State.CANCELLED, "The booking for which it was prepared was given up. The design is kept.")

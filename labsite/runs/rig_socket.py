@@ -51,6 +51,8 @@ class RigSocket(Socket):
             case Frame() | Done() | Failed() as message, Dispatcher() as dispatcher:
                 if dispatcher.visit:
                     await self.tell(await in_thread(dispatcher.hear, message))
+                    if dispatcher.visit is None:
+                        await self.review()
                 else:
                     await self.show({"type": "live.end", **message.model_dump(include={"id", "reason"})})
             case _:

@@ -5,19 +5,21 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Expression, F
+from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
 
 from hologen.errors import InputError
+from labsite.accounts.models import User
 from labsite.celery import app
 from labsite.rigs.events import nudge
 from labsite.rigs.models import Rig
 from labsite.runs.events import announce_state
 from labsite.runs.models import FINAL, Run, State
+from labsite.runs.shares import Stage
 from labsite.runs.signals import ended
 
 # The states that wait for a Celery worker, and the task that takes each up.
-JOBS: dict[str, str] = {State.QUEUED: "solve", State.SOLVING: "solve", State.ANALYSING: "analyse"}
+JOBS: dict[str, Stage] = {State.QUEUED: "solve", State.SOLVING: "solve", State.ANALYSING: "analyse"}
 
 
 class Superseded(Exception):
@@ -28,11 +30,14 @@ def new_lease() -> Expression:
     return Now() + timedelta(seconds=settings.LEASE_S)
 
 
-def enqueue(run: Run) -> None:
-    """Safe to lose, since `tick` sends it again, and safe to repeat, since only one worker can claim it."""
-    job = JOBS[run.state]
+def unclaimed(job: str) -> QuerySet[Run]:
+    return Run.objects.filter(state__in=[state for state in JOBS if JOBS[state] == job], claimed=False)
+
+
+def summon(job: str, drain: bool = False) -> None:
+    """Safe to lose, since `tick` sends another, and safe to repeat, since only one worker can claim a run."""
     task = f"labsite.runs.tasks.{job}"
-    transaction.on_commit(lambda: app.send_task(task, [run.pk]), robust=True)
+    transaction.on_commit(lambda: app.send_task(task, [drain]), robust=True)
 
 
 def move(run: Run, state: State, *, claimed: bool = False, **fields: Any) -> None:
@@ -52,7 +57,7 @@ def move(run: Run, state: State, *, claimed: bool = False, **fields: Any) -> Non
         if state != before:
             announce_state(run)
         if state in JOBS and not claimed:
-            enqueue(run)
+            summon(JOBS[state])
         elif not claimed:
             nudge(run.rig_id)
 
@@ -84,10 +89,16 @@ def cancel(run: Run) -> None:
 
 
 def end_stopped_runs(rig: Rig, **kwargs: Any) -> None:
-    """Queued runs end too: clearing an emergency stop must not set anything in motion."""
-    for run in rig.runs.exclude(state__in=FINAL).filter(result__isnull=True):
+    """Clearing an emergency stop must set nothing in motion, so only runs for a later booking are spared."""
+    unfinished = rig.runs.exclude(state__in=FINAL).filter(result__isnull=True)
+    for run in unfinished.exclude(prepared_for__start__gt=Now()):
         end(
             run,
             State.FAILED,
             f"The emergency stop of {rig} ended this run. Run it again once that is cleared.",
         )
+
+
+def end_runs_of(user: User, **kwargs: Any) -> None:
+    for run in user.runs.exclude(state__in=FINAL):
+        end(run, State.CANCELLED, "The run was cancelled, because its owner has left.")

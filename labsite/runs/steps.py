@@ -16,6 +16,7 @@ from labsite.rigs import calibrations
 from labsite.rigs.events import nudge
 from labsite.rigs.models import Calibration
 from labsite.runs import rounds
+from labsite.runs.durations import exposing_s
 from labsite.runs.events import announce_progress
 from labsite.runs.files import name_file
 from labsite.runs.leases import Lease
@@ -70,7 +71,7 @@ def plan_round(run: Run, plan: procedures.Round) -> None:
         if row.hologram:
             name_file(run, "phase.png", row.hologram["sha256"])
             name_file(run, "slm.png", row.patterns[0])
-        move(run, State.WAITING)
+        move(run, State.WAITING, exposing_s=exposing_s(row))
 
 
 @transaction.atomic

@@ -6,20 +6,27 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Sum
+from django.utils import timezone
 from pydantic import BaseModel, ConfigDict, Field
 
 import hologen
 from hologen.errors import InputError
 from hologen.procedures import CALIBRATION_ORDER, prepare
+from labsite.accounts import audit
 from labsite.accounts.access import require_operator
-from labsite.accounts.models import User
+from labsite.accounts.models import Group, User
+from labsite.accounts.qualifications import missing_qualification
+from labsite.bookings.models import Booking
 from labsite.designs.models import DesignVersion
 from labsite.rigs import calibrations
 from labsite.rigs.access import Unavailable, get_rig, require_ready
 from labsite.rigs.models import Rig
+from labsite.runs.durations import foresee
 from labsite.runs.models import FINAL, Run
+from labsite.runs.shares import share_for
 from labsite.runs.signals import accepting
-from labsite.runs.states import enqueue, new_lease
+from labsite.runs.states import new_lease, summon
+from labsite.runs.timetable import Timetable
 
 MAX_UNFINISHED = 200
 
@@ -61,11 +68,25 @@ def options_of(run: Run) -> Options:
     )
 
 
-def submit(user: User, rig: Rig, design_version: DesignVersion, options: Options) -> Run:
+def submit(
+    user: User,
+    rig: Rig,
+    design_version: DesignVersion,
+    options: Options,
+    *,
+    group: Group | None = None,
+    booking: Booking | None = None,
+) -> Run:
+    """With a `group` the run takes that team's turns. With a `booking` it starts when that does."""
+    if group and not user.groups.filter(pk=group.pk).exists():
+        raise InputError(f"{user} is not in {group}, so cannot make a run for it.")
+    if booking and not (booking.rig_id == rig.pk and booking.unfinished and booking.admits(user)):
+        raise InputError(f"Runs can be prepared only for a booking of {rig} that admits you and is not over.")
     if options.method not in hologen.METHODS:
         methods = ", ".join(hologen.METHODS)
         raise InputError(f"There is no method {options.method[:40]!r}. Choose from {methods}.")
     run = Run(owner=user, rig=rig, design_version=design_version, method=options.method, seed=options.seed)
+    run.group, run.prepared_for = group, booking
     return accept(run, *options.procedure())
 
 
@@ -73,26 +94,42 @@ def calibrate(user: User, rig: Rig, name: str, parameters: dict[str, Any]) -> Ru
     require_operator(user, "calibrate a rig")
     if name not in (names := [procedure.name for procedure in CALIBRATION_ORDER]):
         raise InputError(f"There is no calibration {name[:40]!r}. Choose from {', '.join(names)}.")
-    return accept(Run(owner=user, rig=rig, method=""), name, parameters)
+    run = accept(Run(owner=user, rig=rig, method=""), name, parameters)
+    audit.record(user, "started a calibration of", rig, name)
+    return run
 
 
 def accept(run: Run, name: str, parameters: dict[str, Any]) -> Run:
     rig = get_rig(run.owner, run.rig_id)
-    require_ready(rig)
+    require_able(run, rig)
     pinned = calibrations.current(rig)
     procedure, job = prepare(name, calibrations.setup_from(rig.bench, pinned), parameters, target=run.target)
     run.procedure, run.parameters = name, job.parameters.model_dump(mode="json")
     run.longest_s, run.reserved_bytes = procedure.longest_s(job), procedure.disk_bytes(job)
     run.simulated, run.bench, run.software_version = rig.simulated, rig.description, hologen.__version__
     run.lease_until = new_lease()
+    foresee(run, procedure, job)
     with transaction.atomic():
         require_room(run)
         accepting.send(Run, run=run)
+        run.fair_share = share_for(run)
         run.save()
         run.calibrations.set(pinned)
-        enqueue(run)
+        summon("solve")
     run.refresh_from_db()
     return run
+
+
+def require_able(run: Run, rig: Rig) -> None:
+    """A run for a later booking needs the rig, and the training, only then."""
+    booking = run.prepared_for
+    if booking and not booking.begun and rig.description:
+        untrained = missing_qualification(booking.answers_for(run.owner), booking.start)
+    else:
+        require_ready(rig)
+        untrained = None if rig.simulated else Timetable(rig).missing_training(run.owner, timezone.now())
+    if untrained and not rig.simulated:
+        raise Unavailable(untrained)
 
 
 def require_room(run: Run) -> None:

@@ -4,19 +4,23 @@ from celery import shared_task
 from celery.signals import worker_ready
 
 from labsite.runs import recovery, steps
-from labsite.runs.leases import work_on
+from labsite.runs.jobs import take_turn
 from labsite.runs.models import State
+from labsite.runs.states import summon
 from labsite.runs.warming import warm_up
 
 
 @shared_task
-def solve(run_id: int) -> None:
-    work_on(run_id, State.SOLVING, steps.take_step)
+def solve(drain: bool = False) -> None:
+    """One run's worth. With `drain` the task is sent on for as long as it finds work."""
+    if take_turn(State.SOLVING, steps.take_step) and drain:
+        summon("solve", drain)
 
 
 @shared_task
-def analyse(run_id: int) -> None:
-    work_on(run_id, State.ANALYSING, steps.analyse)
+def analyse(drain: bool = False) -> None:
+    if take_turn(State.ANALYSING, steps.analyse) and drain:
+        summon("analyse", drain)
 
 
 @shared_task(expires=5)

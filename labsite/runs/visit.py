@@ -4,15 +4,18 @@ import time
 import uuid
 
 from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
 
 from hardware import messages
 from hologen import procedures
 from hologen.analysis.preview import frame_preview
 from labsite import storage
-from labsite.runs import rounds
+from labsite.runs import rounds, shares
+from labsite.runs.durations import learn_pace
 from labsite.runs.events import announce_preview, announce_progress
 from labsite.runs.files import name_file
-from labsite.runs.models import Run, State
+from labsite.runs.models import Frame, Run, State
 from labsite.runs.states import Superseded, move, renew
 from labsite.runs.steps import PROGRESS_EVERY_S
 
@@ -24,9 +27,14 @@ class Visit:
     def __init__(self, run: Run) -> None:
         self.run, self.round = run, run.rounds.latest("number")
         self.captures = [procedures.Capture.model_validate(capture) for capture in self.round.captures]
+        self.setup = rounds.calibration_of(run)
         self.list_id = ""
         self.first = self.sent = self.received = 0
         self.told = 0.0
+        pictured = Frame.objects.filter(round__run=run).exclude(preview_sha256="")
+        self.last_pictured = pictured.aggregate(last=Max("pk", default=0))["last"]
+        self.began_at = timezone.now()
+        run.rounds.filter(pk=self.round.pk).update(began_at=self.began_at)
 
     def next_list(self) -> messages.CaptureList:
         optics = self.run.optics
@@ -49,37 +57,50 @@ class Visit:
         if index != self.received or index >= self.sent:
             raise messages.ProtocolError(f"The rig sent frame {index + 1} out of turn.")
         capture = self.captures[index]
-        area = capture.window or rounds.calibration_of(self.run).bench.camera
+        area = capture.window or self.setup.bench.camera
         if message.pixels.shape != (area.height, area.width):
             raise messages.ProtocolError(f"The rig's frame {index + 1} is not {area.width} × {area.height}.")
         readback = {"z_um": message.z_um, "exposure_ms": message.exposure_ms}
         sha256 = rounds.put_pixels(message.pixels, readback | {"simulated": self.run.simulated})
-        preview = self.preview(procedures.Frame(capture, message.pixels, **readback))
+        picture = self.preview(procedures.Frame(capture, message.pixels, **readback))
+        preview = storage.put(picture) if picture else ""
         with transaction.atomic():
             if not renew(self.run):
                 raise Superseded
-            self.round.frames.create(
+            frame = self.round.frames.create(
                 index=index, sha256=sha256, readback=readback, plane=capture.plane, preview_sha256=preview
             )
             if preview:
                 name_file(self.run, f"plane-{capture.plane}.tif", sha256)
-                announce_preview(self.run)
+                announce_preview(self.run, frame, picture, self.last_pictured)
+                self.last_pictured = frame.pk
         self.received += 1
         if preview or time.monotonic() - self.told > PROGRESS_EVERY_S:
             self.told = time.monotonic()
             announce_progress(self.run, captured=self.received, of=len(self.captures))
 
-    def preview(self, frame: procedures.Frame) -> str:
+    def preview(self, frame: procedures.Frame) -> bytes:
         if frame.capture.plane is None or self.run.target is None:
-            return ""
-        return storage.put(frame_preview(frame, self.run.target, rounds.calibration_of(self.run)))
+            return b""
+        return frame_preview(frame, self.run.target, self.setup)
 
     def finish_list(self) -> bool:
-        """Whether the round is complete. If so the run goes back to its procedure, keeping the rig."""
+        """Whether the round is complete. If so the run goes back to its procedure."""
         if self.received != self.sent:
             raise messages.ProtocolError(f"The rig sent {self.received} frames of {self.sent}.")
         if self.sent < len(self.captures):
             return False
-        # Only feedback solves again. Other steps are short, and must not wait behind someone's long solve.
-        move(self.run, State.SOLVING if self.run.procedure == "feedback" else State.ANALYSING)
+        run, ended_at = self.run, timezone.now()
+        if run.design_version_id:
+            learn_pace(run.rig_id, self.round, (ended_at - self.began_at).total_seconds())
+        with transaction.atomic():
+            if run.design_version_id is None:
+                move(run, State.ANALYSING)
+            elif run.rounds.exclude(figures={}).count() + 1 < run.usual_rounds:
+                move(run, State.SOLVING)
+            else:
+                # Only a bad exposure could call for another round, so the next run need not wait to hear.
+                move(run, State.ANALYSING, holds_rig_until=None)
+            run.rounds.filter(pk=self.round.pk).update(ended_at=ended_at)
+            shares.charge(run, "rig", run.started_at or self.began_at)
         return True

@@ -7,6 +7,7 @@ from labsite.accounts.sockets import PersonSocket
 from labsite.database import in_thread
 from labsite.runs.access import get_run
 from labsite.runs.events import describe, group_of
+from labsite.runs.forecast import place_of
 from labsite.runs.models import FINAL, Frame, State
 
 
@@ -21,7 +22,7 @@ class RunWatcher(PersonSocket):
 
     def look(self) -> tuple[int, dict[str, Any]]:
         run = get_run(self.person(), self.run_id)
-        return run.turn, describe(run)
+        return run.turn, describe(run, str(place_of(run) or ""))
 
     def new_previews(self) -> list[tuple[int, float, bytes]]:
         """Plane, stage position and picture of the newest frame of each plane that has not been sent."""
@@ -41,16 +42,18 @@ class RunWatcher(PersonSocket):
         turn, content = await in_thread(self.look)
         await self.accept()
         await self.tell("snapshot", turn, content)
-        await self.run_preview()
+        await self.catch_up()
 
     async def review(self) -> None:
         turn, content = await in_thread(self.look)
         if content != self.content:
             await self.tell("state", turn, content)
+        if content["state"] == State.CAPTURING:
+            await self.catch_up()
 
     async def tell(self, kind: str, turn: int, content: dict[str, Any]) -> None:
         if content["state"] in FINAL:
-            await self.run_preview()
+            await self.catch_up()
         self.turn, self.content = turn, content
         await self.send_json({"type": kind, **content})
 
@@ -62,9 +65,19 @@ class RunWatcher(PersonSocket):
         if event["turn"] >= self.turn:
             await self.send_json({"type": "progress", **event["content"]})
 
-    async def run_preview(self, event: dict[str, Any] | None = None) -> None:
-        for plane, stage_um, picture in await in_thread(self.new_previews):
-            await self.send_json(
-                {"type": "plane", "state": State.CAPTURING, "plane": plane, "stage_um": stage_um}
-            )
-            await self.send_bytes(picture)
+    async def run_preview(self, event: dict[str, Any]) -> None:
+        if event["after"] == self.last_frame:
+            self.last_frame = event["frame"]
+            await self.show(*event["preview"])
+        elif event["frame"] > self.last_frame:
+            await self.catch_up()
+
+    async def catch_up(self) -> None:
+        for preview in await in_thread(self.new_previews):
+            await self.show(*preview)
+
+    async def show(self, plane: int, stage_um: float, picture: bytes) -> None:
+        await self.send_json(
+            {"type": "plane", "state": State.CAPTURING, "plane": plane, "stage_um": stage_um}
+        )
+        await self.send_bytes(picture)

@@ -48,18 +48,26 @@ function showProblem(detail, ended = false) {
   phaseChanged ||= detail !== "";
 }
 
-/** @param {{holding?: boolean, holder?: string, running?: boolean, obstacle?: string}} status */
+/**
+ * @param {Partial<Record<"holding" | "next" | "running" | "booked", boolean> &
+ *   Record<"holder" | "barred" | "obstacle", string>>} status
+ */
 function showStatus(status) {
   const gained = status.holding && !holding;
   holding = status.holding ?? false;
   let text = "Nobody has control. Take it to see through the camera.";
   if (status.running) text = "A run is using the rig.";
   if (status.holder) text = `${status.holder} has control. You are watching.`;
+  if (status.next) text = "You get control when the run in hand has ended.";
   if (holding) text = "You have control. Runs wait until you let go.";
-  const tone = status.obstacle ? "warning" : holding ? "success" : "";
-  Object.assign(find("#status"), { textContent: status.obstacle ?? text, className: `notice ${tone}` });
-  Object.assign(find("#take"), { hidden: holding, disabled: Boolean(status.obstacle || status.running) });
-  find("#release").hidden = !holding;
+  if (holding && !status.booked) text += " After five minutes, other people's runs go first.";
+  const hindrance = status.obstacle ?? status.barred;
+  const tone = hindrance ? "warning" : holding ? "success" : "";
+  Object.assign(find("#status"), { textContent: hindrance ?? text, className: `notice ${tone}` });
+  const taken = holding || Boolean(status.next);
+  const disabled = Boolean(hindrance || (status.running && !status.booked));
+  Object.assign(find("#take"), { hidden: taken, disabled });
+  find("#release").hidden = !taken;
   for (const part of ["fieldset", "#zoom-in", "#zoom-out"]) find(part).toggleAttribute("disabled", !holding);
   if (holding) view.tabIndex = 0;
   else view.removeAttribute("tabindex");

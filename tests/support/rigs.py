@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import pytest
+from django.core.cache import cache
 
 from hardware import messages
 from hardware.rigfile import SMALL
@@ -11,10 +12,15 @@ from labsite import embedded
 from labsite.designs.versions import create_design
 from labsite.rigs.control import issue_token
 from labsite.rigs.models import Rig
-from labsite.runs import states, tasks
+from labsite.rigs.practice import practice_rig
+from labsite.runs import states, steps
 from labsite.runs.dispatcher import Dispatcher
+from labsite.runs.leases import work_on
+from labsite.runs.models import State
 from labsite.runs.submit import Options, submit
 from tests.support.lab import TARGET
+
+WORK = {"solve": (State.SOLVING, steps.take_step), "analyse": (State.ANALYSING, steps.analyse)}
 
 
 @dataclass
@@ -34,14 +40,15 @@ class HandRig:
         self.dispatcher.connection.record(messages.Status(**status))
         self.rig.refresh_from_db()
 
-    def submit(self, user, target=TARGET, **options):
-        return submit(user, self.rig, create_design(user, target).latest, Options(method="wgs", **options))
+    def submit(self, user, target=TARGET, group=None, booking=None, **options):
+        version, options = create_design(user, target).latest, Options(**{"method": "wgs", **options})
+        return submit(user, self.rig, version, options, group=group, booking=booking)
 
     def work(self, run):
         """Do what Celery would, until the run needs the rig or has ended."""
         run.refresh_from_db()
         while job := states.JOBS.get(run.state):
-            getattr(tasks, job)(run.pk)
+            work_on(run, *WORK[job])
             run.refresh_from_db()
         return run
 
@@ -69,11 +76,21 @@ class HandRig:
         return run
 
 
+def by_hand(rig):
+    hand = HandRig(rig, SimulatedBench.from_file(SMALL))
+    issue_token(rig)
+    hand.connect()
+    return hand
+
+
 @pytest.fixture
 def hand_rig(transactional_db):
     """The small simulated bench: online, open to everyone and calibrated."""
-    hand = HandRig(embedded.simulated_rig(), SimulatedBench.from_file(SMALL))
-    issue_token(hand.rig)
-    hand.connect()
-    embedded.install_shipped_calibrations(hand.rig)
-    return hand
+    cache.clear()
+    return by_hand(embedded.simulated_rig())
+
+
+@pytest.fixture
+def practice_hand_rig(transactional_db):
+    """The same for the courses' rig."""
+    return by_hand(practice_rig())

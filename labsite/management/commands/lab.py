@@ -2,11 +2,10 @@ import asyncio
 import os
 import signal
 import socket
-import subprocess
 import sys
+import threading
 import time
 from argparse import ArgumentParser
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -23,16 +22,15 @@ from labsite.database import in_thread, migrate
 from labsite.rigs.models import Rig
 from labsite.runs.warming import warm_up
 from labsite.server import configure
-
-REFERENCE_BENCH = Path(str(files("hardware") / "benches" / "reference.toml"))
+from labsite.simulation import REFERENCE_BENCH, SimulatedWorker
 
 
 class Server(uvicorn.Server):
-    worker: subprocess.Popen
+    workers: list[SimulatedWorker]
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """The rig leaves first, so that it does not take the end for a lost link."""
-        await asyncio.to_thread(self.worker.communicate)
+        """The rigs leave first, so that they do not take the end for a lost link."""
+        await asyncio.gather(*(asyncio.to_thread(worker.end) for worker in self.workers))
         await super().shutdown(sockets)
 
 
@@ -59,7 +57,9 @@ class Command(BaseCommand):
         # Uvicorn raises the signal again once it has shut down, which must not end in a traceback.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: setattr(self.server, "should_exit", True))
-        with listener, embedded.start_rig(row, rig, self.port) as self.server.worker:
+        self.rig_file, self.url = rig, f"http://127.0.0.1:{self.port}"
+        self.server.workers = [SimulatedWorker(row, rig, self.url)]
+        with listener:
             asyncio.run(self.serve(listener, row))
         # A solo worker cannot be interrupted, and torch aborts if Python ends under it.
         sys.stdout.flush()
@@ -87,14 +87,20 @@ class Command(BaseCommand):
         while not rig.online:
             if self.server.should_exit:
                 return
-            if self.server.worker.poll() is not None:
+            if not self.server.workers[0].is_alive():
                 raise CommandError("The simulated rig did not start. Its own message is above.")
             time.sleep(0.05)
             rig.refresh_from_db()
-        embedded.install_shipped_calibrations(rig)
         warm_up()
         embedded.start_workers()
+        threading.Thread(target=self.await_practice_rig, daemon=True).start()
         operator = User.objects.filter(role=Role.OPERATOR, is_active=True).order_by("pk").first()
         operator = operator or User.objects.create_user("operator@localhost", Role.OPERATOR)
         print(f"Hololab is running, with a simulated rig. This link signs {operator.email} in, once:")
-        print(f"http://127.0.0.1:{self.port}{issue_link(operator)}", flush=True)
+        print(f"{self.url}{issue_link(operator)}", flush=True)
+
+    def await_practice_rig(self) -> None:
+        """A lab with no course is spared a second worker."""
+        while not (row := Rig.objects.filter(practice=True).first()):
+            time.sleep(0.5)
+        self.server.workers.append(SimulatedWorker(row, self.rig_file, self.url))

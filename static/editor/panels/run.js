@@ -6,6 +6,7 @@ import { reason, roundDown } from "../format.js";
 import { attempt, numbersOf, valuesOf } from "../forms.js";
 import { frameAll, room, set, state } from "../model/store.js";
 import { save, stored } from "../saving/autosave.js";
+import { asked, chosenBooking, listBookings } from "./when.js";
 
 const RIG_KEY = "hololab-rig";
 const RETRY_MS = 3000;
@@ -18,6 +19,7 @@ async function chooseRig() {
   const rigId = Number(choice.value);
   const first = !state.limits;
   set({ rigId, limits: null, marks: new Map() });
+  attempt(() => listBookings(rigId));
   const limits = await api("GET", `drafts/limits/${rigId}`);
   if (state.rigId !== rigId) return;
   set({ limits });
@@ -41,7 +43,7 @@ async function listRigs() {
   /** @type {{items: Rig[]}} */
   const { items } = await api("GET", "rigs");
   const rigs = items.filter((rig) => Object.keys(rig.description).length);
-  const wanted = state.rigId || Number(localStorage.getItem(RIG_KEY));
+  const wanted = state.rigId || Number(asked.get("rig") ?? localStorage.getItem(RIG_KEY));
   const chosen = rigs.find((rig) => rig.id === wanted) ?? rigs.find((rig) => rig.online) ?? rigs.at(0);
   const entries = chosen
     ? rigs.map(optionFor)
@@ -74,6 +76,7 @@ export async function run() {
       design: stored.id,
       version: stored.version,
       rig: state.rigId,
+      booking: chosenBooking(),
       ...how,
     });
     location.assign(`/runs/${id}`);

@@ -10,6 +10,7 @@ from labsite.rigs.access import Unavailable
 from labsite.rigs.connection import Replaced
 from labsite.rigs.models import Rig
 from tests.support.people import signed_in
+from tests.support.timetables import train
 
 
 def act(user, rig, action, **fields):
@@ -69,6 +70,7 @@ def test_a_simulated_rig_that_turns_real_is_for_operators_again(hand_rig, member
 @pytest.mark.parametrize("shutter", ["none", "commanded"])
 def test_a_real_rig_whose_shutter_does_not_close_by_itself_runs_only_attended(hand_rig, operator, shutter):
     hand_rig.connect(simulated=False, shutter=shutter)
+    train(operator)
     with pytest.raises(Unavailable, match="never runs unattended"):
         hand_rig.submit(operator)
     act(operator, hand_rig.rig, "attend")
@@ -81,6 +83,7 @@ def test_a_real_rig_whose_shutter_does_not_close_by_itself_runs_only_attended(ha
 
 def test_a_real_rig_whose_shutter_closes_by_itself_runs_unattended(hand_rig, operator):
     hand_rig.connect(simulated=False, shutter="self_closing")
+    train(operator)
     assert hand_rig.submit(operator).simulated is False
 
 

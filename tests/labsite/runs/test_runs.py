@@ -32,7 +32,7 @@ def test_a_run_keeps_what_went_to_the_slm_and_what_came_from_the_camera(hand_rig
     client, url = signed_in(member), f"/api/v1/runs/{hand_rig.work(run).pk}"
     answer = client.get(url).json()
     assert (answer["state"], answer["simulated"], answer["error"]) == ("done", True, None)
-    files = {file["name"]: client.get(f"{url}/files/{file['name']}").content for file in answer["files"]}
+    files = {file["name"]: client.get(f"{url}/files/{file['name']}").getvalue() for file in answer["files"]}
     assert all(hashlib.sha256(files[file["name"]]).hexdigest() == file["sha256"] for file in answer["files"])
     assert {"phase.png", "spots.csv"} < set(files)
     assert np.array_equal(Image.open(io.BytesIO(files["slm.png"])), command.patterns[0])
@@ -121,9 +121,9 @@ def test_a_finished_run_cannot_be_cancelled(hand_rig, member):
 
 def test_a_task_that_is_delivered_twice_works_once(hand_rig, member):
     run = hand_rig.submit(member)
-    tasks.solve(run.pk)
-    tasks.solve(run.pk)
-    tasks.analyse(run.pk)
+    tasks.solve()
+    tasks.solve()
+    tasks.analyse()
     assert (hand_rig.work(run).state, run.rounds.count()) == ("waiting", 1)
 
 

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from labsite.accounts import audit
 from labsite.database import migrate
 from labsite.rigs.control import issue_token
 from labsite.rigs.forms import RigForm
@@ -22,4 +23,5 @@ class Command(BaseCommand):
         if not form.is_valid():
             raise CommandError(" ".join(map(str, form.errors["name"])), returncode=2)
         form.instance.simulated, form.instance.operators_only = simulated, not simulated
-        self.stdout.write(issue_token(form.save()))
+        audit.record(None, "added", form.save())
+        self.stdout.write(issue_token(form.instance))

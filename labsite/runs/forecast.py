@@ -1,0 +1,106 @@
+"""Each waiting run's place, why it waits and when it should start: the queue's rules, played forward."""
+
+import heapq
+from bisect import insort
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.core.cache import cache
+from django.utils import timezone
+
+from labsite.rigs.models import Rig
+from labsite.runs import shares
+from labsite.runs.durations import expected
+from labsite.runs.models import FINAL, Run, State
+from labsite.runs.queue import in_turn
+from labsite.runs.timetable import Timetable, clock
+
+
+@dataclass(frozen=True)
+class Place:
+    place: int
+    reason: str
+    starts_at: datetime | None
+
+    @property
+    def estimate(self) -> str:
+        if self.starts_at is None:
+            return "not known"
+        minutes = (self.starts_at - timezone.now()).total_seconds() / 60
+        if minutes > 90:
+            return f"at about {clock(self.starts_at)}"
+        return "within a minute" if minutes < 1 else f"in about {minutes:.0f} min"
+
+    def __str__(self) -> str:
+        return f"Place {self.place} in the queue. {self.reason} Expected start: {self.estimate}."
+
+
+def play(
+    runs: list[Run], timetable: Timetable, at: datetime, due: dict[int | None, datetime]
+) -> Iterator[tuple[Run, datetime | None]]:
+    """The runs as they would start from `at` on, if no others came. Those with no date come last."""
+    lines: dict[int | None, list[int]] = defaultdict(list)
+    # (when it may next start, its index in `runs`), which is a heap as it stands.
+    asleep, undated = [(at, index) for index in range(len(runs))], []
+    while lines or asleep:
+        at = at if lines else max(at, asleep[0][0])
+        while asleep and asleep[0][0] <= at:
+            index = heapq.heappop(asleep)[1]
+            insort(lines[runs[index].fair_share_id], index)
+        share = min(lines, key=lambda key: (not runs[lines[key][0]].started_at, due[key], lines[key][0]))
+        run = runs[index := lines[share].pop(0)]
+        if not lines[share]:
+            del lines[share]
+        if (wait := timetable.wait_of(run, at)) is None:
+            yield run, at
+            began, at = at, at + expected(run, timetable.rig)
+            due[share] = shares.due_after(began, at)
+        elif wait.until:
+            heapq.heappush(asleep, (wait.until, index))
+        else:
+            undated.append((run, None))
+    yield from undated
+
+
+def reason_of(run: Run, timetable: Timetable, ahead: int) -> str:
+    rig = timetable.rig
+    if wait := timetable.wait_of(run, timetable.now):
+        return wait.reason
+    if rig.obstacle or rig.console_held:
+        return rig.obstacle or f"Someone is using {rig} at its live console."
+    if run.state != State.WAITING:
+        return "Its hologram is not solved yet."
+    return "People take turns, and other runs come first." if ahead else "It is next."
+
+
+def forecast(rig: Rig) -> dict[int, Place]:
+    """By run id, in order."""
+    timetable = Timetable(rig)
+    unfinished = rig.runs.exclude(state__in=FINAL).filter(result__isnull=True)
+    runs = list(in_turn(unfinished).annotate(due=shares.due("rig")))
+    due, free_at = {run.fair_share_id: run.due for run in runs}, timetable.now
+    for run in runs:
+        if run.holds_rig_until and run.started_at:
+            free_at = max(free_at, run.started_at + expected(run, rig))
+            due[run.fair_share_id] = shares.due_after(run.started_at, free_at)
+    waiting = [
+        run for run in runs if not run.started_at or (run.state == State.WAITING and not run.holds_rig_until)
+    ]
+    places, obstructed = {}, bool(rig.obstacle)
+    for ahead, (run, at) in enumerate(play(waiting, timetable, free_at, due)):
+        dated = not obstructed or (run.prepared_for and not run.prepared_for.begun)
+        places[run.pk] = Place(ahead + 1, reason_of(run, timetable, ahead), at if dated else None)
+    return places
+
+
+def place_of(run: Run) -> Place | None:
+    """All who watch a rig's runs share one forecast a second."""
+    if run.finished or (run.started_at and (run.state != State.WAITING or run.holds_rig_until)):
+        return None
+    key = f"forecast.{run.rig_id}"
+    if run.pk not in (places := cache.get(key, {})):
+        places = forecast(Rig.objects.get(pk=run.rig_id))
+        cache.set(key, places, 1)
+    return places.get(run.pk)

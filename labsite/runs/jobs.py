@@ -1,0 +1,50 @@
+"""Whose turn it is at a Celery worker. A task names no run: the worker that gets it takes the fairest."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.db.models import Case, F, Q, When
+from django.utils import timezone
+
+from labsite.bookings.models import Booking
+from labsite.bookings.models import State as BookingState
+from labsite.runs import shares
+from labsite.runs.leases import Lease, work_on
+from labsite.runs.models import Run, State
+from labsite.runs.states import JOBS, unclaimed
+from labsite.runs.timetable import admitted_to
+
+SOON = timedelta(minutes=5)
+
+
+def held_back() -> Q:
+    """Runs that could not use the rig yet: prepared for later, or shut out by a booking under way."""
+    now = timezone.now()
+    under_way = list(Booking.objects.unfinished().filter(state=BookingState.CONFIRMED, start__lte=now))
+    people, blocked = admitted_to(under_way), Q(prepared_for__start__gt=now + SOON)
+    for booking in under_way:
+        blocked |= Q(rig=booking.rig_id) & ~Q(owner__in=people[booking.pk])
+    return blocked
+
+
+def next_run(stage: shares.Stage) -> Run | None:
+    """A run that keeps a rig idle goes first."""
+    later = [Case(When(held_back(), then=1), default=0)] if stage == "solve" else []
+    holders = F("holds_rig_until").asc(nulls_last=True)
+    return unclaimed(stage).order_by(holders, *later, shares.due(stage), shares.RANK).first()
+
+
+def take_turn(working: State, work: Callable[[Run, Lease], None]) -> bool:
+    """Work on one run. False if none waits."""
+    stage = JOBS[working]
+    while run := next_run(stage):
+        began = timezone.now()
+        # The short step before a report is part of the report's turn.
+        counts = stage == "solve" or run.result is not None
+        if counts:
+            shares.charge(run, stage, began)
+        if work_on(run, working, work):
+            if counts:
+                shares.charge(run, stage, began)
+            return True
+    return False

@@ -1,0 +1,42 @@
+from datetime import datetime
+
+from django.http import HttpRequest
+from ninja import Field, Router, Schema
+from ninja.pagination import paginate
+
+from labsite.accounts.access import person
+from labsite.rigs.access import get_rig
+from labsite.runs import shares
+from labsite.runs.access import get_run
+from labsite.runs.lineup import Entry, lineup
+from labsite.runs.models import Right
+
+router = Router(tags=["queue"])
+
+
+class EntryOut(Schema):
+    id: int | None = Field(description="Null for a run that you may not see")
+    name: str | None
+    owner: str
+    team: str | None
+    place: int = Field(alias="place.place", description="1 is next, counting everyone's runs")
+    reason: str = Field(alias="place.reason")
+    starts_at: datetime | None = Field(alias="place.starts_at", description="An estimate")
+
+
+class Move(Schema):
+    before: int | None = Field(description="Another of your waiting runs on that rig, or null for last")
+
+
+@router.get("rigs/{int:rig_id}/queue", response=list[EntryOut])
+@paginate
+def show_queue(request: HttpRequest, rig_id: int) -> list[Entry]:
+    """The waiting runs that you may see, in the order in which they should start."""
+    return lineup(person(request), get_rig(person(request), rig_id))[0]
+
+
+@router.post("runs/{int:run_id}/move", response={204: None})
+def move_run(request: HttpRequest, run_id: int, body: Move) -> None:
+    user = person(request)
+    run = get_run(user, run_id, Right.MANAGE)
+    shares.reorder(run, None if body.before is None else get_run(user, body.before, Right.MANAGE))

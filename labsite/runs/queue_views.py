@@ -1,0 +1,56 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from labsite.accounts.access import person
+from labsite.bookings.holding import current
+from labsite.notices import refusals_shown
+from labsite.paging import page_of
+from labsite.rigs.access import get_rig, visible_rigs
+from labsite.runs import shares, states
+from labsite.runs.access import get_run, may
+from labsite.runs.lineup import lineup
+from labsite.runs.models import Right
+from labsite.runs.queue import holder_of
+
+
+def own_queue(request: HttpRequest) -> HttpResponse:
+    """The queue in which the person has most lately put a run that has not ended."""
+    user = person(request)
+    rigs = visible_rigs(user)
+    waiting = shares.not_started(user.runs.filter(rig__in=rigs)).order_by("-pk")
+    rig_id = waiting.values_list("rig", flat=True).first() or rigs.values_list("pk", flat=True).first()
+    return redirect("runs:queue", rig_id) if rig_id else redirect("rigs:list")
+
+
+def queue(request: HttpRequest, rig_id: int) -> HttpResponse:
+    user = person(request)
+    rig = get_rig(user, rig_id)
+    (entries, waiting), holder, booking = lineup(user, rig), holder_of(rig), current(rig)
+    context = {
+        "rig": rig,
+        "rigs": visible_rigs(user),
+        "page": page_of(request, entries),
+        "waiting": waiting,
+        "holder": holder,
+        "sees_holder": holder and may(user, Right.SEE, holder),
+        "booking": booking,
+        "admitted": booking and booking.admits(user),
+    }
+    return render(request, "runs/queue.html", context)
+
+
+@require_POST
+def move(request: HttpRequest, run_id: int, before_id: int) -> HttpResponse:
+    run, before = (get_run(person(request), pk, Right.MANAGE) for pk in (run_id, before_id))
+    with refusals_shown(request):
+        shares.reorder(run, before)
+    return redirect("runs:queue", run.rig_id)
+
+
+@require_POST
+def withdraw(request: HttpRequest, run_id: int) -> HttpResponse:
+    run = get_run(person(request), run_id, Right.MANAGE)
+    with refusals_shown(request):
+        states.cancel(run)
+    return redirect("runs:queue", run.rig_id)

@@ -1,0 +1,33 @@
+/** When a run starts: at its turn, or with one of the person's bookings of the chosen rig. */
+
+import { api } from "../../site/api.js";
+import { element, find } from "../../site/dom.js";
+
+const choice = find("#when", HTMLSelectElement);
+const button = find("[data-command=run]");
+const times = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const chosenBooking = () => Number(choice.value) || null;
+
+function relabel() {
+  button.textContent = chosenBooking() ? "Prepare" : "Run";
+}
+
+/** A booking's page links to the editor with `?rig=ID&booking=ID`. */
+export const asked = new URLSearchParams(location.search);
+
+/** @param {number} rigId */
+export async function listBookings(rigId) {
+  choice.length = 1;
+  relabel();
+  /** @type {{items: {id: number, rig: number, start: string, title: string}[]}} */
+  const { items } = await api("GET", "bookings");
+  choice.length = 1;
+  for (const { id, start, title } of items.filter(({ rig }) => rig === rigId)) {
+    const words = `With my booking, ${times.format(new Date(start))} ${title.slice(0, 30)}`;
+    choice.add(element("option", { value: `${id}`, selected: asked.get("booking") === `${id}` }, words));
+  }
+  relabel();
+}
+
+choice.addEventListener("change", relabel);
