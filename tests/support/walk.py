@@ -1,0 +1,58 @@
+"""The tables in routes/ say whom each URL, API call and socket lets in. This reads them and furnishes a lab.
+
+A table is a module with `ROUTES`, from "METHOD /path/{thing.pk}" to a set of people or a `Route`, and perhaps
+`furnish(world)`, which adds the things that its paths name. The method of a socket is WS.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from labsite.accounts.models import Group, User
+
+NOBODY = frozenset()
+OWNER = frozenset({"owner"})
+OPERATOR = frozenset({"operator"})
+TEAM = OWNER | {"teammate"}
+SIGNED_IN = TEAM | OPERATOR | {"outsider"}
+ANYONE = SIGNED_IN | {"visitor"}
+
+
+@dataclass(frozen=True)
+class Route:
+    """A body is a value, or a function of the world that gives one."""
+
+    admits: frozenset
+    json: Any = None
+    form: Any = None
+
+
+def tables():
+    files = sorted((Path(__file__).parent / "routes").glob("*.py"))
+    return [import_module(f"tests.support.routes.{file.stem}") for file in files]
+
+
+def furnished_world(hand_rig):
+    people = {
+        name: User.objects.create_user(f"{name}@example.org", "operator" if name in OPERATOR else "member")
+        for name in sorted(SIGNED_IN)
+    }
+    world = SimpleNamespace(**people, hand_rig=hand_rig, rig=hand_rig.rig)
+    world.group = Group.objects.create(name="Tweezers", shares_work=True)
+    world.group.members.add(world.owner, world.teammate)
+    world.run = hand_rig.finish(hand_rig.submit(world.owner))
+    world.design = world.run.design_version.design
+    for table in tables():
+        if hasattr(table, "furnish"):
+            table.furnish(world)
+    return world
+
+
+def rows(world):
+    """Method, path and route of every row."""
+    for table in tables():
+        for key, route in table.ROUTES.items():
+            method, path = key.format(**vars(world)).split()
+            yield method, path, route if isinstance(route, Route) else Route(route)
