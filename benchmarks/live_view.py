@@ -38,7 +38,7 @@ def main() -> None:
         page.goto(person.link)
         page.goto(f"{lab.url}/rigs/1/console")
         page.get_by_role("button", name="Take control").click()
-        page.wait_for_function(f"{DRAWN} > 5")
+        page.wait_for_function(f"() => {DRAWN} > 5")
         print(
             f"Simulated camera, {camera['width']} × {camera['height']}. The goal is {GOAL} frames a second."
         )

@@ -10,14 +10,14 @@ from ninja.security import HttpBearer, SessionAuth
 
 from hologen.errors import InputError
 from labsite.accounts.models import User
-from labsite.accounts.tokens import user_of_token
+from labsite.accounts.tokens import user_of_request
 from labsite.bookings.rules import Refusal
 from labsite.rigs.access import Unavailable
 
 
 class TokenAuth(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        if user := user_of_token(token):
+        if user := user_of_request(request):
             request.user = user
         return user
 

@@ -31,6 +31,7 @@ LOW_DISK_GB = env.float("HOLOLAB_LOW_DISK_GB", 5.0)
 # Apps import only earlier apps, so this is how a run reaches its report.
 RUN_REPORTER = "labsite.reports.analysis.report_on"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20
+REQUESTS_PER_MINUTE = env.int("HOLOLAB_REQUESTS_PER_MINUTE", 18_000)
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -57,10 +58,12 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "labsite.policy.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "labsite.throttle.Throttle",
     "labsite.accounts.middleware.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
@@ -78,6 +81,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "labsite.accounts.context.accounts",
+                "labsite.policy.context",
             ]
         },
     }

@@ -8,6 +8,8 @@ from typing import Any
 from channels.layers import get_channel_layer
 from channels.utils import await_many_dispatch
 
+from labsite.accounts.tokens import bearer_of
+
 
 class Closed(Exception):
     """Ends a socket, with a WebSocket close code."""
@@ -72,8 +74,7 @@ class Socket:
 
     @property
     def bearer(self) -> str:
-        scheme, _, secret = self.header(b"authorization").partition(" ")
-        return secret.strip() if scheme.lower() == "bearer" else ""
+        return bearer_of(self.header(b"authorization"))
 
     async def join(self, group: str) -> None:
         self.groups.append(group)

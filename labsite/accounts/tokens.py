@@ -5,6 +5,7 @@ import secrets
 from datetime import timedelta
 
 from django.db.models.functions import Now
+from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
@@ -38,6 +39,20 @@ def revoke_token(user: User, token_id: int) -> None:
 
 def user_of_token(secret: str) -> User | None:
     return User.objects.filter(is_active=True, tokens__digest=digest(secret)).first()
+
+
+def bearer_of(authorization: str) -> str:
+    """The secret in an Authorization header, or nothing."""
+    scheme, _, secret = authorization.partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+def user_of_request(request: HttpRequest) -> User | None:
+    """The owner of a request's token, looked up once however often this is asked."""
+    if "token_user" not in request.META:
+        secret = bearer_of(request.headers.get("Authorization", ""))
+        request.META["token_user"] = user_of_token(secret) if secret else None
+    return request.META["token_user"]
 
 
 def issue_link(user: User) -> str:

@@ -1,0 +1,36 @@
+"""The content security policy: a page runs, loads and talks to nothing but this site."""
+
+import secrets
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+
+# Plotly adds empty style elements, which it fills through the CSS object model.
+EMPTY = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
+POLICY = "; ".join(
+    [
+        "default-src 'self'",
+        "script-src 'self' 'nonce-{nonce}'",
+        f"style-src 'self' {EMPTY}",
+        "img-src 'self' data: blob:",
+        "object-src 'none'",
+        "base-uri 'none'",
+        "form-action 'self'",
+        "frame-ancestors 'none'",
+    ]
+)
+
+
+def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable:
+    def with_policy(request: HttpRequest) -> HttpResponse:
+        request.META["csp_nonce"] = nonce = secrets.token_urlsafe(16)
+        response = get_response(request)
+        response.setdefault("Content-Security-Policy", POLICY.format(nonce=nonce))
+        return response
+
+    return with_policy
+
+
+def context(request: HttpRequest) -> dict[str, str]:
+    """For the import map, the one script that cannot be a file."""
+    return {"csp_nonce": request.META.get("csp_nonce", "")}
