@@ -44,7 +44,8 @@ class Starter(nn.Module):
         read = grid_sample(maps, places, align_corners=True)[slab, :, 0, np.arange(len(spots))]
         # The factors give this deep part a tenth of the cell's learning rate. It diverges at the full one.
         boost, phase, calm = (0.1 * read).unbind(1)
-        return 0.5 * boost.tanh(), 3 * phase + (1 - calm.tanh()) * random_phase
+        # Left to itself it drops the random phases altogether, and every seed gives one hologram.
+        return 0.5 * boost.tanh(), 3 * phase + (1 - 0.9 * calm.tanh()) * random_phase
 
 
 def _spanning(values: np.ndarray) -> np.ndarray:

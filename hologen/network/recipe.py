@@ -28,6 +28,6 @@ class NetworkRecipe(Recipe):
 # Gradients through the passes have heavy tails, so each target's is clipped by itself: a batch of one.
 PRESETS = {
     "network": NetworkRecipe(
-        samples=1000, epochs=24, batch=1, learning_rate=6e-4, cosine_decay=True, clip_norm=0.05
+        samples=1000, epochs=18, batch=1, learning_rate=6e-4, cosine_decay=True, clip_norm=0.05
     )
 }

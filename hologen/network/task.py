@@ -38,7 +38,7 @@ class NetworkTask:
         )
 
     def loss(self, batch: tuple[Tensor, ...]) -> Tensor:
-        return torch.stack([self._solve(seed, 3 + seed % 6)["loss"] for seed in batch[0].tolist()]).mean()
+        return torch.stack([self._solve(seed, 2 + seed % 6)["loss"] for seed in batch[0].tolist()]).mean()
 
     def validate(self) -> dict[str, float]:
         seeds = range(VALIDATION_SEEDS, VALIDATION_SEEDS + self._recipe.validation_samples)

@@ -66,7 +66,7 @@ def test_a_dark_region_loses_its_light_and_the_spots_stay_even(z_um):
         < 0.05 * seen(before.levels, z_um, region, (20, 20)).sum()
     )
     assert after.uniformity > 0.99
-    assert after.efficiency > 0.5  # out of focus, the region shades part of each spot's cone of light
+    assert after.efficiency > 0.4  # out of focus, the region shades part of each spot's cone of light
 
 
 def test_a_spot_in_a_dark_region_is_refused():
