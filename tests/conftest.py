@@ -12,7 +12,7 @@ for name in ("DATABASE_URL", "REDIS_URL", "HOLOLAB_URL", "HOLOLAB_STORAGE", "HOL
     os.environ.pop(name, None)
 django.setup()
 
-pytest_plugins = [f"tests.support.{name}" for name in ("lab", "people", "rigs", "browser")]
+pytest_plugins = [f"tests.support.{name}" for name in ("lab", "people", "rigs", "bookings", "browser")]
 
 
 def pytest_unconfigure():

@@ -26,10 +26,14 @@ def may_change(user: User, booking: Booking) -> bool:
     return user.is_operator or (booking.holder_id == user.pk and not booking.maintenance)
 
 
+def takes_bookings(rig: Rig) -> bool:
+    return Rules.of(rig).bookable and not rig.practice
+
+
 def why_not_book(user: User, rig: Rig, span: Span | None = None) -> str | None:
     if not visible_rigs(user).filter(pk=rig.pk).exists():
         return f"{rig} is not open to {user}."
-    if not Rules.of(rig).bookable:
+    if not takes_bookings(rig):
         return f"{rig} takes no bookings. Runs take turns on it."
     if user.role == Role.STUDENT:
         return "Students cannot hold a booking. An instructor books for the class."

@@ -16,7 +16,7 @@ from labsite.bookings.maintenance import make_way
 from labsite.bookings.making import allowed_from_now, ask_for_approval, checked_title, from_now, state_for
 from labsite.bookings.models import Booking, State
 from labsite.bookings.rules import Refusal, require_allowed
-from labsite.bookings.times import Span
+from labsite.bookings.times import Span, present
 from labsite.bookings.waiting import offer
 from labsite.rigs.access import Unavailable
 
@@ -84,9 +84,9 @@ def retitle(user: User, booking: Booking, title: str) -> None:
 
 def give_up(user: User | None, booking: Booking, state: State, remark: str = "") -> None:
     """One that is under way ends now and keeps the time that it had, unless nobody came."""
-    freed = span_of(booking)
-    if booking.under_way and state == State.CANCELLED:
-        booking.end, action = max(timezone.now(), booking.start + datetime.resolution), "ended"
+    freed, now = span_of(booking), present()
+    if booking.under_way and state == State.CANCELLED and booking.start < now:
+        booking.end, action = now, "ended"
     else:
         booking.state, action = state, state.value
     enter(user, action, booking, remark)
@@ -115,7 +115,7 @@ def decide(user: User, booking: Booking, approved: bool, later: bool = False) ->
         raise Unavailable(f"{booking} does not await approval.")
     for one in with_later(booking) if later else [booking]:
         if one.state == State.PENDING and approved:
-            one.start, one.state = max(one.start, timezone.now()), State.CONFIRMED
+            one.start, one.state = max(one.start, present()), State.CONFIRMED
             enter(user, "approved", one)
             announce(user, people_of(one), f"Your booking of {one.rig} was approved", one)
         elif one.state == State.PENDING:
@@ -127,7 +127,7 @@ def accept(user: User, booking: Booking) -> None:
     take_up(user, booking)
     if booking.state != State.OFFERED:
         raise Unavailable(f"{booking} is not on offer.")
-    booking.start, booking.state = max(booking.start, timezone.now()), state_for(user, booking.rig)
+    booking.start, booking.state = max(booking.start, present()), state_for(user, booking.rig)
     if booking.under_way:
         booking.arrived_at = booking.start
     enter(user, "accepted", booking)

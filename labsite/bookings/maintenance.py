@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
+from hologen.errors import InputError
 from labsite.accounts.access import require_operator
 from labsite.accounts.models import User
 from labsite.bookings.ledger import announce, enter, lock, people_of, span_of, when
@@ -19,6 +20,8 @@ from labsite.rigs.models import Rig
 @transaction.atomic
 def block(user: User, rig: Rig, start: datetime, end: datetime, title: str = "") -> Booking:
     require_operator(user, "block a rig for maintenance")
+    if rig.practice:
+        raise InputError(f"{rig} is always there for homework, so it cannot be blocked.")
     rig, span = lock(rig.pk), from_now(Span.asked(start, end))
     booking = Booking(
         rig=rig, holder=user, maintenance=True, title=checked_title(title), start=span.start, end=span.end

@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.utils import timezone
 
 from hologen.errors import InputError
 from labsite.accounts.models import Group, User
@@ -16,7 +15,7 @@ from labsite.bookings.ledger import enter, lock, when
 from labsite.bookings.models import Booking, Rules, State
 from labsite.bookings.recurrence import Repeat
 from labsite.bookings.rules import Refusal, require_allowed
-from labsite.bookings.times import Span, day_words
+from labsite.bookings.times import Span, day_words, present
 from labsite.rigs.models import Rig
 
 LONGEST_TITLE, MOST_HELD = 500, 500
@@ -31,7 +30,7 @@ def checked_title(title: str) -> str:
 
 
 def from_now(span: Span) -> Span:
-    now = timezone.now()
+    now = present()
     if span.start < now - LATE or span.end <= now:
         raise InputError("That time has passed. A booking may start now or later.")
     return Span(max(span.start, now), span.end)

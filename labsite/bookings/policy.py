@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.forms.models import model_to_dict
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, PlainSerializer, model_validator
 
 from hologen.errors import checked
 from labsite.accounts.access import require_operator
@@ -23,7 +23,7 @@ Quota = Annotated[float, Field(ge=0, le=169)]
 
 class Policy(BaseModel, from_attributes=True, extra="forbid"):
     bookable: bool
-    time_zone: ZoneInfo
+    time_zone: Annotated[ZoneInfo, PlainSerializer(str)]
     open_days: list[Annotated[int, Field(ge=0, le=6)]] = Field(min_length=1, description="Monday is 0")
     opens: time
     closes: time = Field(description="On the next day, unless it is after `opens`")
@@ -50,7 +50,7 @@ def set_rules(user: User, rig: Rig, changes: dict[str, object]) -> Rules:
     require_operator(user, "set a rig's booking rules")
     before = model_to_dict(Rules.of(lock(rig.pk)), exclude=["rig"])
     policy = checked(Policy, before | changes)
-    after = dict(policy) | {"time_zone": policy.time_zone.key, "open_days": sorted(set(policy.open_days))}
+    after = policy.model_dump() | {"open_days": sorted(set(policy.open_days))}
     rules = Rules.objects.update_or_create(rig_id=rig.pk, defaults=after)[0]
     differences = (f"{key}: {before[key]} to {value}" for key, value in after.items() if value != before[key])
     record(user, "set the booking rules of", rig, "; ".join(differences))

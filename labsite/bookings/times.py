@@ -5,9 +5,20 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from django.utils import timezone
+
 from hologen.errors import InputError
 
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
+
+
+def rounded(moment: datetime) -> datetime:
+    """JSON and browsers keep milliseconds, and a time that they send back must be the same time."""
+    return moment.astimezone(UTC).replace(microsecond=moment.microsecond // 1000 * 1000)
+
+
+def present() -> datetime:
+    return rounded(timezone.now())
 
 
 def instant(day: date, clock: time, zone: ZoneInfo) -> datetime:
@@ -21,7 +32,7 @@ class Span:
 
     @classmethod
     def asked(cls, start: datetime, end: datetime) -> "Span":
-        span = cls(start.astimezone(UTC), end.astimezone(UTC))
+        span = cls(rounded(start), rounded(end))
         if span.end <= span.start:
             raise InputError("The end must come after the start.")
         return span

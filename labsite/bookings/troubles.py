@@ -34,9 +34,10 @@ def present(known: set[str]) -> Iterator[tuple[str, str, str, str]]:
 
 def watch() -> None:
     known = {trouble.key: trouble for trouble in Trouble.objects.all()}
+    now = timezone.now()
     for key, subject, body, url in present(set(known)):
-        trouble = known.pop(key, None) or Trouble.objects.get_or_create(key=key)[0]
-        if not trouble.told and trouble.since + PATIENCE <= timezone.now():
+        trouble = known.pop(key, None) or Trouble.objects.get_or_create(key=key, defaults={"since": now})[0]
+        if not trouble.told and trouble.since + PATIENCE <= now:
             with transaction.atomic():
                 if Trouble.objects.filter(key=key, told=False).update(told=True):
                     tell_operators(subject, body, url)

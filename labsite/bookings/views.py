@@ -13,7 +13,7 @@ from labsite.accounts.access import person, require_operator
 from labsite.accounts.groups import visible_groups
 from labsite.accounts.models import User
 from labsite.bookings import feed
-from labsite.bookings.access import may_change, why_not_book
+from labsite.bookings.access import may_change, takes_bookings, why_not_book
 from labsite.bookings.agenda import listed
 from labsite.bookings.changing import awaits_arrival
 from labsite.bookings.making import LONGEST_TITLE
@@ -29,7 +29,7 @@ SHOWN_REQUESTS = 50
 def rig_calendar(request: HttpRequest) -> HttpResponse:
     user, wanted = person(request), request.GET.get("rig")
     rigs = list(visible_rigs(user).select_related("rules"))
-    bookable = [rig for rig in rigs if Rules.of(rig).bookable]
+    bookable = [rig for rig in rigs if takes_bookings(rig)]
     rig = next((rig for rig in rigs if str(rig.pk) == wanted) if wanted else iter(bookable), None)
     if rig is None:
         if wanted:

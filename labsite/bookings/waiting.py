@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.utils import timezone
 
 from hologen.errors import InputError
 from labsite.accounts.models import User
@@ -12,7 +11,7 @@ from labsite.bookings.ledger import announce, enter, lock
 from labsite.bookings.making import from_now
 from labsite.bookings.models import Booking, Rules, State, Wish
 from labsite.bookings.rules import Diary, require_length
-from labsite.bookings.times import Span, length_words
+from labsite.bookings.times import Span, length_words, present
 from labsite.rigs.models import Rig
 
 MOST_WISHES = 20
@@ -34,7 +33,7 @@ def join(user: User, rig: Rig, start: datetime, end: datetime) -> Wish:
 
 def offer(rig: Rig, freed: Span) -> None:
     """Each waiter is offered the longest free part of what they asked for. The rig's row is locked."""
-    now = timezone.now()
+    now = present()
     for wish in rig.wishes.filter(start__lt=freed.end, end__gt=max(freed.start, now)).select_related("user"):
         booking, wanted = Booking(rig=rig, holder=wish.user), Span(max(wish.start, now), wish.end)
         diary = Diary(wish.user, booking, wanted)

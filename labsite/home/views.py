@@ -27,7 +27,7 @@ LATEST, NEXT_BOOKINGS, OFFERED_DESIGNS, CHARTED = 6, 3, 100, 15
 def index(request: HttpRequest) -> HttpResponse:
     user = person(request)
     runs = design_runs(user).filter(owner=user)
-    due = Run.objects.exclude(state__in=FINAL)
+    due = Run.objects.exclude(state__in=FINAL).exclude(prepared_for__start__gt=timezone.now())
     queued = dict(due.values_list("rig").annotate(Count("pk")))
     held = Booking.objects.unfinished().filter(state=State.CONFIRMED, start__lte=timezone.now())
     holds = {booking.rig_id: booking for booking in held.select_related("rig__rules")}

@@ -1,0 +1,143 @@
+import re
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.accessibility import serious_findings
+from tests.support.lab import TARGET_FILE, embedded_lab, wait_for
+
+# Neither zone changes its clocks, and the rig is in a third.
+TOKYO, KOLKATA = "Asia/Tokyo", "Asia/Kolkata"
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """A lab of its own, since a booking keeps other tests' runs from the rig."""
+    with embedded_lab(tmp_path_factory.mktemp("calendar"), HOLOLAB_TIME_ZONE="UTC") as lab:
+        yield lab
+
+
+@pytest.fixture(scope="module")
+def holder(lab):
+    return lab.add_person()
+
+
+@pytest.fixture(scope="module")
+def session(browser, holder):
+    """The holder's cookies, for pages in several time zones."""
+    with browser.new_context() as context:
+        context.new_page().goto(holder.link)
+        return context.storage_state()
+
+
+def open_day(page, lab, days_ahead):
+    day = datetime.now(UTC).date() + timedelta(days=days_ahead)
+    page.goto(f"{lab.url}/calendar?view=timeGridDay&date={day}")
+    expect(page.locator("#calendar")).to_have_attribute("aria-busy", "false")
+    return day
+
+
+def drag(page, from_hour, to_hour):
+    page.locator(".ec-main").evaluate("main => main.scrollTo(0, 8 * 48)")
+    column = page.locator(".ec-body .ec-day").bounding_box()
+    x = column["x"] + column["width"] / 2
+    page.mouse.move(x, column["y"] + column["height"] * from_hour / 24)
+    page.mouse.down()
+    page.mouse.move(x, column["y"] + column["height"] * to_hour / 24, steps=4)
+    page.mouse.up()
+
+
+def test_a_slot_booked_in_one_zone_is_seen_in_another_and_its_prepared_run_starts(
+    lab, holder, session, new_page
+):
+    holder.api("designs", TARGET_FILE)
+    tokyo, kolkata = (new_page(storage_state=session, timezone_id=zone) for zone in (TOKYO, KOLKATA))
+    day = open_day(tokyo, lab, 2)
+    drag(tokyo, 14.1, 14.9)
+    expect(tokyo.locator("#at-rig")).to_contain_text("05:00 to 06:00 (UTC)")
+    tokyo.get_by_label("Title").fill("<b>Lattice</b>")
+    tokyo.get_by_role("button", name="Book", exact=True).click()
+    expect(tokyo.locator("#done")).to_contain_text("14:00 to 15:00 (Asia/Tokyo)")
+    (booking,) = holder.api("bookings")["items"]
+    assert booking["start"] == f"{day}T05:00:00Z"
+
+    open_day(kolkata, lab, 2)
+    expect(kolkata.locator(".ec-event")).to_have_text("<b>Lattice</b>10:30–11:30 · 1 hRig 05:00–06:00")
+    kolkata.locator(".ec-event").press("Enter")
+    expect(kolkata.locator("local-time")).to_contain_text("10:30 to 11:30 (Asia/Kolkata)")
+    kolkata.get_by_role("button", name="Prepare").click()
+    expect(kolkata.locator("#runs")).to_contain_text("Waiting")
+    assert serious_findings(kolkata) == []
+
+    # The slot is brought forward to three seconds from now, so that the test need not wait two days.
+    start = datetime.now(UTC) + timedelta(seconds=3)
+    token = tokyo.locator("meta[name=csrf-token]").get_attribute("content")
+    times = {"start": start.isoformat(), "end": (start + timedelta(hours=1)).isoformat()}
+    assert tokyo.request.patch(
+        f"{lab.url}/api/v1/bookings/{booking['id']}", data=times, headers={"X-CSRFToken": token}
+    ).ok
+    expect(kolkata.locator("#state")).to_have_text("Under way")
+    expect(kolkata.locator("#runs")).to_contain_text("Done")
+    expect(kolkata.locator("local-time")).to_contain_text(f"{start.astimezone(ZoneInfo(KOLKATA)):%H:%M} to")
+    booking = holder.api(f"bookings/{booking['id']}")
+    assert booking["start"] <= booking["arrived_at"]
+    kolkata.get_by_role("button", name="End it now").click()
+    expect(kolkata.locator("#state")).to_have_text("Over")
+
+
+def test_a_booking_is_dragged_and_extended_and_a_clash_offers_the_next_slot(
+    lab, holder, session, new_page, complaints
+):
+    page = new_page(storage_state=session, timezone_id="UTC", color_scheme="dark")
+    day = datetime.now(UTC).date() + timedelta(days=5)
+    rig = holder.api("rigs")["items"][0]["id"]
+    holder.api("bookings", {"rig": rig, "start": f"{day}T09:00Z", "end": f"{day}T10:00Z"})
+    open_day(page, lab, 5)
+    event = page.locator(".ec-event.yours")
+    drag(page, 9.4, 11.4)
+    expect(event).to_contain_text("11:00–12:00")
+    drag(page, 11.95, 12.95)
+    expect(event).to_contain_text("11:00–13:00 · 2 h")
+
+    page.get_by_role("button", name="New booking").press("Enter")
+    page.get_by_label("End").fill(f"{day}T12:00")
+    page.get_by_label("End").press("Enter")
+    expect(page.locator("#problem")).to_contain_text("is taken")
+    assert serious_findings(page) == []
+    page.get_by_role("button", name="Use the next free slot").press("Enter")
+    page.keyboard.press("Enter")
+    expect(event.last).to_contain_text("13:00–16:00")
+    assert serious_findings(page) == []
+    complaints.remove(wait_for(lambda: next((line for line in complaints if "409" in line), None), "the 409"))
+
+
+def test_on_a_phone_an_operator_sets_rules_blocks_a_day_that_the_clocks_shorten_and_sees_it_in_the_use(
+    lab, new_page
+):
+    page = new_page(
+        lab.add_person("operator"), timezone_id="Europe/Berlin", viewport={"width": 375, "height": 700}
+    )
+    year = datetime.now(UTC).year + 1
+    sunday = max(day for day in range(25, 32) if datetime(year, 3, day).weekday() == 6)
+    day = datetime(year, 3, sunday).date()
+    page.goto(f"{lab.url}/calendar")
+    page.get_by_role("link", name="Change the rules").click()
+    page.get_by_label("Hours a week for a person").fill("40")
+    assert serious_findings(page) == []
+    page.get_by_role("button", name="Save the rules").click()
+    expect(page.locator(".facts")).to_contain_text("40 h a person")
+
+    page.goto(f"{lab.url}/calendar?date={day}")
+    page.get_by_role("button", name="New booking").click()
+    page.get_by_label("Start").fill(f"{day}T00:00")
+    page.get_by_label("End").fill(f"{day + timedelta(days=1)}T00:00")
+    page.get_by_label("Maintenance").check()
+    page.get_by_role("button", name="Block").click()
+    expect(page.locator(".ec-event")).to_contain_text("00:00–00:00 · 23 h")
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+
+    page.goto(f"{lab.url}/usage?first={year}-03-01&last={year}-04-01")
+    expect(page.get_by_role("row", name=re.compile("Simulated bench"))).to_contain_text("23.00")
+    expect(page.locator("#chart .bars")).to_have_count(3)

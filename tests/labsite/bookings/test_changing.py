@@ -1,0 +1,131 @@
+from datetime import date
+
+import pytest
+
+from labsite.accounts.models import User
+from labsite.accounts.signals import anonymising
+from labsite.bookings import changing, holding, maintenance, sharing
+from labsite.bookings.models import Booking
+from labsite.bookings.recurrence import Repeat
+from labsite.rigs.access import Unavailable
+from labsite.rigs.models import Rig
+from tests.support.bookings import at, call, group_of, slot, told
+
+
+def change(user, booking, **fields):
+    return call(user, "patch", f"bookings/{booking.pk}", fields)
+
+
+def test_a_booking_moves_over_its_own_time_but_not_over_another(desk, member, outsider):
+    desk.rules(person_quota_h=2)
+    booking, _ = desk.book(member, 10, 12), desk.book(outsider, 13, 14)
+    assert change(member, booking, **slot(11, 13), title="Moved").json()["title"] == "Moved"
+    assert change(member, booking, **slot(12, 14), title="Lost").status_code == 409
+    assert change(member, booking, **slot(10, 13)).json()["rule"] == "person_quota"
+    assert desk.standing() == [(member, 11, 13), (outsider, 13, 14)]
+    assert Booking.objects.first().title == "Moved"
+
+
+def test_a_booking_under_way_moves_only_its_end_and_keeps_its_past_when_cancelled(desk, member):
+    booking = desk.book(member, 0, 2)
+    desk.now = at(1)
+    assert "only its end" in change(member, booking, **slot(1.5, 3)).json()["detail"]
+    assert "cancel it" in change(member, booking, end=at(0.5)).json()["detail"]
+    assert change(member, booking, end=at(3)).json()["hours"] == 3
+    changing.cancel(member, booking)
+    assert desk.standing() == [(member, 0, 1)]
+    assert holding.current(desk.rig) is None
+    assert change(member, booking, end=at(3)).status_code == 409
+
+
+def test_a_stale_copy_cannot_bring_a_cancelled_booking_back(desk, member):
+    booking = desk.book(member, 1, 2)
+    changing.cancel(member, Booking.objects.get())
+    with pytest.raises(Unavailable):
+        changing.move(member, booking, at(2), at(3))
+
+
+def test_more_or_other_time_needs_approval_again_and_less_does_not(desk, member, operator):
+    desk.rules(needs_approval=True)
+    booking = desk.book(member, 1, 3)
+    changing.decide(operator, booking, approved=True)
+    assert change(member, booking, end=at(2)).json()["state"] == "confirmed"
+    assert change(member, booking, end=at(4)).json()["state"] == "pending"
+    changing.decide(operator, booking, approved=True)
+    desk.now = at(2)
+    assert change(member, booking, end=at(5)).json()["rule"] == "approval"
+    assert holding.current(desk.rig).end == at(4)
+
+
+def test_one_repeat_is_cancelled_alone_or_with_the_later_ones(desk, member):
+    desk.book(member, 1, 2, repeat=Repeat(every="day", until=date(2027, 3, 5)))
+    _, second, _, fourth, _ = Booking.objects.all()
+    call(member, "post", f"bookings/{second.pk}/cancel")
+    call(member, "post", f"bookings/{fourth.pk}/cancel?later=true")
+    assert desk.standing() == [(member, 1, 2), (member, 49, 50)]
+
+
+def test_a_guest_may_use_a_booking_but_not_change_it(desk, member, outsider):
+    booking = desk.book(member, 1, 2)
+    path = f"bookings/{booking.pk}"
+    assert "Nobody in this lab" in call(member, "post", f"{path}/guests", {"email": "x@y.z"}).text
+    call(member, "post", f"{path}/guests", {"email": outsider.email.upper()})
+    assert list(holding.admitting(outsider)) == [booking]
+    assert told(outsider) == ["You are invited to a booking of Bench"]
+    assert call(outsider, "post", f"{path}/cancel").status_code == 403
+    call(member, "delete", f"{path}/guests/{outsider.pk}")
+    assert not booking.admits(outsider)
+    assert call(outsider, "get", path).status_code == 404
+
+
+def test_a_booking_is_handed_over_only_to_someone_who_could_have_made_it(desk, member, outsider):
+    desk.rules(person_quota_h=2)
+    booking, own = desk.book(member, 1, 3, group=group_of(member)), desk.book(outsider, 5, 6)
+    path, heir = f"bookings/{booking.pk}/hand-over", {"email": outsider.email}
+    assert call(member, "post", path, heir).json()["rule"] == "person_quota"
+    changing.cancel(outsider, own)
+    Rig.objects.update(simulated=False)
+    assert "laser training" in call(member, "post", path, heir).json()["detail"]
+    User.objects.update(qualified_until=date(2028, 1, 1))
+    assert call(member, "post", path, heir).json()["holder"]["id"] == outsider.pk
+    assert (booking.admits(member), booking.admits(outsider)) == (False, True)
+    assert told(outsider) == [f"A booking of Bench was handed to {outsider}"]
+
+
+def test_maintenance_cancels_or_shortens_bookings_and_tells_their_people(desk, member, outsider, operator):
+    for start, end in ((8, 10), (10, 11), (11, 14), (20, 21)):
+        desk.book(member, start, end)
+    sharing.invite(member, Booking.objects.get(start=at(10)), outsider.email)
+    path = f"rigs/{desk.rig.pk}/maintenance"
+    call(operator, "post", path, {**slot(9, 12), "title": "New laser"})
+    assert desk.standing() == [(member, 8, 9), (operator, 9, 12), (member, 12, 14), (member, 20, 21)]
+    assert [subject.split()[1] for subject in told(member)] == ["shortens", "cancels", "shortens"]
+    assert "New laser" in outsider.notices.first().body
+    block = holding.current(desk.rig, at(10))
+    assert (block.admits(member), block.admits(operator)) == (False, True)
+    assert (
+        desk.post(member, 10, 11).status_code == call(operator, "post", path, slot(11, 13)).status_code == 409
+    )
+    change(operator, block, end=at(13))
+    assert desk.standing()[1:3] == [(operator, 9, 13), (member, 13, 14)]
+
+
+def test_maintenance_in_the_middle_of_a_booking_leaves_both_ends_with_their_guests(
+    desk, member, outsider, operator
+):
+    sharing.invite(member, desk.book(member, 0, 6), outsider.email)
+    desk.now = at(1)
+    maintenance.block(operator, desk.rig, at(1), at(2))
+    assert desk.standing() == [(member, 0, 1), (operator, 1, 2), (member, 2, 6)]
+    assert holding.current(desk.rig, at(3)).admits(outsider)
+
+
+def test_an_anonymised_person_keeps_their_hours_but_no_words_feed_or_future(desk, member, operator, client):
+    desk.book(member, 0, 1, title="Ada's thesis")
+    desk.book(member, 5, 6, title="Ada's thesis")
+    feed = call(member, "post", "calendar-feed").json()["url"]
+    desk.now = at(2)
+    anonymising.send(User, user=member, by=operator)
+    assert desk.standing() == [(member, 0, 1)]
+    assert not Booking.objects.exclude(title="").exists()
+    assert client.get(feed).status_code == 404
