@@ -110,6 +110,7 @@ def _preview(slot: str, edit: Edit, plane: int, rough: bool, carry_on: Callable[
         options: dict[str, Any] = {"passes": passes, "time_budget_s": SOLVE_BUDGET_S, "progress": carry_on}
         hologram = hologen.solve(target, edit.optics, edit.method, edit.seed, **options)
         facts = {name: getattr(hologram, name) for name in ("method", "passes", "efficiency", "uniformity")}
+        facts["out_of_time"] = hologram.seconds >= SOLVE_BUDGET_S
         solved = Solved(digest, passes is not None, hologram.levels, facts)
     if not rough and "crosstalk" not in solved.facts:
         carry_on()

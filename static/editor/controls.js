@@ -6,7 +6,7 @@ import { element, find } from "../site/dom.js";
 import { isForField } from "./clipboard.js";
 import { GROUPS } from "./commands.js";
 import { attempt } from "./forms.js";
-import { commit, selectedItems, set, state, watch } from "./model/store.js";
+import { commit, commits, selectedItems, set, state, watch } from "./model/store.js";
 import { reveal } from "./views/viewport.js";
 
 const MESSAGE_MS = 6000;
@@ -68,13 +68,14 @@ function startMessages() {
   let timer = 0;
   const dismiss = () => set({ message: { text: "", tone: "" } });
   find("#message button").addEventListener("click", dismiss);
+  commits.addEventListener("commit", () => state.message.tone && dismiss());
   watch(["message"], () => {
     const { text, tone } = state.message;
     find("#message span").textContent = text;
     find("#message").className = `notice ${tone} ${text ? "" : "visually-hidden"}`;
     find("#message button").hidden = !text;
     clearTimeout(timer);
-    // An error stays until it is dismissed or another message takes its place.
+    // An error stays until the next edit, unless it is dismissed.
     if (text && !tone) timer = setTimeout(dismiss, MESSAGE_MS);
   });
 }

@@ -11,7 +11,7 @@ import { revert, state } from "../model/store.js";
 import { openPictureFile } from "./picture.js";
 import { accept, describe, openDialog, proposeDesign, proposePlanes } from "./proposal.js";
 
-const MAX_FILE_MB = 64;
+const MAX_FILE_MB = 32;
 
 const dialog = find("#import", HTMLDialogElement);
 const form = find("#import form", HTMLFormElement);

@@ -36,7 +36,10 @@ function draw({ png, window: { left_um, right_um }, method, passes, state: statu
     find(`#${name}`).textContent = figures[name]?.toPrecision(name === "crosstalk" ? 2 : 3) ?? missing;
   }
   const how = `${method} in ${passes} ${passes === 1 ? "pass" : "passes"}`;
-  tell(status, `z = ${depth(z_um)}, ideal optics, ${how}`);
+  tell(
+    status,
+    `z = ${depth(z_um)}, ideal optics, ${how}${figures.out_of_time ? ". Stopped early: a run solves in full." : ""}`,
+  );
 }
 
 /** Resolves to whether the server now holds the hologram of what is on screen. @param {boolean} rough */

@@ -119,5 +119,5 @@ def test_a_guest_edits_while_allowed_and_then_goes_on_in_a_copy(
     expect_only(complaints, "403")
 
     editor.button(f"Remove {person.email}").click()
-    expect(editor.page.locator("#shares")).to_have_text("Only you can see this design.")
+    expect(editor.page.locator("#shares")).to_have_text("You have not shared this design.")
     assert person.call(f"designs/{design}")[0] == 404
