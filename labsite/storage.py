@@ -1,9 +1,12 @@
 """Bytes stored under their SHA-256, in any Django storage."""
 
 import hashlib
+import time
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -11,6 +14,9 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.dispatch import Signal
 
 CHUNK_BYTES = 2**20
+DRAFTS = "drafts"
+# A draft this old was left by a writer that was killed.
+ABANDONED_S = 3600
 
 # Send it with `sha256` before looking whether a file is stored, so that it is not deleted behind you.
 wanted = Signal()
@@ -19,9 +25,21 @@ wanted = Signal()
 class WholeFileStorage(FileSystemStorage):
     """A file takes its name only once it is whole, so a crash leaves no half file under a hash."""
 
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        for draft in Path(self.location, DRAFTS).glob("*.part"):
+            with suppress(OSError):
+                if draft.stat().st_mtime < time.time() - ABANDONED_S:
+                    draft.unlink()
+
     def _save(self, name: str, content: File) -> str:
-        draft = super()._save(f"{name}.{uuid.uuid4().hex}.part", content)  # type: ignore[misc]
-        Path(self.path(draft)).replace(self.path(name))
+        draft = Path(self.path(f"{DRAFTS}/{uuid.uuid4().hex}.part"))
+        try:
+            super()._save(f"{DRAFTS}/{draft.name}", content)  # type: ignore[misc]
+            Path(self.path(name)).parent.mkdir(exist_ok=True)
+            draft.replace(self.path(name))
+        finally:
+            draft.unlink(missing_ok=True)
         return name
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
