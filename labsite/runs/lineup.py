@@ -37,7 +37,7 @@ def lineup(user: User, rig: Rig) -> tuple[list[Entry], int]:
     )
     named = runs.annotate(team=F("group__name"), name=F("design_version__design__name"))
     entries, own = [], list[int]()
-    for run in named.select_related("owner").only("owner", "procedure", "started_at").order_by(RANK):
+    for run in named.select_related("owner").only("rig", "owner", "procedure", "started_at").order_by(RANK):
         if (place := places.get(run.pk)) is None:
             continue
         if run.pk in seen:

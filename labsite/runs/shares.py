@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -17,7 +17,7 @@ from labsite.runs.models import FINAL, FairShare, Run
 Stage = Literal["solve", "rig", "analyse"]
 STAGES: tuple[Stage, ...] = ("solve", "rig", "analyse")
 # The order that owners give their own runs.
-RANK = Coalesce("rank", "id")
+RANK = Coalesce("rank", "id", output_field=BigIntegerField())
 
 
 def not_started(runs: QuerySet[Run]) -> QuerySet[Run]:

@@ -33,8 +33,8 @@ def listens(port):
 
 
 @contextmanager
-def redis_server(folder):
-    program, port = find_program("redis-server", "redis-server", "redis-server"), free_port()
+def redis_server(folder, port=None):
+    program, port = find_program("redis-server", "redis-server", "redis-server"), port or free_port()
     command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder]
     with running(command, folder / "redis.log"):
         wait_for(lambda: listens(port), "Redis")
@@ -42,7 +42,8 @@ def redis_server(folder):
 
 
 @contextmanager
-def postgres_server():
+def postgres_cluster():
+    """Gives a context manager that serves the cluster, always at the same URL."""
     programs, port = find_program("initdb", "postgresql", "postgresql").resolve().parent, str(free_port())
     # PostgreSQL refuses to run as root, and `nobody` cannot enter pytest's own folders.
     with tempfile.TemporaryDirectory(prefix="hololab-postgres-") as name:
@@ -59,13 +60,24 @@ def postgres_server():
         subprocess.run(initdb, check=True, stdout=subprocess.DEVNULL, **account)
         address = ["-h", "127.0.0.1", "-p", port]
         command = [programs / "postgres", *cluster, *address, "-k", "", "-F"]
-        with running(command, folder / "postgres.log", **account) as server:
-            ready = [programs / "pg_isready", "-q", "-U", "lab", "-d", "postgres", *address]
-            wait_for(lambda: subprocess.run(ready).returncode == 0, "PostgreSQL")
-            try:
-                yield f"postgres://lab@127.0.0.1:{port}/postgres"
-            finally:
-                server.send_signal(signal.SIGINT)  # SIGTERM would wait for every client to leave.
+
+        @contextmanager
+        def serving():
+            with running(command, folder / "postgres.log", **account) as server:
+                ready = [programs / "pg_isready", "-q", "-U", "lab", "-d", "postgres", *address]
+                wait_for(lambda: subprocess.run(ready).returncode == 0, "PostgreSQL")
+                try:
+                    yield f"postgres://lab@127.0.0.1:{port}/postgres"
+                finally:
+                    server.send_signal(signal.SIGINT)  # SIGTERM would wait for every client to leave.
+
+        yield serving
+
+
+@contextmanager
+def postgres_server():
+    with postgres_cluster() as serving, serving() as url:
+        yield url
 
 
 @contextmanager
