@@ -24,13 +24,20 @@ PORT_FILE = DATA / "port"
 PORT = PORT_FILE.read_text() if PORT_FILE.exists() else "8000"
 SITE_URL = env.str("HOLOLAB_URL", f"http://127.0.0.1:{PORT}").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost"]
+ALLOWED_HOSTS += env.list("HOLOLAB_INNER_HOSTS", default=[])
 CSRF_TRUSTED_ORIGINS = [SITE_URL] if "HOLOLAB_URL" in env else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SECURE_SSL_REDIRECT
+SECURE_HSTS_SECONDS = 365 * 86400 if SECURE_SSL_REDIRECT else 0
+SECURE_REDIRECT_EXEMPT = ["^health/", "^metrics$"]  # These are asked of each process, behind the proxy.
+METRICS_TOKEN = env.str("HOLOLAB_METRICS_TOKEN", "")
 LEASE_S = env.float("HOLOLAB_LEASE_S", 15.0)
 LOW_DISK_GB = env.float("HOLOLAB_LOW_DISK_GB", 5.0)
 # Apps import only earlier apps, so this is how a run reaches its report.
 RUN_REPORTER = "labsite.reports.analysis.report_on"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20
+LARGEST_IMPORT_BYTES = env.int("HOLOLAB_IMPORT_MB", 4096) * 2**20
+NINJA_PAGINATION_CLASS = "labsite.paging.Pages"
 REQUESTS_PER_MINUTE = env.int("HOLOLAB_REQUESTS_PER_MINUTE", 18_000)
 
 INSTALLED_APPS = [
@@ -44,6 +51,7 @@ INSTALLED_APPS = [
     "allauth.mfa",
     "allauth.socialaccount",
     "allauth.socialaccount.providers.openid_connect",
+    "ninja",  # For the files of the API's docs page, which it would otherwise take from a CDN.
     "labsite.accounts",
     "labsite.rigs",
     "labsite.designs",
@@ -58,6 +66,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "labsite.monitoring.metrics.middleware",
     "labsite.policy.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -210,8 +219,17 @@ CELERY_BEAT_SCHEDULE = {"tick": {"task": "labsite.runs.tasks.tick", "schedule": 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "labsite.logs.RunFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s%(about)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": env.str("HOLOLAB_LOG_LEVEL", "WARNING")},
-    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": []},
+        "django.request": {"level": "ERROR"},
+        "labsite.runs": {"level": "INFO" if REDIS_URL else "NOTSET"},  # A service logs every step of a run.
+    },
 }

@@ -1,8 +1,8 @@
 """The limit on the rate of requests, which stops a runaway script and nothing else."""
 
 import threading
-import time
 from collections import Counter
+from time import time
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -28,7 +28,7 @@ class Throttle(MiddlewareMixin):
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         caller = (user_of_request(request) or request.user).pk or request.META.get("REMOTE_ADDR")
-        minute, second = divmod(int(time.time()), 60)
+        minute, second = divmod(int(time()), 60)
         if self.count(caller, minute) <= settings.REQUESTS_PER_MINUTE:
             return None
         detail = f"The limit is {settings.REQUESTS_PER_MINUTE:,} requests a minute. Wait {60 - second} s."

@@ -8,5 +8,6 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("api/<path:call>", no_such_call),
     path("", include("labsite.accounts.entrance")),
+    path("", include("labsite.monitoring.urls")),
     *(path("", include(f"labsite.{app}.urls")) for app in APPS),
 ]

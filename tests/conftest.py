@@ -8,7 +8,8 @@ import pytest
 # Settings are read after this file, so tests never touch a real lab's data folder or services.
 DATA = os.environ["HOLOLAB_DATA"] = tempfile.mkdtemp(prefix="hololab-tests-")
 os.environ["DJANGO_SETTINGS_MODULE"] = "labsite.settings"
-for name in ("DATABASE_URL", "REDIS_URL", "HOLOLAB_URL", "HOLOLAB_STORAGE", "HOLOLAB_STORAGE_OPTIONS"):
+SERVICES = ("URL", "STORAGE", "STORAGE_OPTIONS", "MAIL_URL", "OIDC_URL")
+for name in ("DATABASE_URL", "REDIS_URL", *(f"HOLOLAB_{service}" for service in SERVICES)):
     os.environ.pop(name, None)
 django.setup()
 

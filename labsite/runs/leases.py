@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 
 from hologen.errors import InputError
+from labsite.logs import about_run
 from labsite.runs.models import Run, State
 from labsite.runs.states import Superseded, move, renew
 
@@ -49,11 +50,12 @@ def work_on(run: Run, working: State, work: Callable[[Run, Lease], None]) -> boo
     lease = Lease(run)
     lease.start()
     try:
-        work(run, lease)
+        with about_run(run.pk):
+            work(run, lease)
     except Superseded:
         pass
     except (OperationalError, InterfaceError):
-        logger.exception("%s lost the database while %s, and is taken up again after its lease", run, working)
+        logger.exception("Lost the database while %s, to be taken up again", working, extra={"run": run.pk})
     except Exception as error:
         with suppress(Superseded):
             move(lease.held, State.FAILED, error=explain(error, run))
@@ -66,7 +68,7 @@ def explain(error: Exception, run: Run) -> str:
     """The reason that the run's owner is given. Only the log gets the details of a fault."""
     if isinstance(error, InputError):
         return str(error)
-    logger.error("%s failed while %s", run, run.state, exc_info=error)
+    logger.error("Failed while %s", run.state, exc_info=error, extra={"run": run.pk})
     if isinstance(error, OSError) and error.errno in NO_ROOM:
         return "The lab's disk is full. Run it again when an operator has made room."
     problem = f"The lab's software failed while {run.state} ({type(error).__name__})."

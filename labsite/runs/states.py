@@ -1,5 +1,6 @@
 """The state machine of a run. Each move is one conditional UPDATE, timed by the database's clock."""
 
+import logging
 from datetime import timedelta
 from typing import Any
 
@@ -17,6 +18,8 @@ from labsite.runs.events import announce_state
 from labsite.runs.models import FINAL, Run, State
 from labsite.runs.shares import Stage
 from labsite.runs.signals import ended
+
+logger = logging.getLogger(__name__)
 
 # The states that wait for a Celery worker, and the task that takes each up.
 JOBS: dict[str, Stage] = {State.QUEUED: "solve", State.SOLVING: "solve", State.ANALYSING: "analyse"}
@@ -55,6 +58,7 @@ def move(run: Run, state: State, *, claimed: bool = False, **fields: Any) -> Non
         if state in FINAL:
             ended.send(Run, run=run)
         if state != before:
+            logger.info("Now %s. %s", state, fields.get("error", ""), extra={"run": run.pk})
             announce_state(run)
         if state in JOBS and not claimed:
             summon(JOBS[state])

@@ -1,10 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
+from urllib.parse import urlsplit
 
 import uvicorn
-from django.core.management import BaseCommand
+from django.conf import settings
+from django.core import checks
+from django.core.management import BaseCommand, CommandError
 
 from labsite.server import configure
+
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 class Command(BaseCommand):
@@ -15,4 +20,14 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        if host not in LOOPBACK or urlsplit(settings.SITE_URL).hostname not in LOOPBACK:
+            self.require_safe_settings()
         uvicorn.Server(configure("labsite.asgi:application", host, port)).run()
+
+    def require_safe_settings(self) -> None:
+        if not settings.SITE_URL.startswith("https:"):
+            raise CommandError(
+                "Beyond this machine, the lab is served through HTTPS only. "
+                "Put a TLS proxy before it, and set HOLOLAB_URL to the proxy's https:// address."
+            )
+        self.check(include_deployment_checks=True, fail_level=checks.WARNING)
