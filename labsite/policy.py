@@ -7,11 +7,13 @@ from django.http import HttpRequest, HttpResponse
 
 # Plotly adds empty style elements, which it fills through the CSS object model.
 EMPTY = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
+# It also adds the style sheet of its maps, whether or not a page has one.
+MAPS = "'sha256-+T/hjl2XrgJTzSRmeB5fsPRFBPiVBrjXputZE8EKXwg='"
 POLICY = "; ".join(
     [
         "default-src 'self'",
         "script-src 'self' 'nonce-{nonce}'",
-        f"style-src 'self' {EMPTY}",
+        f"style-src 'self' {EMPTY} {MAPS}",
         "img-src 'self' data: blob:",
         "object-src 'none'",
         "base-uri 'none'",
