@@ -38,7 +38,8 @@ def why_not_book(user: User, rig: Rig, span: Span | None = None) -> str | None:
     if user.role == Role.STUDENT:
         return "Students cannot hold a booking. An instructor books for the class."
     # The last instant of a booking that ends at midnight is still on the day before.
-    return None if rig.simulated else missing_qualification(user, span and span.end - span.end.resolution)
+    last = span.end - span.end.resolution if span else None
+    return None if rig.simulated else missing_qualification(user, last)
 
 
 def require_may_book(user: User, rig: Rig, span: Span) -> None:

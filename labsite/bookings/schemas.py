@@ -43,7 +43,7 @@ class Change(Schema):
 
 
 class Address(Schema):
-    email: str = Field(max_length=254, pattern=r"^[^\x00]*$")
+    email: str = Field(max_length=254)
 
 
 class Named(Schema):

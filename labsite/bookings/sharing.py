@@ -4,6 +4,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from hologen.errors import InputError
+from labsite.accounts.access import person_with_address
 from labsite.accounts.models import User
 from labsite.bookings.access import require_may_book
 from labsite.bookings.changing import renew_approval, take_up
@@ -17,9 +18,7 @@ def take_up_with(user: User, booking: Booking, email: str) -> User:
     take_up(user, booking)
     if booking.maintenance:
         raise InputError("A maintenance block is for the operators alone.")
-    other = User.objects.filter(email=email.strip().lower(), is_active=True).first()
-    if other is None:
-        raise InputError(f"Nobody in this lab has the address {email}.")
+    other = person_with_address(email)
     if other == booking.holder:
         raise InputError(f"{other} holds this booking already.")
     return other
@@ -48,7 +47,9 @@ def hand_over(user: User, booking: Booking, email: str) -> None:
     if booking.supervised and not heir.may_teach:
         raise PermissionDenied("A class's booking can only be handed to an instructor.")
     renew_approval(user, booking)
-    booking.holder, booking.arrived_at = heir, None
+    booking.holder = heir
+    if not booking.begun:
+        booking.arrived_at = None
     if booking.group and not (booking.supervised or booking.group.members.contains(heir)):
         booking.group = None
     span = span_of(booking)

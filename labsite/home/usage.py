@@ -84,11 +84,11 @@ def usage(user: User, period: Period) -> list[Use]:
     require_operator(user, "see the lab's use")
     groups_of = defaultdict(set)
     memberships = Group.members.through.objects.filter(group__kind=Group.Kind.RESEARCH)
-    for member, group in memberships.values_list("user", "group"):
-        groups_of[member].add(group)
+    for member, theirs in memberships.values_list("user", "group"):
+        groups_of[member].add(theirs)
     totals: dict[int, Counter] = defaultdict(Counter)
     for rig, person, group, amounts in (*booked(period.span), *captured(period.span)):
-        keys = {"rig": {rig}, "person": {person}, "group": (groups_of[person] | {group}) - {None}}
+        keys = {"rig": {rig}, "person": {person}, "group": groups_of[person] | ({group} if group else set())}
         for key in keys[period.by]:
             totals[key].update(amounts)
     named = {"rig": Rig.objects, "person": User.objects, "group": Group.objects}[period.by].in_bulk(totals)

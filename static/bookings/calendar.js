@@ -74,7 +74,8 @@ function showRange({ end, view }) {
   /** @param {Date} moment */
   const gap = (moment) => timeWords(new Date(new Date(moment).setHours(12)), rigZone);
   const beside = rigZone === VIEWER_ZONE ? "as at the rig" : `with the rig's (${rigZone}) in grey`;
-  const caveat = gap(view.activeStart) === gap(day) ? "" : ` Clocks change: grey hours are for ${dayWords(day)}.`;
+  const caveat =
+    gap(view.activeStart) === gap(day) ? "" : ` Clocks change: grey hours are for ${dayWords(day)}.`;
   find("#zones").textContent = `Your time (${VIEWER_ZONE}), ${beside}.${caveat}`;
   calendar.setOption("slotLabelFormat", (/** @type {Date} */ slot) => {
     const atRig = timeWords(new Date(new Date(day).setHours(slot.getHours(), slot.getMinutes())), rigZone);
@@ -102,6 +103,7 @@ const calendar = /** @type {any} */ (window).EventCalendar.create(box, {
     timeGridWeek: "Week",
     dayGridMonth: "Month",
   }),
+  views: { timeGridWeek: { dayHeaderFormat: { weekday: "short", day: "numeric" } } },
   allDaySlot: false,
   nowIndicator: true,
   lazyFetching: false,
@@ -122,7 +124,8 @@ const calendar = /** @type {any} */ (window).EventCalendar.create(box, {
       openDialog?.({ start: new Date(Math.max(Date.parse(entry.start), Date.now())), end: entry.end }, true);
     }
   },
-  eventDrop: (/** @type {any} */ change) => move(change, { start: change.event.start, end: change.event.end }),
+  eventDrop: (/** @type {any} */ change) =>
+    move(change, { start: change.event.start, end: change.event.end }),
   eventResize: (/** @type {any} */ change) => move(change, { end: change.event.end }),
 });
 
@@ -130,6 +133,11 @@ document.querySelector("#new")?.addEventListener("click", () => {
   const start = new Date(Math.max(Date.now(), new Date(calendar.getView().currentStart).setHours(9)));
   propose({ start, end: new Date(start.getTime() + HOUR_MS) });
 });
+
+// The library calls its grid a table, in which a screen reader would find no cell that holds a booking.
+new MutationObserver(() => {
+  for (const part of box.querySelectorAll("[role]:not([role=button])")) part.removeAttribute("role");
+}).observe(box, { childList: true, subtree: true });
 
 box.addEventListener("pointerdown", () => (dragging = true));
 for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (dragging = false));

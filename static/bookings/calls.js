@@ -1,4 +1,7 @@
-/** A form or its button with `data-call="METHOD path"` sends the form's fields to the API. */
+/**
+ * A form or its button with `data-call="METHOD path"` sends the form's fields to the API, and reloads the page.
+ * `data-ask` is a question to put first, `data-then` another page to go to, `data-show` a field for the answer's URL.
+ */
 
 import { api } from "../site/api.js";
 import { find } from "../site/dom.js";
@@ -44,16 +47,27 @@ export function complain(error) {
   if (error) notice.scrollIntoView({ block: "nearest" });
 }
 
+/** @param {string} question */
+function confirmed(question) {
+  const dialog = find("#sure", HTMLDialogElement);
+  find("#question").textContent = question;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true });
+  });
+}
+
 for (const field of document.querySelectorAll("input")) {
   if (field.dataset.moment) setMoment(field, field.dataset.moment);
 }
 
 document.addEventListener("submit", async (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
-  const { call, then, show } = { ...form.dataset, ...event.submitter?.dataset };
+  const { call, ask, then, show } = { ...form.dataset, ...event.submitter?.dataset };
   if (!call) return;
   event.preventDefault();
-  if (form.ariaBusy) return;
+  if (form.ariaBusy || (ask && !(await confirmed(ask)))) return;
   form.ariaBusy = "true";
   const [method, path] = call.split(" ");
   try {

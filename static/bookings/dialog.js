@@ -37,7 +37,8 @@ export function bookingDialog(rig, rigZone, done) {
     find("#confirm").textContent = maintenance ? "Block" : "Book";
     const span = /** @type {Span} */ (start.value && end.value ? fieldsOf(form) : { start: "", end: "" });
     const hours = (new Date(span.end).getTime() - new Date(span.start).getTime()) / 3.6e6;
-    find("#at-rig").textContent = hours > 0 ? `${lengthWords(hours)}. At the rig: ${spanWords(span, rigZone)}` : "";
+    find("#at-rig").textContent =
+      hours > 0 ? `${lengthWords(hours)}. At the rig: ${spanWords(span, rigZone)}` : "";
     problem.textContent = "";
     nextFree.hidden = wait.hidden = true;
   }
@@ -51,8 +52,9 @@ export function bookingDialog(rig, rigZone, done) {
       dialog.close();
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      problem.textContent = error.message;
       suggested = error.body.next_free;
+      const local = suggested && rigZone !== VIEWER_ZONE ? ` For you that is ${spanWords(suggested)}.` : "";
+      problem.textContent = error.message + local;
       nextFree.hidden = !suggested;
       wait.hidden = error.body.rule !== "clash" || Boolean(fieldsOf(form).every);
     } finally {
@@ -89,7 +91,8 @@ export function bookingDialog(rig, rigZone, done) {
   return (span, taken = false) => {
     form.reset();
     setSpan(span);
-    if (taken) problem.textContent = "This time is taken. On the wait list, you are offered it if it comes free.";
+    if (taken)
+      problem.textContent = "This time is taken. On the wait list, you are offered it if it comes free.";
     wait.hidden = !taken;
     dialog.showModal();
   };

@@ -1,7 +1,7 @@
 /** A rig's agenda as EventCalendar's events. */
 
 import { element } from "../site/dom.js";
-import { VIEWER_ZONE, lengthWords, timeWords, wallClock } from "./clocks.js";
+import { VIEWER_ZONE, dayWords, lengthWords, timeWords, wallClock } from "./clocks.js";
 
 /**
  * @typedef {object} Entry
@@ -50,11 +50,15 @@ export function contentOf({ event, timeText }, rigZone) {
   const entry = event.extendedProps;
   if (event.display !== "auto" || !entry.start) return event.display === "background" ? "" : timeText;
   const kind = entry.maintenance ? "Maintenance" : UNCONFIRMED[entry.state];
-  const name = [kind, entry.title || (entry.maintenance ? "" : entry.holder)].filter(Boolean).join(": ") || "Booked";
+  const name = [kind, entry.title].filter(Boolean).join(": ") || (entry.yours ? "Your booking" : "Booked");
   /** @param {string} [zone] */
   const hours = (zone) => `${timeWords(entry.start, zone)}–${timeWords(entry.end, zone)}`;
   const lines = [`${hours()} · ${lengthWords(entry.hours)}`];
   if (hours(rigZone) !== hours(VIEWER_ZONE)) lines.push(`Rig ${hours(rigZone)}`);
-  if (entry.title && !entry.yours && !entry.maintenance) lines.push(entry.holder);
-  return { domNodes: [element("b", {}, name), ...lines.map((line) => element("span", {}, line))] };
+  if (entry.holder && !entry.yours && !entry.maintenance) lines.push(entry.holder);
+  const title = [name, ...lines].join("\n");
+  const day = element("span", { className: "visually-hidden" }, dayWords(entry.start));
+  return {
+    domNodes: [day, element("b", { title }, name), ...lines.map((line) => element("span", { title }, line))],
+  };
 }

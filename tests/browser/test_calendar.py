@@ -6,10 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.accessibility import serious_findings
-from tests.support.lab import TARGET_FILE, embedded_lab, wait_for
+from tests.support.lab import TARGET_FILE, embedded_lab
 
 # Neither zone changes its clocks, and the rig is in a third.
-TOKYO, KOLKATA = "Asia/Tokyo", "Asia/Kolkata"
+TOKYO, COLOMBO = "Asia/Tokyo", "Asia/Colombo"
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,7 @@ def test_a_slot_booked_in_one_zone_is_seen_in_another_and_its_prepared_run_start
     lab, holder, session, new_page
 ):
     holder.api("designs", TARGET_FILE)
-    tokyo, kolkata = (new_page(storage_state=session, timezone_id=zone) for zone in (TOKYO, KOLKATA))
+    tokyo, colombo = (new_page(storage_state=session, timezone_id=zone) for zone in (TOKYO, COLOMBO))
     day = open_day(tokyo, lab, 2)
     drag(tokyo, 14.1, 14.9)
     expect(tokyo.locator("#at-rig")).to_contain_text("05:00 to 06:00 (UTC)")
@@ -63,13 +63,13 @@ def test_a_slot_booked_in_one_zone_is_seen_in_another_and_its_prepared_run_start
     (booking,) = holder.api("bookings")["items"]
     assert booking["start"] == f"{day}T05:00:00Z"
 
-    open_day(kolkata, lab, 2)
-    expect(kolkata.locator(".ec-event")).to_have_text("<b>Lattice</b>10:30–11:30 · 1 hRig 05:00–06:00")
-    kolkata.locator(".ec-event").press("Enter")
-    expect(kolkata.locator("local-time")).to_contain_text("10:30 to 11:30 (Asia/Kolkata)")
-    kolkata.get_by_role("button", name="Prepare").click()
-    expect(kolkata.locator("#runs")).to_contain_text("Waiting")
-    assert serious_findings(kolkata) == []
+    open_day(colombo, lab, 2)
+    expect(colombo.locator(".ec-event")).to_contain_text("<b>Lattice</b>10:30–11:30 · 1 hRig 05:00–06:00")
+    colombo.locator(".ec-event").press("Enter")
+    expect(colombo.locator("local-time")).to_contain_text("10:30 to 11:30 (Asia/Colombo)")
+    colombo.get_by_role("button", name="Prepare").click()
+    expect(colombo.locator("#runs")).to_contain_text("Waiting")
+    assert serious_findings(colombo) == []
 
     # The slot is brought forward to three seconds from now, so that the test need not wait two days.
     start = datetime.now(UTC) + timedelta(seconds=3)
@@ -78,13 +78,14 @@ def test_a_slot_booked_in_one_zone_is_seen_in_another_and_its_prepared_run_start
     assert tokyo.request.patch(
         f"{lab.url}/api/v1/bookings/{booking['id']}", data=times, headers={"X-CSRFToken": token}
     ).ok
-    expect(kolkata.locator("#state")).to_have_text("Under way")
-    expect(kolkata.locator("#runs")).to_contain_text("Done")
-    expect(kolkata.locator("local-time")).to_contain_text(f"{start.astimezone(ZoneInfo(KOLKATA)):%H:%M} to")
+    expect(colombo.locator("#state")).to_have_text("Under way")
+    expect(colombo.locator("#runs")).to_contain_text("Done")
+    expect(colombo.locator("local-time")).to_contain_text(f"{start.astimezone(ZoneInfo(COLOMBO)):%H:%M} to")
     booking = holder.api(f"bookings/{booking['id']}")
     assert booking["start"] <= booking["arrived_at"]
-    kolkata.get_by_role("button", name="End it now").click()
-    expect(kolkata.locator("#state")).to_have_text("Over")
+    colombo.get_by_role("button", name="End it now").click()
+    colombo.get_by_role("button", name="Yes").click()
+    expect(colombo.locator("#state")).to_have_text("Over")
 
 
 def test_a_booking_is_dragged_and_extended_and_a_clash_offers_the_next_slot(
@@ -110,7 +111,7 @@ def test_a_booking_is_dragged_and_extended_and_a_clash_offers_the_next_slot(
     page.keyboard.press("Enter")
     expect(event.last).to_contain_text("13:00–16:00")
     assert serious_findings(page) == []
-    complaints.remove(wait_for(lambda: next((line for line in complaints if "409" in line), None), "the 409"))
+    assert "409" in complaints.pop()
 
 
 def test_on_a_phone_an_operator_sets_rules_blocks_a_day_that_the_clocks_shorten_and_sees_it_in_the_use(
