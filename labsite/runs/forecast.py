@@ -1,13 +1,14 @@
 """Each waiting run's place, why it waits and when it should start: the queue's rules, played forward."""
 
 import heapq
+import time
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 
-from django.core.cache import cache
 from django.utils import timezone
 
 from labsite.rigs.models import Rig
@@ -95,12 +96,13 @@ def forecast(rig: Rig) -> dict[int, Place]:
     return places
 
 
+@lru_cache(maxsize=16)
+def forecast_in(rig_id: int, second: int) -> dict[int, Place]:
+    """All who watch a rig's runs through this process share one forecast a second."""
+    return forecast(Rig.objects.get(pk=rig_id))
+
+
 def place_of(run: Run) -> Place | None:
-    """All who watch a rig's runs share one forecast a second."""
     if run.finished or (run.started_at and (run.state != State.WAITING or run.holds_rig_until)):
         return None
-    key = f"forecast.{run.rig_id}"
-    if run.pk not in (places := cache.get(key, {})):
-        places = forecast(Rig.objects.get(pk=run.rig_id))
-        cache.set(key, places, 1)
-    return places.get(run.pk)
+    return forecast_in(run.rig_id, int(time.monotonic())).get(run.pk) or forecast(run.rig).get(run.pk)

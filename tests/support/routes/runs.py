@@ -5,6 +5,7 @@ from tests.support.walk import OPERATOR, OWNER, SIGNED_IN, TEAM, Route
 def furnish(world):
     world.calibration = world.rig.calibrations.first()
     world.calibration_run = calibrate(world.operator, world.rig, world.calibration.kind, {})
+    world.waiting, world.ahead = (world.hand_rig.submit(world.owner) for _ in range(2))
 
 
 def procedure(world):
@@ -23,5 +24,11 @@ ROUTES = {
     "GET /api/v1/runs/{run.pk}": TEAM,
     "POST /api/v1/runs/{run.pk}/cancel": OWNER,
     "GET /api/v1/runs/{run.pk}/files/phase.png": TEAM,
+    "GET /queue": SIGNED_IN,
+    "GET /rigs/{rig.pk}/queue": SIGNED_IN,
+    "POST /queue/{waiting.pk}/before/{ahead.pk}": OWNER,
+    "POST /queue/{waiting.pk}/cancel": OWNER,
+    "GET /api/v1/rigs/{rig.pk}/queue": SIGNED_IN,
+    "POST /api/v1/runs/{waiting.pk}/move": Route(OWNER, json=lambda world: {"before": None}),
     "WS /ws/runs/{run.pk}": TEAM,
 }

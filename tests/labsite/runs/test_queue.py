@@ -1,0 +1,206 @@
+"""Turns, places and estimates."""
+
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from labsite.accounts.models import Group, User
+from labsite.bookings import changing
+from labsite.rigs import control
+from labsite.rigs.models import Rig
+from labsite.runs import jobs, recovery, tasks
+from labsite.runs.forecast import forecast
+from labsite.runs.models import FairShare, Run, State
+from tests.support.people import signed_in
+from tests.support.timetables import begin, book_in
+
+
+def copies(run, count):
+    """More of the same in its owner's line, without the cost of accepting and solving each."""
+    fields = {field.attname: getattr(run, field.attname) for field in Run._meta.concrete_fields}
+    return Run.objects.bulk_create(Run(**fields | {"id": None}) for _ in range(count))
+
+
+def serve(hand_rig):
+    """Let the rig take one round of whichever run is next."""
+    (command,) = hand_rig.commands()
+    run = hand_rig.dispatcher.visit.run
+    hand_rig.answer(command)
+    return run
+
+
+def queue_of(user, rig):
+    return signed_in(user).get(f"/api/v1/rigs/{rig.pk}/queue").json()["items"]
+
+
+def move(user, run, before):
+    body = {"before": before and before.pk}
+    return signed_in(user).post(f"/api/v1/runs/{run.pk}/move", body, content_type="application/json")
+
+
+def test_behind_a_hundred_runs_of_one_person_anothers_is_solved_next_or_second(hand_rig, member, outsider):
+    copies(hand_rig.submit(member), 99)
+    tasks.solve()
+    late = hand_rig.submit(outsider)
+    assert forecast(hand_rig.rig)[late.pk].place <= 2
+    tasks.solve()
+    tasks.solve()
+    assert Run.objects.get(pk=late.pk).state == State.WAITING
+
+
+def test_behind_a_hundred_solved_runs_anothers_has_the_rig_next_or_second(hand_rig, member, outsider):
+    first, second = (hand_rig.work(hand_rig.submit(member)) for _ in range(2))
+    copies(second, 98)
+    assert serve(hand_rig) == first
+    late = hand_rig.work(hand_rig.submit(outsider))
+    assert late in (serve(hand_rig), serve(hand_rig))
+
+
+def test_nor_does_its_report_wait_for_a_hundred_others(hand_rig, member, outsider):
+    hand_rig.work(hand_rig.submit(member))
+    copies(Run.objects.get(pk=serve(hand_rig).pk), 100)
+    Run.objects.update(result={})
+    Run.objects.filter(rounds__isnull=False).update(result=None)
+    late = hand_rig.work(hand_rig.submit(outsider))
+    serve(hand_rig)
+    for _ in range(4):  # A last step and a report, of two runs.
+        tasks.analyse()
+    assert Run.objects.get(pk=late.pk).state == State.DONE
+
+
+def test_a_team_has_one_turn_however_many_of_it_press_run(hand_rig, member, outsider, operator):
+    team = Group.objects.create(name="Team", kind=Group.Kind.TEAM)
+    team.members.add(member, operator)
+    runs = [hand_rig.work(hand_rig.submit(user, group=team)) for user in (member, operator)]
+    alone = hand_rig.work(hand_rig.submit(outsider))
+    assert list(forecast(hand_rig.rig)) == [runs[0].pk, alone.pk, runs[1].pk]
+    assert [serve(hand_rig) for _ in range(3)] == [runs[0], alone, runs[1]]
+    with pytest.raises(ValueError, match="is not in Team"):
+        hand_rig.submit(outsider, group=team)
+
+
+def test_after_a_long_run_its_owner_stands_back_for_as_long(hand_rig, member, outsider):
+    long, following = (hand_rig.work(hand_rig.submit(member)) for _ in range(2))
+    short = [hand_rig.work(hand_rig.submit(outsider)) for _ in range(3)]
+    (command,) = hand_rig.commands()
+    hand_rig.dispatcher.visit.run.started_at -= timedelta(minutes=10)
+    hand_rig.answer(command)
+    assert [serve(hand_rig) for _ in range(4)] == [*short, following]
+    assert Run.objects.get(pk=long.pk).started_at
+
+
+def test_the_rig_does_not_wait_for_a_captures_analysis_and_a_new_exposure_goes_first(
+    hand_rig, member, outsider
+):
+    saturated, second = (hand_rig.work(hand_rig.submit(user)) for user in (member, outsider))
+    hand_rig.work(hand_rig.submit(outsider))
+    row = saturated.rounds.get()
+    row.captures = [capture | {"exposure_ms": 100} for capture in row.captures]
+    row.save()
+    assert [serve(hand_rig), serve(hand_rig)] == [saturated, second]
+    assert hand_rig.work(saturated).state == State.WAITING
+    assert serve(hand_rig) == saturated
+
+
+def test_feedback_is_solved_first_and_lends_the_rig_if_the_solver_is_long_busy(hand_rig, member, outsider):
+    feedback, other = hand_rig.work(hand_rig.submit(member, feedback=1)), hand_rig.submit(outsider)
+    serve(hand_rig)
+    assert jobs.next_run("solve") == feedback
+    hand_rig.work(other)
+    assert hand_rig.commands() == []
+    Run.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+    recovery.tick()
+    assert serve(hand_rig) == other
+    assert hand_rig.finish(feedback).state == State.DONE
+
+
+def test_the_solver_first_serves_whoever_has_the_rig_booked(hand_rig, member, outsider):
+    hand_rig.submit(outsider)
+    book_in(member, hand_rig.rig, 0)
+    hand_rig.submit(member, booking=book_in(member, hand_rig.rig, 7200))
+    wanted = hand_rig.submit(member)
+    assert jobs.next_run("solve") == wanted
+
+
+def test_owners_reorder_their_own_runs_and_others_keep_their_places(hand_rig, member, outsider):
+    a, other, b, c = (hand_rig.work(hand_rig.submit(user)) for user in (member, outsider, member, member))
+    assert move(member, c, a).status_code == move(member, a, None).status_code == 204
+    assert [(row["id"], row["place"]) for row in queue_of(member, hand_rig.rig)] == [
+        (c.pk, 1),
+        (b.pk, 3),
+        (a.pk, 4),
+    ]
+    assert move(outsider, a, None).status_code == move(member, a, other).status_code == 404
+    assert "not another" in move(member, a, a).json()["detail"]
+    assert [serve(hand_rig), serve(hand_rig)] == [c, other]
+    assert "no longer waiting" in move(member, c, None).json()["detail"]
+
+
+def test_the_page_moves_and_cancels_and_keeps_others_designs_private(hand_rig, member, outsider, operator):
+    first, second = (hand_rig.submit(member) for _ in range(2))
+    client = signed_in(member)
+    assert f"/queue/{second.pk}/before/{first.pk}" in client.get("/queue", follow=True).text
+    client.post(f"/queue/{second.pk}/before/{first.pk}")
+    assert list(forecast(hand_rig.rig)) == [second.pk, first.pk]
+    assert "1 run waits in all" in client.post(f"/queue/{second.pk}/cancel", follow=True).text
+    assert queue_of(outsider, hand_rig.rig) == []
+    (row,) = queue_of(operator, hand_rig.rig)
+    assert (row["owner"], row["id"], row["name"]) == (member.email, None, None)
+
+
+def test_the_estimate_adds_up_the_captures_ahead_and_skips_a_booking(hand_rig, member, outsider):
+    runs = [hand_rig.submit(member) for _ in range(3)]
+    Rig.objects.update(capture_s=30)  # Two planes take a minute, and need 130 s of room.
+    booking = book_in(outsider, hand_rig.rig, 220)
+    hand_rig.rig.refresh_from_db()
+    first, second, third = (forecast(hand_rig.rig)[run.pk].starts_at for run in runs)
+    assert (second - first).total_seconds() == pytest.approx(60, abs=10)
+    assert third == booking.end
+
+
+def test_the_queue_takes_as_many_queries_for_many_people_as_for_one(hand_rig, member):
+    book_in(member, hand_rig.rig, 600)
+    run, client, counts = hand_rig.submit(member), signed_in(member), []
+    for round_ in range(3):
+        with CaptureQueriesContext(connection) as queries:
+            client.get(f"/rigs/{hand_rig.rig.pk}/queue")
+        counts.append(len(queries))
+        for number, copy in enumerate(copies(run, 10)[:5]):
+            copy.owner = User.objects.create_user(f"{round_}.{number}@example.org")
+            copy.fair_share = FairShare.objects.create(rig=hand_rig.rig, key=copy.owner.email)
+            copy.save()
+    assert counts[1] == counts[2] <= counts[0]
+
+
+def test_a_prepared_run_is_solved_now_and_starts_with_its_booking(hand_rig, member):
+    booking = book_in(member, hand_rig.rig, 3 * 3600)
+    hand_rig.dispatcher.close()
+    run = hand_rig.work(hand_rig.submit(member, booking=booking))
+    long_ago = timezone.now() - timedelta(hours=1)
+    Rig.objects.update(seen_at=long_ago)
+    Run.objects.update(lease_until=long_ago)
+    recovery.tick()
+    hand_rig.connect()
+    control.raise_stop(member, hand_rig.rig)
+    Rig.objects.update(emergency_stop="")
+    assert hand_rig.commands() == []
+    place = forecast(hand_rig.rig)[run.pk]
+    assert ("starts with its booking" in place.reason, place.starts_at) == (True, booking.start)
+    begin(booking)
+    assert hand_rig.finish(run).state == State.DONE
+    booking.refresh_from_db()
+    assert (list(booking.runs.all()), bool(booking.arrived_at)) == ([run], True)
+
+
+def test_a_prepared_run_goes_with_its_booking_and_needs_one_that_admits_its_owner(hand_rig, member, outsider):
+    booking = book_in(member, hand_rig.rig, 600)
+    with pytest.raises(ValueError, match="admits you"):
+        hand_rig.submit(outsider, booking=booking)
+    run = hand_rig.work(hand_rig.submit(member, booking=booking))
+    changing.cancel(member, booking)
+    assert hand_rig.commands() == []
+    recovery.tick()
+    assert "given up" in hand_rig.work(run).error
