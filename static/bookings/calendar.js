@@ -136,7 +136,9 @@ document.querySelector("#new")?.addEventListener("click", () => {
 
 // The library calls its grid a table, in which a screen reader would find no cell that holds a booking.
 new MutationObserver(() => {
-  for (const part of box.querySelectorAll("[role]:not([role=button])")) part.removeAttribute("role");
+  for (const part of box.querySelectorAll("[role]:not([role=button])")) {
+    for (const name of ["role", "aria-colindex", "aria-colspan"]) part.removeAttribute(name);
+  }
 }).observe(box, { childList: true, subtree: true });
 
 box.addEventListener("pointerdown", () => (dragging = true));
