@@ -28,11 +28,15 @@ class PageAuth(SessionAuth):
         return super().__call__(request) if request.user.is_authenticated else None
 
 
-# Ninja's own docs page loads its scripts from a CDN, so only the OpenAPI description is served.
 api = NinjaAPI(
-    title="Hololab", version="1", urls_namespace="api", auth=[TokenAuth(), PageAuth()], docs_url=None
+    title="Hololab",
+    version="1",
+    description="Send `Authorization: Bearer TOKEN`, with a token from your Account page. Lists are paged by "
+    "`limit` and `offset`. A refusal is a 4xx with a readable `detail`; what you may not see is a 404.",
+    urls_namespace="api",
+    auth=[TokenAuth(), PageAuth()],
 )
-for app in ("accounts", "rigs", "designs", "bookings", "runs", "reports", "home"):
+for app in ("accounts", "rigs", "designs", "bookings", "runs", "reports", "courses", "archive.eln", "archive", "home"):
     api.add_router("", f"labsite.{app}.api.router")
 
 

@@ -6,10 +6,11 @@ from django.urls import path, re_path
 
 from labsite.limits import limit_bodies
 
-pages = limit_bodies(get_asgi_application())
+pages = get_asgi_application()
 
 # These import models, which exist only once Django has been set up.
 from hardware.messages import SOCKET_PATH  # noqa: E402
+from labsite.archive.eln.admitting import largest_body  # noqa: E402
 from labsite.console.socket import ConsoleSocket  # noqa: E402
 from labsite.runs.rig_socket import RigSocket  # noqa: E402
 from labsite.runs.watcher import RunWatcher  # noqa: E402
@@ -21,4 +22,4 @@ sockets: list = [
     path("ws/rigs/<int:rig_id>/console", ConsoleSocket.serve),  # type: ignore[arg-type]
     re_path("", Socket.serve),  # type: ignore[arg-type]
 ]
-application = ProtocolTypeRouter({"http": pages, "websocket": URLRouter(sockets)})
+application = ProtocolTypeRouter({"http": limit_bodies(pages, largest_body), "websocket": URLRouter(sockets)})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncIterator, Iterable
+from typing import Any
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -17,7 +18,16 @@ class Download(StreamingHttpResponse):
             yield piece
 
 
-def download(pieces: Iterable[bytes | str], name: str, kind: str) -> Download:
+def saving_as(name: str) -> dict[str, str | None]:
     """Characters that some file system refuses, or that cannot be seen, are left out of the name."""
     name = "".join(letter for letter in re.sub(r'[\\/:*?"<>|]', "_", name) if letter.isprintable())
-    return Download(pieces, kind, headers={"Content-Disposition": content_disposition_header(True, name)})
+    return {"Content-Disposition": content_disposition_header(True, name)}
+
+
+def download(pieces: Iterable[bytes], name: str, kind: str) -> Download:
+    return Download(pieces, kind, headers=saving_as(name))
+
+
+def answers_with(kind: str) -> dict[str, Any]:
+    """For the OpenAPI description of a call that gives a file."""
+    return {"responses": {200: {"content": {kind: {"schema": {"type": "string", "format": "binary"}}}}}}

@@ -32,6 +32,7 @@ SECURE_HSTS_SECONDS = 365 * 86400 if SECURE_SSL_REDIRECT else 0
 SECURE_REDIRECT_EXEMPT = ["^health/", "^metrics$"]  # These are asked of each process, behind the proxy.
 METRICS_TOKEN = env.str("HOLOLAB_METRICS_TOKEN", "")
 LEASE_S = env.float("HOLOLAB_LEASE_S", 15.0)
+LTI_CONFIG = env.str("HOLOLAB_LTI", "")
 LOW_DISK_GB = env.float("HOLOLAB_LOW_DISK_GB", 5.0)
 # Apps import only earlier apps, so this is how a run reaches its report.
 RUN_REPORTER = "labsite.reports.analysis.report_on"
@@ -59,6 +60,7 @@ INSTALLED_APPS = [
     "labsite.runs",
     "labsite.reports",
     "labsite.console",
+    "labsite.courses",
     "labsite.archive",
     "labsite.home",
     "labsite",  # For the commands that start all of it.
@@ -206,15 +208,20 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "preview"
 CELERY_TASK_ROUTES = {
     "labsite.accounts.tasks.send": {"queue": "mail"},
+    "labsite.courses.tasks.return_marks": {"queue": "mail"},
     "labsite.runs.tasks.solve": {"queue": "solve"},
     "labsite.runs.tasks.*": {"queue": "analyse"},
+    "labsite.archive.tasks.*": {"queue": "analyse"},
 }
 CELERY_WORKER_POOL = "solo"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA / "beat-schedule")
-CELERY_BEAT_SCHEDULE = {"tick": {"task": "labsite.runs.tasks.tick", "schedule": 1.0}}
+CELERY_BEAT_SCHEDULE = {
+    "tick": {"task": "labsite.runs.tasks.tick", "schedule": 1.0},
+    "archive": {"task": "labsite.archive.tasks.keep_house", "schedule": 60.0},
+}
 
 LOGGING = {
     "version": 1,

@@ -13,7 +13,8 @@ from labsite.accounts import audit
 from labsite.accounts.access import person
 from labsite.accounts.groups import get_group
 from labsite.designs import drafts_api, sharing
-from labsite.designs.access import design_for, designs_for
+from labsite.designs.access import design_for
+from labsite.designs.library import find_designs, set_trashed
 from labsite.designs.models import Design, DesignVersion, Share
 from labsite.designs.schemas import DesignRow, NewShare, NewVersion, Saved, ShareRow, VersionRow, described
 from labsite.designs.versions import StaleVersion, create_design, save_version
@@ -34,9 +35,21 @@ def add_design(request: HttpRequest) -> Design:
 
 @router.get("designs", response=list[DesignRow])
 @paginate
-def list_designs(request: HttpRequest) -> QuerySet[Design]:
-    """Your designs and those shared with you, the last edited first."""
-    return designs_for(person(request)).filter(trashed=False).order_by("-updated", "-pk")
+def list_designs(request: HttpRequest, q: str = "", trash: bool = False) -> QuerySet[Design]:
+    """Your designs and those shared with you that have `q` in their names, the last edited first."""
+    return find_designs(person(request), q, trash)
+
+
+@router.post("designs/{int:design_id}/trash", response={204: None})
+def trash_design(request: HttpRequest, design_id: int) -> None:
+    """Its runs are kept."""
+    set_trashed(person(request), design_id, True)
+
+
+@router.post("designs/{int:design_id}/restore", response={204: None})
+def restore_design(request: HttpRequest, design_id: int) -> None:
+    """Take a design out of the trash."""
+    set_trashed(person(request), design_id, False)
 
 
 @router.get("designs/{int:design_id}")

@@ -11,7 +11,8 @@ from django.views.decorators.http import require_POST
 import hologen
 from hologen.target import Target
 from labsite.accounts.access import person
-from labsite.designs.access import design_for, designs_for
+from labsite.designs import library
+from labsite.designs.access import design_for
 from labsite.designs.examples import EXAMPLES
 from labsite.designs.models import DesignVersion
 from labsite.designs.schemas import described
@@ -21,15 +22,10 @@ PAGE_SIZE = 24
 
 
 def design_list(request: HttpRequest) -> HttpResponse:
-    trash, search = "trash" in request.GET, request.GET.get("q", "").replace("\0", "")
+    trash, search = "trash" in request.GET, request.GET.get("q", "")
     newest = DesignVersion.objects.filter(design=OuterRef("pk"), number=OuterRef("version_number"))
-    designs = (
-        designs_for(person(request))
-        .filter(trashed=trash, name__icontains=search)
-        .annotate(summary=Subquery(newest.values("summary")))
-        .select_related("owner")
-        .order_by("-updated", "-pk")
-    )
+    designs = library.find_designs(person(request), search, trash).select_related("owner")
+    designs = designs.annotate(summary=Subquery(newest.values("summary")))
     page = Paginator(designs, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "designs/list.html", {"page": page, "trash": trash, "search": search})
 
@@ -47,9 +43,7 @@ def edit(request: HttpRequest, design_id: int) -> HttpResponse:
 
 @require_POST
 def set_trashed(request: HttpRequest, design_id: int, trashed: bool) -> HttpResponse:
-    design = design_for(person(request), design_id, "manage")
-    design.trashed = trashed
-    design.save(update_fields=["trashed"])
+    design = library.set_trashed(person(request), design_id, trashed)
     messages.success(request, f"“{design}” is {'in the trash. Its runs are kept' if trashed else 'back'}.")
     return redirect("designs:list")
 

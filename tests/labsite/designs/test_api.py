@@ -87,3 +87,17 @@ def test_the_trash_hides_a_design_from_everyone_until_it_is_restored(design, mem
     owner.post(f"/designs/{design.pk}/restore")
     assert link in signed_in(outsider).get("/designs?q=FIVE").text
     assert link not in owner.get("/designs?q=six").text
+
+
+def test_designs_are_found_by_name_and_go_to_the_trash_and_back(member):
+    client = signed_in(member)
+    ring, _ = (create_design(member, Target(name=name, planes=())) for name in ("Ring", "Grid"))
+
+    def names(query):
+        return [design["name"] for design in client.get(f"/api/v1/designs?{query}").json()["items"]]
+
+    assert names("q=rin") == ["Ring"]
+    client.post(f"/api/v1/designs/{ring.pk}/trash")
+    assert (names(""), names("trash=true")) == (["Grid"], ["Ring"])
+    client.post(f"/api/v1/designs/{ring.pk}/restore")
+    assert names("limit=1&offset=1") == ["Ring"]

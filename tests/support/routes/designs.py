@@ -18,6 +18,8 @@ ROUTES = {
     "GET /api/v1/designs": SIGNED_IN,
     "POST /api/v1/designs": Route(SIGNED_IN, json=TARGET_FILE),
     "GET /api/v1/designs/{design.pk}": TEAM,
+    "POST /api/v1/designs/{design.pk}/trash": OWNER,
+    "POST /api/v1/designs/{design.pk}/restore": OWNER,
     "GET /api/v1/designs/{design.pk}/versions": TEAM,
     "POST /api/v1/designs/{design.pk}/versions": Route(OWNER, json={"base": 1, "target": TARGET_FILE}),
     "GET /api/v1/designs/{design.pk}/versions/1": TEAM,

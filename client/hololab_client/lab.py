@@ -1,0 +1,53 @@
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hololab_client.connection import Connection, LabError
+from hololab_client.run import Run
+
+
+class Lab(Connection):
+    """A lab, as the owner of a token sees it. The defaults are HOLOLAB_URL and HOLOLAB_TOKEN."""
+
+    def submit(
+        self,
+        target: str | os.PathLike[str] | dict[str, Any] | ArrayLike,
+        rig: int | str | None = None,
+        **options: Any,
+    ) -> Run:
+        """Queue a run of a file, a target file's content, or rows of x, y, z (µm) and optionally power."""
+        rig_id = self._rig_id(rig)
+        design = self.call("POST", "designs", json=self._content(target))
+        return self.run(self.post("runs", design=design["id"], rig=rig_id, **options)["id"])
+
+    def run(self, run_id: int) -> Run:
+        return Run(self, run_id)
+
+    def import_archive(self, path: str | os.PathLike[str]) -> list[Run]:
+        with Path(path).open("rb") as file:
+            return [
+                self.run(run_id) for run_id in self.call("POST", "archives", files={"file": file})["runs"]
+            ]
+
+    def _rig_id(self, wanted: int | str | None) -> int:
+        rigs = self.get("rigs")["items"]
+        matches = [rig["id"] for rig in rigs if wanted in (None, rig["id"], rig["name"])]
+        if len(matches) != 1:
+            names = ", ".join(repr(rig["name"]) for rig in rigs) or "none"
+            raise LabError(f"Name one of the lab's rigs with rig=. It has {names}.")
+        return int(matches[0])
+
+    def _content(self, target: Any) -> Any:
+        """The lab reads files, so that they mean here what they mean in its editor."""
+        if isinstance(target, dict):
+            return target
+        if isinstance(target, str | os.PathLike):
+            upload = (Path(target).name, Path(target).read_bytes())
+        else:
+            np.save(rows := io.BytesIO(), np.asarray(target, float))
+            upload = ("Spots.npy", rows.getvalue())
+        return self.call("POST", "drafts/read", files={"file": upload})

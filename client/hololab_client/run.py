@@ -1,0 +1,95 @@
+import json
+import math
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.sync.client import connect
+
+from hololab_client.connection import Connection, LabError
+from hololab_client.stack import Stack
+
+FINAL = ("done", "failed", "cancelled")
+RECONNECT_S = 1
+
+Message = dict[str, Any]
+
+
+def show_progress(message: Message) -> None:
+    """One line on standard error, written over as the run goes on."""
+    if message["type"] == "plane":
+        return
+    words = [
+        message["state"],
+        message.get("waiting_for"),
+        "(simulated rig)" if message.get("simulated") else "",
+    ]
+    if "passes" in message:
+        words.append(f"pass {message['passes']}")
+    if "captured" in message:
+        words.append(f"{message['captured']} of {message['of']}")
+    line, end = " ".join(filter(None, words)), "\n" if message["state"] in FINAL else ""
+    print(f"\r{line:<79}", end=end, file=sys.stderr, flush=True)
+
+
+@dataclass(frozen=True)
+class Run:
+    lab: Connection = field(repr=False)
+    id: int
+
+    def status(self) -> Message:
+        return self.lab.get(f"runs/{self.id}")
+
+    def report(self) -> Message:
+        """The `ideal`, `predicted` and `measured` figures."""
+        return self.lab.get(f"runs/{self.id}/report")
+
+    def cancel(self) -> None:
+        self.lab.post(f"runs/{self.id}/cancel")
+
+    def wait(
+        self, timeout_s: float | None = None, progress: Callable[[Message], object] | None = show_progress
+    ) -> "Run":
+        """Return once the run is done. It goes on in the lab after a `TimeoutError` or a Ctrl-C."""
+        for message in self._messages(time.monotonic() + (math.inf if timeout_s is None else timeout_s)):
+            if progress:
+                progress(message)
+            if message["state"] == "done":
+                return self
+            if message["state"] in FINAL:
+                raise LabError(f"Run {self.id} ended as {message['state']}. {self.status()['error']}")
+        raise TimeoutError(f"Run {self.id} has not ended after {timeout_s} s. It goes on in the lab.")
+
+    def stack(self) -> Stack:
+        with tempfile.NamedTemporaryFile() as file:
+            self.lab.download(f"runs/{self.id}/stack.ome.tif", file)
+            file.seek(0)
+            return Stack.read(file, self.status()["simulated"])
+
+    def save(self, name: str, destination: str | os.PathLike[str] | None = None) -> Path:
+        """One of the files in its `status`, or export.eln, stack.ome.tif, report.html or target.json."""
+        made = name in ("export.eln", "stack.ome.tif", "report.html", "target.json")
+        return self.lab.save(f"runs/{self.id}/{'' if made else 'files/'}{name}", destination or name)
+
+    def _messages(self, deadline: float) -> Iterator[Message]:
+        """Each connection starts with a snapshot, so nothing is missed while there is none."""
+        self.status()  # A wrong address, token or id is an error now, not a reason to keep trying.
+        address = f"ws{self.lab.url.removeprefix('http')}/ws/runs/{self.id}"
+        while time.monotonic() < deadline:
+            try:
+                with connect(address, additional_headers=self.lab.headers) as socket:
+                    while (left_s := deadline - time.monotonic()) > 0:
+                        if isinstance(data := socket.recv(min(left_s, 3600)), str):
+                            yield json.loads(data)
+            except InvalidStatus as refusal:
+                if (status := refusal.response.status_code) < 500:
+                    raise LabError(f"The lab refuses to show run {self.id}'s progress.", status) from refusal
+            except (OSError, WebSocketException):
+                pass
+            time.sleep(max(0, min(RECONNECT_S, deadline - time.monotonic())))

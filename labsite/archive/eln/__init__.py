@@ -1,0 +1,1 @@
+"""Runs as `.eln` archives: a ZIP with one folder, which an RO-Crate describes."""

@@ -1,0 +1,56 @@
+from django.http import HttpRequest, HttpResponseBase
+from ninja import File, Router, Schema, UploadedFile
+
+from labsite.accounts.access import person
+from labsite.archive.access import get_collection
+from labsite.archive.eln import exporting
+from labsite.archive.eln.importing import Imported, import_archive
+from labsite.archive.stacks import ome_tiff
+from labsite.downloads import answers_with, download
+from labsite.reports.access import get_design_run
+from labsite.runs.files import saved_as
+
+ELN = "application/vnd.eln+zip"
+TIFF = "image/tiff"
+
+router = Router(tags=["export and import"])
+
+
+class ImportedOut(Schema):
+    runs: list[int]
+    collections: list[int]
+    designs: list[int]
+
+
+@router.get("runs/{int:run_id}/export.eln", openapi_extra=answers_with(ELN))
+def export_run(request: HttpRequest, run_id: int) -> HttpResponseBase:
+    """A finished run, with all that it depended on."""
+    export = exporting.of_run(run := get_design_run(person(request), run_id))
+    return download(export.pieces(), saved_as(run, f"{export.name[:60]}.eln"), ELN)
+
+
+@router.get("collections/{int:collection_id}/export.eln", openapi_extra=answers_with(ELN))
+def export_collection(request: HttpRequest, collection_id: int) -> HttpResponseBase:
+    """A collection, with those of its finished runs that you may see."""
+    export = exporting.of_collection(person(request), get_collection(person(request), collection_id))
+    return download(export.pieces(), f"{export.name[:60]}.eln", ELN)
+
+
+@router.get("export.eln", openapi_extra=answers_with(ELN))
+def export_all(request: HttpRequest) -> HttpResponseBase:
+    """Your own finished runs, collections and designs."""
+    return download(exporting.of_all_work(person(request)).pieces(), "all-my-work.eln", ELN)
+
+
+@router.post("archives", response=ImportedOut)
+def add_archive(request: HttpRequest, file: File[UploadedFile]) -> Imported:
+    """Import an .eln file that a Hololab exported. What it holds becomes yours, marked as imported."""
+    assert file.file is not None
+    return import_archive(person(request), file.file)
+
+
+@router.get("runs/{int:run_id}/stack.ome.tif", openapi_extra=answers_with(TIFF))
+def export_stack(request: HttpRequest, run_id: int) -> HttpResponseBase:
+    """The raw planes as one OME-TIFF, in the order of their depths."""
+    run = get_design_run(person(request), run_id)
+    return download(ome_tiff(run), saved_as(run, "stack.ome.tif"), TIFF)

@@ -1,0 +1,183 @@
+"""The two kinds of JSON file from which another lab rebuilds its rows. Reading one trusts nothing in it."""
+
+import json
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from hologen.analysis.record import Report
+from hologen.errors import checked
+from hologen.procedures import CALIBRATION_ORDER, PROCEDURES, Bench, Capture
+from hologen.procedures.summary import Summary
+from labsite.rigs.models import Calibration
+
+MOST_RUNS = 1000
+
+Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+Count = Annotated[int, Field(ge=0, lt=2**30)]
+Word = Annotated[str, Field(max_length=32)]
+Line = Annotated[str, Field(max_length=500)]
+Time = Annotated[
+    AwareDatetime, Field(ge=datetime(2000, 1, 1, tzinfo=UTC), le=datetime(3000, 1, 1, tzinfo=UTC))
+]
+# A download's type follows from its name, so none of these may be one that a browser runs.
+FileName = Annotated[
+    str, Field(max_length=100, pattern=r"^([a-z0-9-]+\.(png|tif|csv|u16\.gz|f32\.gz)|repeat\.json)$")
+]
+
+
+class Storable(BaseModel):
+    @model_validator(mode="after")
+    def fits_every_database(self) -> Self:
+        text = json.dumps(self.model_dump(), default=str, allow_nan=False)
+        if "\\u0000" in text.replace("\\\\", ""):
+            raise ValueError("A text has a NUL character")
+        return self
+
+
+class Origin(BaseModel):
+    """What the archive says of where the run was made."""
+
+    lab: Line
+    id: int = Field(ge=0, lt=2**53)
+    author: Line
+    sealed_at: Time | None
+
+
+class Readback(BaseModel):
+    z_um: float
+    exposure_ms: float
+
+
+class FrameRecord(BaseModel):
+    sha256: Hash
+    readback: Readback
+    plane: Count | None
+    preview_sha256: Hash | Literal[""]
+
+
+class HologramRecord(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    method: Word
+    passes: int
+    seconds: float
+    sha256: Hash
+
+
+class RoundRecord(BaseModel):
+    label: str = Field(max_length=200)
+    patterns: list[Hash]
+    captures: list[Capture]
+    notes: dict[str, Any]
+    hologram: HologramRecord | None
+    figures: dict[str, float]
+    began_at: Time | None
+    ended_at: Time | None
+    frames: list[FrameRecord]
+
+    @model_validator(mode="after")
+    def is_consistent(self) -> Self:
+        if len(self.frames) > len(self.captures):
+            raise ValueError("There are more frames than captures")
+        if not all(0 <= capture.pattern < len(self.patterns) for capture in self.captures):
+            raise ValueError("A capture shows a pattern that the round does not have")
+        return self
+
+
+class CalibrationRecord(BaseModel):
+    kind: Word
+    version: Count
+    source: Calibration.Source
+    bench_digest: str = Field(max_length=64)
+    sha256: Hash
+    created_at: Time
+
+
+class FileRecord(BaseModel):
+    name: FileName
+    sha256: Hash
+
+
+class NoteRecord(BaseModel):
+    author: Line
+    text: str = Field(max_length=10_000)
+    created_at: Time
+    revises: Count | None = Field(description="The place in the list of the note's first wording")
+
+
+class RunRecord(Storable):
+    """run.json. Rounds and frames are numbered by their places."""
+
+    name: str
+    origin: Origin
+    design_version: Count
+    rig: Line
+    procedure: Word
+    parameters: dict[str, Any]
+    method: Word
+    seed: int = Field(ge=0, lt=2**32)
+    longest_s: float
+    simulated: bool
+    bench: dict[str, Any]
+    software_version: str = Field(max_length=64)
+    state: Literal["done", "failed", "cancelled"]
+    error: str
+    result: Summary | None
+    report: Report | None
+    created_at: Time
+    started_at: Time | None
+    finished_at: Time
+    calibrations: list[CalibrationRecord]
+    rounds: list[RoundRecord] = Field(max_length=1000)
+    files: list[FileRecord]
+    notes: list[NoteRecord] = Field(max_length=1000)
+    tags: list[Annotated[str, Field(min_length=1, max_length=50)]] = Field(max_length=1000)
+
+    @field_validator("bench")
+    @classmethod
+    def is_a_bench(cls, bench: dict[str, Any]) -> dict[str, Any]:
+        return bench | checked(Bench, bench).model_dump(mode="json")
+
+    @model_validator(mode="after")
+    def is_consistent(self) -> Self:
+        procedure = PROCEDURES.get(self.procedure)
+        if procedure is None or procedure in CALIBRATION_ORDER:
+            raise ValueError(f"This version of Hololab runs no design by the procedure {self.procedure!r}")
+        self.parameters = checked(procedure.parameters, self.parameters).model_dump(mode="json")
+        if (self.state == "done") != bool(self.report and self.result):
+            raise ValueError("A run has a report if it is done, and only then")
+        if {self.bench["simulated"], (self.report or self).simulated} != {self.simulated}:
+            raise ValueError("The run, its rig and its report disagree on whether the rig was simulated")
+        for names in ([file.name for file in self.files], [row.kind for row in self.calibrations], self.tags):
+            if len(set(names)) < len(names):
+                raise ValueError("A file, a calibration or a tag is listed twice")
+        if any(note.revises is not None and note.revises >= k for k, note in enumerate(self.notes)):
+            raise ValueError("A note revises one that does not come before it")
+        return self
+
+
+class CollectionRecord(BaseModel):
+    name: str = Field(min_length=1, max_length=200)
+    description: str = Field(max_length=10_000)
+    created_at: Time
+    sealed: bool
+    runs: set[int]
+
+
+class Contents(Storable):
+    """hololab.json. Runs and designs are numbered from 1, as their folders and files are."""
+
+    format: Literal[1]
+    runs: int = Field(ge=0, le=MOST_RUNS)
+    designs: int = Field(ge=0, le=MOST_RUNS, description="Those that no run here has as they are now")
+    collections: list[CollectionRecord] = Field(max_length=MOST_RUNS)
+    repeats: dict[int, int] = Field(description="From a run to the one that it repeats")
+
+    @model_validator(mode="after")
+    def is_consistent(self) -> Self:
+        named = {*self.repeats, *self.repeats.values()}.union(*(each.runs for each in self.collections))
+        if not named <= set(range(1, self.runs + 1)):
+            raise ValueError("A collection or a repeat names a run that is not in the archive")
+        return self

@@ -1,0 +1,55 @@
+/** Sends an archive, and opens what it became. */
+
+const form = /** @type {HTMLFormElement} */ (document.getElementById("import"));
+const button = /** @type {HTMLButtonElement} */ (form.querySelector("button"));
+const progress = /** @type {HTMLProgressElement} */ (form.querySelector("progress"));
+const status = /** @type {HTMLElement} */ (document.getElementById("status"));
+const trouble = /** @type {HTMLElement} */ (document.getElementById("trouble"));
+
+/** @param {string} doing empty once there is nothing to wait for */
+function show(doing, refusal = "") {
+  status.textContent = doing;
+  trouble.textContent = refusal;
+  button.disabled = Boolean(doing);
+  progress.hidden = !doing;
+}
+
+/** @param {{runs: number[], collections: number[]}} imported */
+function pageOf({ runs, collections }) {
+  if (runs.length === 1) return `/runs/${runs[0]}`;
+  if (collections.length === 1) return `/collections/${collections[0]}`;
+  return runs.length ? "/runs" : "/designs";
+}
+
+/**
+ * `fetch` tells nothing of an upload's progress.
+ * @param {FormData} body
+ */
+function send(body) {
+  const request = new XMLHttpRequest();
+  request.open("POST", "/api/v1/archives");
+  request.responseType = "json";
+  const token = document.querySelector('meta[name="csrf-token"]')?.getAttribute("content");
+  request.setRequestHeader("X-CSRFToken", token ?? "");
+  request.upload.onprogress = (event) => {
+    progress.value = event.loaded / event.total;
+  };
+  request.upload.onload = () => {
+    progress.removeAttribute("value");
+    show("Checking every file.");
+  };
+  request.onerror = () => show("", "The connection broke. Look at your runs before you try again.");
+  request.onload = () => {
+    if (request.status === 200) location.assign(pageOf(request.response));
+    else show("", `Nothing was imported. ${request.response?.detail ?? `The lab answered ${request.status}.`}`);
+  };
+  show("Sending the archive.");
+  request.send(body);
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const body = new FormData(form);
+  if (/** @type {File} */ (body.get("file")).size < Number(form.dataset.largest)) send(body);
+  else show("", "This file is too large. Export its runs as several collections instead.");
+});

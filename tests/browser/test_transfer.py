@@ -1,0 +1,43 @@
+import re
+import zipfile
+
+from playwright.sync_api import expect
+
+from tests.support.archives import EXPORTS
+
+
+def test_an_archive_is_imported_and_exported_again_and_its_report_opens_offline(
+    page, lab, complaints, tmp_path
+):
+    page.goto(f"{lab.url}/runs")
+    page.get_by_role("link", name="Import", exact=True).click()
+    page.get_by_label("Archive").set_input_files({"name": "a.eln", "mimeType": "text/plain", "buffer": b"x"})
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("alert")).to_contain_text("Nothing was imported. This is not a ZIP file")
+    assert "422" in complaints.pop()
+    page.screenshot(path=tmp_path / "import.png")
+
+    page.get_by_label("Archive").set_input_files(EXPORTS / "0.1.0.eln")
+    page.get_by_role("button", name="Import").click()
+    expect(page).to_have_url(re.compile(r"/runs/\d+$"))
+    expect(page.locator(".badge", has_text="Imported")).to_be_visible()
+    expect(page.locator("#pictures")).to_have_attribute("aria-busy", "false")
+    page.screenshot(path=tmp_path / "imported.png", full_page=True)
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="export.eln").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        archive.extract("five-spots/run-1/report.html", tmp_path)
+    page.context.set_offline(True)
+    page.goto((tmp_path / "five-spots/run-1/report.html").as_uri())
+    expect(page.get_by_role("heading", name="Five spots")).to_be_visible()
+    assert page.locator("img.picture").evaluate_all("all => all.map(img => img.naturalWidth)") == [400] * 6
+
+
+def test_the_apis_docs_need_no_other_host_and_make_calls(page, lab, tmp_path):
+    page.goto(f"{lab.url}/api/v1/docs")
+    page.get_by_text("List Rigs", exact=True).click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text("Simulated bench")
+    page.screenshot(path=tmp_path / "docs.png")

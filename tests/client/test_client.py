@@ -1,0 +1,102 @@
+import http.client
+import io
+import json
+import os
+import re
+import subprocess
+import sys
+import tomllib
+from contextlib import closing
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+from hololab_client import Lab, LabError
+from tests.support.archives import files_of, zip_of
+from tests.support.lab import ROOT, TARGET_FILE, free_port
+
+CLIENT = ROOT / "client"
+# A module that is None cannot be imported.
+WITHOUT_THE_LAB = "import sys; sys.modules.update(django=None, torch=None, hologen=None, labsite=None)\n"
+
+
+@pytest.fixture(scope="module")
+def member(lab):
+    return lab.add_person()
+
+
+@pytest.fixture
+def client(member):
+    return Lab(member.url, member.token)
+
+
+def python(member, folder, *arguments):
+    env = os.environ | {"PYTHONPATH": str(CLIENT), "HOLOLAB_URL": member.url, "HOLOLAB_TOKEN": member.token}
+    result = subprocess.run([sys.executable, *arguments], cwd=folder, env=env, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result
+
+
+def test_the_manuals_example_runs_with_neither_django_nor_torch(member, tmp_path):
+    example = re.search(r"```python\n(.*?)```", (CLIENT / "README.md").read_text(), re.S)[1]
+    assert len([line for line in example.splitlines() if line]) == 5
+    (tmp_path / "target.json").write_text(json.dumps(TARGET_FILE))
+    result = python(member, tmp_path, "-c", WITHOUT_THE_LAB + example)
+    assert result.stdout.startswith("(2, 160, 176) [-1000.  1000.] 0.9")
+    assert "done (simulated rig)" in result.stderr
+    needs = tomllib.loads((CLIENT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert not re.search("django|torch|hololab", " ".join(needs), re.I)
+
+
+def test_the_example_sweep_plots_a_crosstalk_that_falls_with_the_spacing(member, tmp_path):
+    result = python(member, tmp_path, CLIENT / "examples/spacing_sweep.py", "--spacings-um", "2000", "4000")
+    near, far = np.loadtxt(io.StringIO(result.stdout))[:, 1]
+    assert 0 < far < near < 1
+    with Image.open(tmp_path / "crosstalk.png") as plot:
+        assert plot.format == "PNG"
+
+
+def test_rows_come_back_as_raw_frames_in_the_order_of_their_depths(client, tmp_path):
+    run = client.submit([(100, 50, 800), (-100, 50, -400)], method="wgs").wait(120, progress=None)
+    stack = run.stack()
+    assert (stack.z_um.tolist(), stack.pixel_um, stack.simulated) == ([-400, 800], 3.45, True)
+    planes = json.loads(run.save("target.json", tmp_path / "target.json").read_text())["planes"]
+    nearest = np.argmin([plane["z_um"] for plane in planes])
+    raw = tifffile.imread(run.save(f"plane-{nearest}.tif", tmp_path / "raw.tif"))
+    np.testing.assert_array_equal(stack.images[0], raw, strict=True)
+    assert [row["id"] for row in client.items("designs", limit=1)] == [
+        row["id"] for row in client.get("designs")["items"]
+    ]
+
+
+def test_each_failure_is_one_error_with_its_reason(client, member):
+    with pytest.raises(LabError, match="outside") as refusal:
+        client.submit([(50_000, 0, 0)])
+    assert refusal.value.status == 422
+    with pytest.raises(LabError, match="It has 'Simulated bench'"):
+        client.submit(TARGET_FILE, rig="Other")
+    with pytest.raises(LabError, match="wrong or revoked"):
+        Lab(member.url, "holo_wrong").run(1).wait()
+    with pytest.raises(LabError, match="cannot be reached"):
+        Lab(f"http://127.0.0.1:{free_port()}", member.token).get("rigs")
+    run = client.submit(TARGET_FILE, feedback=30, averages=64)
+    with pytest.raises(TimeoutError, match="It goes on in the lab"):
+        run.wait(0)
+    run.cancel()
+    with pytest.raises(LabError, match="ended as cancelled"):
+        run.wait(120, progress=None)
+
+
+def test_only_a_known_persons_archive_may_be_larger_than_other_requests(client, lab, member, tmp_path):
+    path = client.submit(TARGET_FILE).wait(120, progress=None).save("export.eln", tmp_path / "run.eln")
+    path.write_bytes(zip_of(files_of(path.read_bytes()) | {"padding": bytes(33 * 2**20)}))
+    (imported,) = client.import_archive(path)
+    assert imported.stack().images.shape == (2, 160, 176)
+    for headers, size, limit in (({}, 33 * 2**20, "32 MB"), (member.headers, 5 * 2**30, "4,096 MB")):
+        with closing(http.client.HTTPConnection("127.0.0.1", lab.port)) as connection:
+            connection.request("POST", "/api/v1/archives", b"PK", {**headers, "Content-Length": str(size)})
+            response = connection.getresponse()
+            assert response.status == 413
+            assert limit in json.load(response)["detail"]

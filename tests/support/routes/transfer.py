@@ -1,0 +1,16 @@
+from labsite.archive.models import Collection
+from tests.support.walk import OWNER, SIGNED_IN, TEAM
+
+
+def furnish(world):
+    world.exported = Collection.objects.create(owner=world.owner, name="To export")
+
+
+ROUTES = {
+    "GET /runs/import": SIGNED_IN,
+    "POST /api/v1/archives": SIGNED_IN,
+    "GET /api/v1/export.eln": SIGNED_IN,
+    "GET /api/v1/runs/{run.pk}/export.eln": TEAM,
+    "GET /api/v1/runs/{run.pk}/stack.ome.tif": TEAM,
+    "GET /api/v1/collections/{exported.pk}/export.eln": OWNER,
+}
