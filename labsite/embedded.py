@@ -3,10 +3,12 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 from celery import Celery
 from django.db import connection
 
+from labsite.archive import housekeeping
 from labsite.celery import QUEUES
 from labsite.rigs.models import Rig
 from labsite.runs.recovery import tick
@@ -22,20 +24,21 @@ def work(queue: str) -> None:
     app.WorkController(hostname=f"{queue}@lab", queues=[queue], concurrency=1, **options).start()
 
 
-def keep_time() -> None:
+def keep_doing(job: Callable[[], None], every_s: float) -> None:
     while True:
         try:
-            tick()
+            job()
         except Exception:
-            logger.exception("The tick failed")
+            logger.exception("%s failed", job.__name__)
             connection.close()
-        time.sleep(1)
+        time.sleep(every_s)
 
 
 def start_workers() -> None:
     for queue in QUEUES:
         threading.Thread(target=work, args=[queue], name=queue, daemon=True).start()
-    threading.Thread(target=keep_time, name="tick", daemon=True).start()
+    for job, every_s in ((tick, 1), (housekeeping.keep_house, housekeeping.EVERY_S)):
+        threading.Thread(target=keep_doing, args=[job, every_s], name=job.__name__, daemon=True).start()
 
 
 def simulated_rig() -> Rig:

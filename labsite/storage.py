@@ -75,3 +75,11 @@ def chunks(sha256: str) -> Iterator[bytes]:
 def get(sha256: str) -> bytes:
     with default_storage.open(path_of(sha256)) as file:
         return file.read()
+
+
+def is_intact(sha256: str) -> bool:
+    try:
+        with default_storage.open(path_of(sha256)) as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+    except OSError:
+        return False

@@ -37,6 +37,7 @@ class Job:
     method: str = "network"
     seed: int = 0
     progress: Callable[[Any], None] | None = None
+    stored_frame: np.ndarray | None = None  # what a replay shows
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from labsite.accounts.models import User
 from labsite.archive.models import Collection, CollectionShare, Link
 from labsite.runs.access import shares_with, visible_runs
-from labsite.runs.models import FINAL, Right, Run
+from labsite.runs.models import Right, Run, State
 
 
 def visible_collections(user: User) -> QuerySet[Collection]:
@@ -39,5 +39,5 @@ def get_link(token: str) -> Link:
 def linked_runs(link: Link) -> QuerySet[Run]:
     """A collection may hold other people's runs, which its link does not open."""
     if link.collection:
-        return runs_in(link.by, link.collection).filter(owner=link.by, state__in=FINAL)
+        return runs_in(link.by, link.collection).filter(owner=link.by, state=State.DONE)
     return visible_runs(link.by, Right.MANAGE).filter(pk=link.run_id or 0)

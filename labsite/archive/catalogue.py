@@ -25,6 +25,7 @@ def enter(run: Run) -> None:
     fields = {
         "owner_id": run.owner_id,
         "rig_id": run.rig_id,
+        "name": facts.name_of(run).replace("\0", ""),
         "created_at": run.created_at,
         "kept_since": timezone.now() if run.finished else None,
         "state": run.state if run.finished else RUNNING,
@@ -44,10 +45,10 @@ def reword(run: Run) -> None:
     Entry.objects.filter(run=run).update(words=_words(Run.objects.get(pk=run.pk)))
 
 
-def enter_missing() -> None:
+def enter_missing(most: int) -> None:
     """Runs from before the lab had a catalogue."""
     unlisted = Run.objects.filter(design_version__isnull=False, entry=None).only("design_version")
-    for run in unlisted[:1000]:
+    for run in unlisted[:most]:
         enter(run)
 
 
@@ -75,7 +76,7 @@ def _words(run: Run) -> str:
 
 
 def _size(run: Run) -> int:
-    """Calibrations are the rig's. A lost file is for `verify` to name, and must not keep a run from ending."""
+    """Calibrations are the rig's. A lost file is for `verify` to name: the run must still end."""
     own = {sha256 for name, sha256 in stored_files(run).items() if not name.startswith("calibrations/")}
     return sum(
         default_storage.size(path) for path in map(storage.path_of, own) if default_storage.exists(path)

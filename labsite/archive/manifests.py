@@ -9,7 +9,19 @@ from django.db.models import QuerySet
 
 from labsite.runs.models import Run
 
-FACTS = ["procedure", "parameters", "method", "seed", "simulated", "bench", "software_version", "state", "error", "result", "report"]
+FACTS = [
+    "procedure",
+    "parameters",
+    "method",
+    "seed",
+    "simulated",
+    "bench",
+    "software_version",
+    "state",
+    "error",
+    "result",
+    "report",
+]
 
 
 def digest(text: str) -> str:

@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from labsite.reports.metrics import OF_A_RUN
 from labsite.rigs.models import Rig
 from labsite.runs.models import Grant, Run
 
@@ -94,6 +95,7 @@ class Entry(models.Model):
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="entry")
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     rig = models.ForeignKey(Rig, models.PROTECT, related_name="+", db_index=False)
+    name = models.TextField()
     created_at = models.DateTimeField()
     kept_since = models.DateTimeField(null=True, help_text="When it ended, was imported or left the bin")
     state = models.CharField(max_length=16, help_text="A final state, or 'running'")
@@ -117,7 +119,23 @@ class Entry(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Entry of run {self.pk}"
+        return self.name
+
+    @property
+    def figures(self) -> dict[str, float | None]:
+        return {metric.key: getattr(self, metric.key) for metric in OF_A_RUN}
+
+    @property
+    def author(self) -> str:
+        return str(self.run.origin.get("author") or self.owner)
+
+    @property
+    def sealed(self) -> bool:
+        return hasattr(self.run, "seal")
+
+    @property
+    def tags(self) -> list[str]:
+        return [tag.name for tag in self.run.tags.all()]
 
 
 class Policy(models.Model):

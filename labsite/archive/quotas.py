@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Sum
+from django.db.models import F, OuterRef, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
 
+from labsite.accounts.access import require_operator
 from labsite.accounts.models import User
 from labsite.archive.models import Entry, Policy, Quota
 from labsite.rigs.access import Unavailable
@@ -23,6 +25,23 @@ def quota_mb(user: User) -> int | None:
 def used_bytes(user: User) -> int:
     """With the bin, and with all that unfinished runs may come to."""
     return int(Entry.objects.filter(owner=user).aggregate(all=Sum("stored_bytes", default=0))["all"])
+
+
+def use_of(user: User) -> dict[str, int | None]:
+    return {
+        "used_bytes": used_bytes(user),
+        "quota_mb": quota_mb(user),
+        "retention_days": policy().retention_days,
+    }
+
+
+def everyones_use(user: User) -> QuerySet:
+    require_operator(user, "see what others store")
+    used = Entry.objects.filter(owner=OuterRef("pk")).values("owner").annotate(all=Sum("stored_bytes"))
+    people = User.objects.filter(is_active=True).values(
+        "email", used_bytes=Coalesce(Subquery(used.values("all")), 0), own_quota_mb=F("quota__quota_mb")
+    )
+    return people.order_by("-used_bytes", "email")
 
 
 def require_quota(user: User, more_bytes: int) -> None:

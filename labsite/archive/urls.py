@@ -1,4 +1,21 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from labsite.archive import public, views
+from labsite.archive.eln.views import import_page
 
 app_name = "archive"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("runs", views.search_page, name="search"),
+    path("runs/import", import_page, name="import"),
+    path("runs/<int:run_id>/thumbnail.png", views.thumbnail, name="thumbnail"),
+    path("runs/<int:run_id>/sharing", views.share_run, name="share-run"),
+    path("collections", views.collections_page, name="collections"),
+    path("collections/<int:collection_id>", views.collection_page, name="collection"),
+    path("collections/<int:collection_id>/sharing", views.share_collection, name="share-collection"),
+    path("bin", views.bin_page, name="bin"),
+    path("storage", views.storage_page, name="storage"),
+    path("rigs/<int:rig_id>/quality", views.quality_page, name="quality"),
+    path("shared/<slug:token>", public.shared, name="shared"),
+    path("shared/<slug:token>/<int:run_id>", public.shared, name="shared-run"),
+    path("shared/<slug:token>/<int:run_id>/<name>", public.shared_file, name="shared-file"),
+]

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from hologen.analysis.agreement import Captured
 from hologen.analysis.report import analyse
+from labsite.reports.repeating import agreement_files
 from labsite.runs import rounds
 from labsite.runs.models import Run
 
@@ -11,5 +13,6 @@ def report_on(run: Run) -> tuple[dict[str, Any], dict[str, bytes]]:
     """The report, and the files that go with it."""
     assert run.target is not None
     levels = rounds.get_levels(run.files.get(name="phase.png").sha256)
-    analysis = analyse(run.target, levels, rounds.calibration_of(run), rounds.last_frames(run))
-    return analysis.report.model_dump(mode="json"), analysis.files
+    captured = Captured(rounds.last_frames(run), rounds.calibration_of(run))
+    analysis = analyse(run.target, levels, captured.setup, captured.frames)
+    return analysis.report.model_dump(mode="json"), analysis.files | agreement_files(run, captured)

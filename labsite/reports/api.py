@@ -1,21 +1,23 @@
-from typing import Any
+from typing import Annotated, Any
 
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Field, Router, Schema
+from ninja import Field, Query, Router, Schema
 
 from hologen.analysis.record import Report
 from hologen.errors import checked
 from labsite.accounts.access import person
 from labsite.designs.access import design_for
-from labsite.reports import comparison
+from labsite.downloads import answers_with
+from labsite.reports import comparison, run_api, views
 from labsite.reports.access import design_runs, get_design_run, get_sweep
-from labsite.reports.sweeps import Axes, start_sweep
+from labsite.reports.sweeps import MOST_RUNS, Axes, start_sweep, stop_sweep
 from labsite.rigs.access import Unavailable, get_rig
 from labsite.runs.models import State
 from labsite.runs.submit import Options
 
 router = Router(tags=["reports"])
+router.add_router("runs", run_api.router)
 
 
 class SweepRequest(Axes):
@@ -42,6 +44,36 @@ class SweepOut(Schema):
     runs: list[SweepRow]
 
 
+class Chosen(Schema):
+    run: list[Annotated[int, Field(ge=0, lt=2**63)]] = Field(min_length=2, max_length=MOST_RUNS)
+
+
+class Compared(Schema):
+    runs: list[SweepRow]
+    differences: dict[str, list[str]]
+
+
+@router.get("runs/{int:run_id}/report.html", openapi_extra=answers_with("text/html"))
+def download_report(request: HttpRequest, run_id: int) -> HttpResponse:
+    """The report as one file that opens offline."""
+    return views.report_file(request, run_id)
+
+
+@router.get("runs/{int:run_id}/target.json")
+def download_target(request: HttpRequest, run_id: int) -> HttpResponse:
+    """The design as it was run."""
+    return views.target_file(request, run_id)
+
+
+@router.get("comparison", response=Compared)
+def compare_runs(request: HttpRequest, chosen: Query[Chosen]) -> dict[str, Any]:
+    """The figures of several runs, the oldest first, and what was not the same for all of them."""
+    runs = comparison.in_order(design_runs(person(request)).filter(pk__in=chosen.run))
+    if len(runs) < len(set(chosen.run)):
+        raise Http404
+    return {"runs": list(map(comparison.row_of, runs)), "differences": dict(comparison.differences(runs))}
+
+
 @router.get("runs/{int:run_id}/report", response=Report)
 def show_report(request: HttpRequest, run_id: int) -> Any:
     run = get_design_run(person(request), run_id)
@@ -64,3 +96,9 @@ def show_sweep(request: HttpRequest, sweep_id: int) -> dict[str, Any]:
     sweep = get_sweep(person(request), sweep_id)
     runs = comparison.in_order(design_runs(person(request)).filter(sweep_point__sweep=sweep))
     return {"id": sweep.pk, "runs": [comparison.row_of(run) for run in runs]}
+
+
+@router.post("sweeps/{int:sweep_id}/cancel", response=SweepOut)
+def cancel_sweep(request: HttpRequest, sweep_id: int) -> dict[str, Any]:
+    stop_sweep(get_sweep(person(request), sweep_id))
+    return show_sweep(request, sweep_id)

@@ -1,7 +1,5 @@
 """The pages that set runs side by side: chosen ones, and those of a sweep."""
 
-from contextlib import suppress
-
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -10,14 +8,13 @@ from django.views.decorators.http import require_POST
 from hologen.errors import InputError, checked
 from labsite.accounts.access import person
 from labsite.reports import comparison, facts
-from labsite.reports.access import design_runs, get_design_run, get_sweep
+from labsite.reports.access import design_runs, get_run_to_repeat, get_sweep
 from labsite.reports.forms import SweepForm
 from labsite.reports.metrics import OF_A_RUN
 from labsite.reports.models import Sweep
-from labsite.reports.sweeps import MOST_RUNS, Axes, start_sweep
+from labsite.reports.sweeps import MOST_RUNS, Axes, start_sweep, stop_sweep
 from labsite.reports.views import attachment
 from labsite.runs.models import Run
-from labsite.runs.states import cancel
 from labsite.runs.submit import options_of
 
 
@@ -25,7 +22,7 @@ def compare(request: HttpRequest) -> HttpResponse:
     words = set(request.GET.getlist("run")) - {""}
     if not 2 <= len(words) <= MOST_RUNS:
         messages.warning(request, f"Tick from 2 to {MOST_RUNS} runs to compare them.")
-        return redirect("reports:list")
+        return redirect("/runs")
     ids = [int(word) for word in words if word.isdecimal() and len(word) < 16]
     runs = comparison.in_order(design_runs(person(request)).filter(pk__in=ids))
     if len(runs) < len(words):
@@ -36,12 +33,14 @@ def compare(request: HttpRequest) -> HttpResponse:
 def sweep_page(request: HttpRequest, sweep_id: int) -> HttpResponse:
     sweep = get_sweep(person(request), sweep_id)
     runs = comparison.in_order(design_runs(person(request)).filter(sweep_point__sweep=sweep))
+    if not runs:  # All of them were deleted.
+        raise Http404
     return _side_by_side(request, runs, sweep)
 
 
 def new_sweep(request: HttpRequest, run_id: int) -> HttpResponse:
     """A sweep of a run's design, on its rig and with its other options."""
-    run = get_design_run(person(request), run_id)
+    run = get_run_to_repeat(person(request), run_id)
     assert run.design_version is not None
     form = SweepForm(request.POST or None, initial={"methods": [run.method], "seeds": run.seed})
     if form.is_valid():
@@ -56,9 +55,7 @@ def new_sweep(request: HttpRequest, run_id: int) -> HttpResponse:
 @require_POST
 def cancel_sweep(request: HttpRequest, sweep_id: int) -> HttpResponse:
     sweep = get_sweep(person(request), sweep_id)
-    for run in design_runs(person(request)).filter(sweep_point__sweep=sweep):
-        with suppress(InputError):  # It has ended already.
-            cancel(run)
+    stop_sweep(sweep)
     return redirect(sweep)
 
 

@@ -50,19 +50,27 @@ def labels(rows: Sequence[dict[str, Any]]) -> list[str]:
 def cells(run: Run) -> list[tuple[str, str]]:
     """The measured figures, but for efficiency, which can only be predicted."""
     report = run.report or {}
-    return [
-        metric.cell(report.get("predicted" if metric.key == "efficiency" else "measured", {}))
-        for metric in OF_A_RUN
-    ]
+    return [metric.cell(report.get(metric.source, {})) for metric in OF_A_RUN]
 
 
 def differences(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:
     """Of all that the runs depended on, what was not the same for each."""
-    each = [dict(facts.provenance(run)) for run in runs]
+    each = [dict(facts.provenance(run)) | _calibrations(run) for run in runs]
     rows = [
         (label, [one.get(label, "–") for one in each]) for label in {k: None for one in each for k in one}
     ]
-    return [(label, texts) for label, texts in rows if len(set(texts)) > 1 and label != "Solving"]
+    return [
+        (label, texts)
+        for label, texts in rows
+        if len(set(texts)) > 1 and label not in ("Solving", "Calibrations")
+    ]
+
+
+def _calibrations(run: Run) -> dict[str, str]:
+    return {
+        f"Calibration: {each.kind}": f"Version {each.version} ({each.source}, {each.sha256[:8]})"
+        for each in run.calibrations.all()
+    }
 
 
 def as_csv(runs: Sequence[Run]) -> str:

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.urls import reverse
 
 from hologen.analysis.pictures import COLOURS
+from hologen.analysis.record import Report
 from labsite.runs.models import Frame, Run
 
 
@@ -12,6 +14,10 @@ def name_of(run: Run) -> str:
     """The design's name when it was run. A design may be renamed afterwards."""
     assert run.design_version is not None
     return (run.report or {}).get("name") or run.design_version.design.name
+
+
+def author_of(run: Run) -> str:
+    return str(run.origin.get("author") or run.owner)
 
 
 def hologram_of(run: Run) -> dict[str, Any]:
@@ -25,14 +31,22 @@ def method_of(run: Run) -> str:
     return str(hologram_of(run).get("method", run.method))
 
 
-def captured_label(run: Run) -> str:
+def origin_of(run: Run) -> dict[str, Any]:
+    """Where the run was made, and by whom. Of an imported run, that is only what its archive said."""
+    if run.imported:
+        return run.origin
+    sealed_at = run.seal.at.isoformat() if hasattr(run, "seal") else None
+    return {"lab": settings.SITE_URL, "id": run.pk, "author": author_of(run), "sealed_at": sealed_at}
+
+
+def captured_label(run: Run | Report) -> str:
     return "Captured (simulated rig)" if run.simulated else "Captured"
 
 
-def viewer_data(run: Run) -> dict[str, Any]:
+def viewer_data(run: Run, files: str = "") -> dict[str, Any]:
     """Where the browser finds a finished run's pictures."""
     assert run.report is not None
-    files = reverse("api:download", args=[run.pk, "-"]).removesuffix("-")
+    files = files or reverse("api:download", args=[run.pk, "-"]).removesuffix("-")
     return {"files": files, "planes": run.report["planes"], "window": run.report["window"]}
 
 
@@ -43,7 +57,9 @@ def colours() -> list[list[int]]:
 def provenance(run: Run) -> list[tuple[str, str]]:
     version, optics, camera, hologram = run.design_version, run.optics, run.bench["camera"], hologram_of(run)
     assert version is not None
-    settings = ", ".join(f"{name} {value}" for name, value in run.parameters.items() if value is not None)
+    options = ", ".join(
+        f"{name} {value}" for name, value in sorted(run.parameters.items()) if value is not None
+    )
     pinned = [f"{c.kind} version {c.version} ({c.source})" for c in run.calibrations.all()]
     facts = {
         "Design": f"{name_of(run)}, version {version.number}: {version.summary}",
@@ -54,14 +70,14 @@ def provenance(run: Run) -> list[tuple[str, str]]:
         f"{camera['bit_depth']} bits",
         "Geometry": _geometry(**run.bench["geometry"]),
         "Calibrations": ", ".join(pinned) or "None",
-        "Procedure": f"{run.procedure} ({settings}); rounds at the rig: {len(run.rounds.all())}",
+        "Procedure": f"{run.procedure} ({options}); rounds at the rig: {len(run.rounds.all())}",
         "Method": f"{method_of(run)}, seed {run.seed}",
         "Solving": hologram and f"{hologram['passes']} passes in {hologram['seconds']:.3g} s",
         "Weights (SHA-256)": hologram.get("weights_sha256"),
         "Software": f"Hololab {run.software_version}",
-        "Run by": run.owner.email,
+        "Run by": author_of(run),
     }
-    return [(label, text) for label, text in facts.items() if text]
+    return [(label, str(text)) for label, text in facts.items() if text]
 
 
 def _geometry(magnification: float, pupil_mm: float | None, target_offset_um: list[float]) -> str:

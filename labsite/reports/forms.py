@@ -4,13 +4,11 @@ from typing import Any
 from django import forms
 
 import hologen
-from labsite.reports.models import Note
 
 
-class NoteForm(forms.ModelForm):
-    class Meta:
-        model = Note
-        fields = ["text"]
+class NoteForm(forms.Form):
+    text = forms.CharField(max_length=10_000)
+    revises = forms.IntegerField(required=False)
 
 
 class NumbersField(forms.CharField):

@@ -24,6 +24,10 @@ class Note(models.Model):
     def __str__(self) -> str:
         return self.text[:50]
 
+    @property
+    def written_by(self) -> str:
+        return self.foreign_author or str(self.author)
+
 
 class Sweep(models.Model):
     """Runs of one design that were asked for together, to be compared."""

@@ -3,6 +3,8 @@
 import base64
 import csv
 import io
+from collections.abc import Callable
+from datetime import UTC
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from typing import Any
 import numpy as np
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
+from django.utils import timezone
 
 from hologen.analysis.pictures import COLOURS, coloured_png, rounded_down
 from hologen.analysis.record import Report
@@ -24,21 +27,35 @@ MOST_SPOT_ROWS = 500
 STYLESHEETS = ("site/site.css", "report/report.css", "report/printable.css")
 
 
-def printable(run: Run) -> str:
-    assert run.report is not None
+def printable(run: Run, *, as_made: bool = False) -> str:
+    """`as_made` leaves out all that depends on the lab that holds the run now, such as its time zone."""
     report, summary = Report.model_validate(run.report), Summary.model_validate(run.result)
-    labels = ("Target", "Simulated", facts.captured_label(run))
-    planes = []
-    for plane in report.planes:
-        pngs = still_pictures(plane, report.window, partial(files.read, run))
-        planes.append((plane, [(label, _address(png)) for label, png in zip(labels, pngs, strict=True)]))
-    bar_um = rounded_down(report.window.width_um / 3)
-    spots = csv.DictReader(io.StringIO(files.read(run, "spots.csv").decode()))
     context = {
         "run": run,
-        "report": run.report,
-        "summary": summary,
+        "origin": facts.origin_of(run),
+        "as_made": as_made,
         "styles": "".join(Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS),
+        "provenance": facts.provenance(run),
+        "downloads": facts.downloads(run),
+        **drawn(report, summary, partial(files.read, run)),
+    }
+    with timezone.override(UTC if as_made else timezone.get_current_timezone()):
+        return render_to_string("reports/printable.html", context)
+
+
+def drawn(report: Report, summary: Summary, read: Callable[[str], bytes]) -> dict[str, Any]:
+    """The pictures and tables. `read` gives the bytes of one of the run's files."""
+    labels = ("Target", "Simulated", facts.captured_label(report))
+    figures = report.model_dump(mode="json")
+    planes = []
+    for plane in report.planes:
+        pngs = still_pictures(plane, report.window, read)
+        planes.append((plane, [(label, _address(png)) for label, png in zip(labels, pngs, strict=True)]))
+    bar_um = rounded_down(report.window.width_um / 3)
+    spots = csv.DictReader(io.StringIO(read("spots.csv").decode()))
+    return {
+        "report": figures,
+        "summary": summary,
         "planes": planes,
         "bar_um": bar_um,
         "bar_percent": 100 * bar_um / report.window.width_um,
@@ -54,11 +71,8 @@ def printable(run: Run) -> str:
             for each in summary.maps
         ],
         "spots": [row for _, row in zip(range(MOST_SPOT_ROWS), spots, strict=False)],
-        "provenance": facts.provenance(run),
-        "downloads": facts.downloads(run),
-        **tables(run.report),
+        **tables(figures),
     }
-    return render_to_string("reports/printable.html", context)
 
 
 def _address(png: bytes) -> str:

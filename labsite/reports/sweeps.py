@@ -1,5 +1,6 @@
 """One request for a run of each combination of method, seed and plane spacing."""
 
+from contextlib import suppress
 from itertools import product
 from typing import Annotated
 
@@ -15,6 +16,8 @@ from labsite.designs.versions import create_design
 from labsite.reports.models import Sweep
 from labsite.rigs.access import require_ready
 from labsite.rigs.models import Rig
+from labsite.runs.models import Run
+from labsite.runs.states import cancel
 from labsite.runs.submit import Options, submit
 
 MOST_RUNS = 36
@@ -70,3 +73,9 @@ def respaced(target: Target, spacing_um: float) -> Target:
     return checked(
         Target, {"name": f"{target.name[:160]} ({spacing_um:,g} µm apart)".strip(), "planes": planes}
     )
+
+
+def stop_sweep(sweep: Sweep) -> None:
+    for run in Run.objects.filter(sweep_point__sweep=sweep):
+        with suppress(InputError):  # It has ended already.
+            cancel(run)

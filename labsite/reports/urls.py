@@ -4,7 +4,6 @@ from labsite.reports import comparing, views
 
 app_name = "reports"
 urlpatterns = [
-    path("runs", views.run_list, name="list"),
     path("runs/<int:run_id>", views.run_page, name="run"),
     path("runs/<int:run_id>/again", views.run_again, name="again"),
     path("runs/<int:run_id>/notes", views.add_note, name="add-note"),

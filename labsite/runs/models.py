@@ -206,7 +206,7 @@ class Share(Grant):
         max_length=50,
         blank=True,
         db_index=True,
-        help_text="The page of the course or collection that gave it, and that alone can take it back",
+        help_text="The page of the course or collection that answers for it",
     )
 
     def __str__(self) -> str:

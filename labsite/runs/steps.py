@@ -47,7 +47,9 @@ def follow_solver(run: Run, lease: Lease) -> Callable[[Any], None]:
 
 
 def take_step(run: Run, lease: Lease) -> None:
-    solver = {"method": run.method, "seed": run.seed} if run.target else {}
+    solver: dict[str, Any] = {"method": run.method, "seed": run.seed} if run.target else {}
+    if run.procedure == "replay":
+        solver["stored_frame"] = rounds.get_levels(run.files.get(name="slm.png").sha256)
     setup, progress = rounds.calibration_of(run), follow_solver(run, lease)
     procedure, job = prepare(
         run.procedure, setup, run.parameters, target=run.target, progress=progress, **solver

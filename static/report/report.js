@@ -10,7 +10,7 @@ import { Viewer } from "./viewer.js";
 
 /** @typedef {import("./spots.js").Spot} Spot */
 
-const { id, stack, colours, matrices, summary, captured } = pageData("report-data");
+const { stack, colours, matrices, summary, captured } = pageData("report-data");
 const viewer = new Viewer([stack], colours);
 
 const difference = find("#difference", HTMLInputElement);
@@ -67,5 +67,5 @@ function linkSpots(spots) {
 }
 
 if (document.getElementById("spots")) {
-  loadSpots(id).then(linkSpots, (error) => (find("#trouble").textContent = error.message));
+  loadSpots(stack.files).then(linkSpots, (error) => (find("#trouble").textContent = error.message));
 }

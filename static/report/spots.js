@@ -1,6 +1,5 @@
 /** The table of spots: read from spots.csv, sorted by any column and shown a page at a time. */
 
-import { request } from "../site/api.js";
 import { element, find } from "../site/dom.js";
 import { fixed, number, precise } from "./format.js";
 
@@ -20,11 +19,13 @@ const FORMATS = {
 };
 
 /**
- * @param {number} run
+ * @param {string} files the address of the run's files
  * @returns {Promise<Spot[]>}
  */
-export async function loadSpots(run) {
-  const text = await (await request("GET", `runs/${run}/files/spots.csv`)).text();
+export async function loadSpots(files) {
+  const response = await fetch(`${files}spots.csv`);
+  if (!response.ok) throw new Error(`The spots could not be loaded: the lab answered ${response.status}.`);
+  const text = await response.text();
   const [names, ...rows] = text.trim().split(/\r?\n/).map((line) => line.split(","));
   return rows.map((cells) => Object.fromEntries(names.map((name, k) => [name, Number.parseFloat(cells[k])])));
 }

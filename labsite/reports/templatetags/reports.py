@@ -2,11 +2,13 @@ from django import template
 
 from labsite.reports.facts import method_of, name_of
 from labsite.reports.metrics import UNIFORMITY
+from labsite.reports.notes import histories
 from labsite.runs.models import Run, State
 
 register = template.Library()
 register.filter("run_name", name_of)
 register.filter("run_method", method_of)
+register.filter("note_histories", histories)
 
 
 @register.filter
@@ -27,3 +29,8 @@ def tone(run: Run) -> str:
 @register.filter
 def measured_uniformity(run: Run) -> str:
     return UNIFORMITY.text(run.report["measured"] if run.report else {})
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"

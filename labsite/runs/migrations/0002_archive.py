@@ -54,7 +54,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         blank=True,
                         db_index=True,
-                        help_text="The page of the course or collection that gave it, and that alone can take it back",
+                        help_text="The page of the course or collection that answers for it",
                         max_length=50,
                     ),
                 ),

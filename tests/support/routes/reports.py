@@ -1,6 +1,6 @@
 from labsite.reports.sweeps import Axes, start_sweep
 from labsite.runs.submit import Options
-from tests.support.walk import OWNER, SIGNED_IN, TEAM, Route
+from tests.support.walk import OWNER, TEAM, Route
 
 AXES = {"methods": ["gs"], "seeds": [0]}
 
@@ -11,19 +11,27 @@ def furnish(world):
 
 
 ROUTES = {
-    "GET /runs": SIGNED_IN,
     "GET /runs/{run.pk}": TEAM,
-    "POST /runs/{run.pk}/again": OWNER,
+    "POST /runs/{run.pk}/again": TEAM,
     "POST /runs/{run.pk}/notes": Route(OWNER, form={"text": "Sharp"}),
     "GET /runs/{run.pk}/report.html": TEAM,
     "GET /runs/{run.pk}/target.json": TEAM,
-    "GET /runs/{run.pk}/sweep": OWNER,
+    "GET /runs/{run.pk}/sweep": TEAM,
     "GET /runs/compare?run={run.pk}&run={other_run.pk}": TEAM,
     "GET /runs/sweeps/{sweep.pk}": OWNER,
     "POST /runs/sweeps/{sweep.pk}/cancel": OWNER,
     "GET /api/v1/runs/{run.pk}/report": TEAM,
+    "GET /api/v1/runs/{run.pk}/notes": TEAM,
+    "POST /api/v1/runs/{run.pk}/notes": Route(OWNER, json={"text": "Sharp"}),
+    "POST /api/v1/runs/{run.pk}/replay": Route(TEAM, json={}),
+    "POST /api/v1/runs/{run.pk}/solve-again": Route(TEAM, json={}),
+    "GET /api/v1/runs/{run.pk}/repeat": TEAM,
     "POST /api/v1/sweeps": Route(
         TEAM, json=lambda world: {"design": world.design.pk, "rig": world.rig.pk, **AXES}
     ),
     "GET /api/v1/sweeps/{sweep.pk}": OWNER,
+    "POST /api/v1/sweeps/{sweep.pk}/cancel": OWNER,
+    "GET /api/v1/comparison?run={run.pk}&run={other_run.pk}": TEAM,
+    "GET /api/v1/runs/{run.pk}/report.html": TEAM,
+    "GET /api/v1/runs/{run.pk}/target.json": TEAM,
 }

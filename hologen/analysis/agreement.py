@@ -1,0 +1,63 @@
+"""How well two captures of one target agree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from pydantic import BaseModel
+
+from hologen.analysis.camera import view_of
+from hologen.analysis.window import pictured_planes, resampled, window_of
+from hologen.procedures import Frame, Job, Setup
+from hologen.procedures.stack import measure
+from hologen.target import Target
+
+_LIT = 0.05  # of the brightest pixel
+
+
+@dataclass(frozen=True)
+class Captured:
+    """A frame for each plane in the target's order, with the calibration of its day."""
+
+    frames: Sequence[Frame]
+    setup: Setup
+
+
+class PlaneAgreement(BaseModel):
+    index: int
+    z_um: float
+    correlation: float | None  # Pearson's, of the pixels outside the zero order
+    light_ratio: float | None  # counts per ms in the lit pixels, later over earlier
+
+
+class Agreement(BaseModel):
+    planes: list[PlaneAgreement]
+    spot_change: float | None  # root mean square of the relative change of each spot's share of the light
+
+
+def agreement(target: Target, earlier: Captured, later: Captured) -> Agreement:
+    before, after = (measure(Job(each.setup, None, target), each.frames).sums for each in (earlier, later))
+    both = (before > 0) & (after > 0)
+    change = None
+    if both.any():
+        ratios = after[both] / before[both] * before[both].sum() / after[both].sum()
+        change = float(np.sqrt(np.mean((ratios - 1) ** 2)))
+    planes = [_of_plane(target, index, earlier, later) for index in pictured_planes(target)]
+    return Agreement(planes=planes, spot_change=change)
+
+
+def _of_plane(target: Target, index: int, earlier: Captured, later: Captured) -> PlaneAgreement:
+    z_um, window = target.planes[index].z_um, window_of(target, later.setup.optics)
+    old, new = (view_of(each.frames[index], z_um, window, each.setup) for each in (earlier, later))
+    # The camera may have been moved and mapped anew, so pixels are matched by their place in the target.
+    before = resampled(old.image.counts, old.grid, new.grid, cv2.INTER_LINEAR)[new.clear].astype(float)
+    after = new.image.counts[new.clear].astype(float)
+    correlation = light_ratio = None
+    if len(after) > 1 and before.std() > 0 and after.std() > 0:
+        correlation = float(np.corrcoef(before, after)[0, 1])
+        lit = (before > _LIT * before.max()) | (after > _LIT * after.max())
+        if before[lit].sum() > 0:
+            exposures = earlier.frames[index].exposure_ms / later.frames[index].exposure_ms
+            light_ratio = float(after[lit].sum() / before[lit].sum() * exposures)
+    return PlaneAgreement(index=index, z_um=z_um, correlation=correlation, light_ratio=light_ratio)

@@ -1,0 +1,100 @@
+"""Finding, tagging and deleting runs."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import Query, Router
+from ninja.pagination import paginate
+
+from hologen.errors import InputError
+from labsite.accounts.access import person
+from labsite.archive import bin, collections_api, sharing_api, storage_api
+from labsite.archive.collecting import set_tags
+from labsite.archive.models import Entry
+from labsite.archive.quality import Period, quality
+from labsite.archive.schemas import CollectionOut, Found, RunIds, Tags
+from labsite.archive.search import Search, find, for_display, table
+from labsite.reports.access import get_design_run
+from labsite.reports.views import attachment
+from labsite.rigs.access import get_rig
+from labsite.runs.access import get_run
+from labsite.runs.models import Right
+from labsite.spreadsheets import csv_text
+
+MOST_ROWS = 20_000
+
+router = Router(tags=["archive"])
+for part in (collections_api, sharing_api, storage_api):
+    router.add_router("", part.router)
+
+
+@router.get("search", response=list[Found])
+@paginate
+def search_runs(request: HttpRequest, search: Query[Search]) -> QuerySet[Entry]:
+    """The runs of designs that you may see."""
+    return for_display(find(person(request), search))
+
+
+@router.get("search.csv")
+def search_as_csv(request: HttpRequest, search: Query[Search]) -> HttpResponse:
+    entries = find(person(request), search)
+    if (count := entries.count()) > MOST_ROWS:
+        raise InputError(f"That is {count:,} runs, and a file may hold {MOST_ROWS:,}. Narrow the search.")
+    return attachment(csv_text(table(entries)), "runs.csv", "text/csv")
+
+
+@router.get("runs/{int:run_id}/tags", response=Tags)
+def list_tags(request: HttpRequest, run_id: int) -> dict[str, Any]:
+    return {"tags": [tag.name for tag in get_design_run(person(request), run_id).tags.all()]}
+
+
+@router.put("runs/{int:run_id}/tags", response=Tags)
+def replace_tags(request: HttpRequest, run_id: int, body: Tags) -> dict[str, Any]:
+    user = person(request)
+    return {"tags": set_tags(user, get_design_run(user, run_id, Right.ANNOTATE), body.tags)}
+
+
+@router.get("rigs/{int:rig_id}/quality")
+def show_quality(request: HttpRequest, rig_id: int, period: Query[Period]) -> dict[str, Any]:
+    """For each of the `days` and each method: how many `runs`, and their `mean`, `least` and `most`."""
+    return quality(get_rig(person(request), rig_id), period)
+
+
+@router.post("bin/runs", response={204: None})
+@transaction.atomic
+def discard_runs(request: HttpRequest, body: RunIds) -> None:
+    """Move runs to their owners' bins: all of them, or none."""
+    for run_id in sorted(set(body.runs)):
+        bin.discard(person(request), get_run(person(request), run_id, Right.MANAGE))
+
+
+@router.get("bin/runs", response=list[Found])
+@paginate
+def list_binned_runs(request: HttpRequest) -> QuerySet[Entry]:
+    return for_display(bin.binned_entries(person(request)))
+
+
+@router.post("bin/runs/{int:run_id}/restore", response={204: None})
+def restore_run(request: HttpRequest, run_id: int) -> None:
+    bin.restore(person(request), get_object_or_404(bin.binned_entries(person(request)), pk=run_id).run)
+
+
+@router.get("bin/collections", response=list[CollectionOut])
+@paginate
+def list_binned_collections(request: HttpRequest) -> QuerySet:
+    return bin.binned_collections(person(request)).select_related("owner", "seal")
+
+
+@router.post("bin/collections/{int:collection_id}/restore", response={204: None})
+def restore_collection(request: HttpRequest, collection_id: int) -> None:
+    user = person(request)
+    bin.set_binned(user, get_object_or_404(bin.binned_collections(user), pk=collection_id), False)
+
+
+@router.delete("bin", response={204: None})
+def empty_bin(request: HttpRequest) -> None:
+    """Delete all that is in your bin, for good."""
+    bin.empty(person(request))

@@ -1,0 +1,44 @@
+"""How to cite what a link opens."""
+
+import re
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from labsite.archive.access import linked_runs
+from labsite.archive.models import Link
+from labsite.reports import facts
+
+_TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_TEX |= {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"} | {sign: f"\\{sign}" for sign in "&%$#_"}
+
+
+def citation(link: Link) -> dict[str, str]:
+    """Its `url`, a `text` in the style of APA, and `bibtex`."""
+    if run := link.run:
+        title, author, year = facts.name_of(run), facts.author_of(run), run.created_at.year
+    else:
+        assert link.collection is not None
+        title, author, year = link.collection.name, str(link.by), link.collection.created_at.year
+    runs, seal = linked_runs(link), getattr(link.run or link.collection, "seal", None)
+    notes = ["Data set"]
+    if runs.filter(simulated=True).exists():
+        notes.append("from a simulated rig" if run else "includes runs of a simulated rig")
+    if runs.filter(imported=True).exists():
+        notes.append("imported from another lab" if run else "includes runs imported from another lab")
+    url, lab = settings.SITE_URL + link.get_absolute_url(), f"Hololab at {urlsplit(settings.SITE_URL).netloc}"
+    kind, sealed = ", ".join(notes), f" Sealed, SHA-256 {seal.sha256}." if seal else ""
+    fields = {"title": title, "year": str(year), "publisher": lab, "note": f"{kind}.{sealed}"}
+    lines = [
+        f"author = {{{{{_tex(author)}}}}}",
+        *(f"{key} = {{{_tex(text)}}}" for key, text in fields.items()),
+    ]
+    return {
+        "url": url,
+        "text": f"{author} ({year}). {title} [{kind}]. {lab}.{sealed} {url}",
+        "bibtex": ",\n  ".join([f"@misc{{hololab{link.pk}", *lines, f"url = {{{url}}}\n}}"]),
+    }
+
+
+def _tex(words: str) -> str:
+    return re.sub(r"\s+", " ", words).translate(str.maketrans(_TEX))

@@ -1,0 +1,63 @@
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest
+from ninja import Router
+from ninja.pagination import paginate
+
+from labsite.accounts import audit
+from labsite.accounts.access import person
+from labsite.archive import bin, collecting
+from labsite.archive.access import get_collection, visible_collections
+from labsite.archive.models import Collection
+from labsite.archive.schemas import CollectionOut, Description, RunIds
+from labsite.reports.access import design_runs
+
+router = Router(tags=["collections"])
+
+
+@router.get("collections", response=list[CollectionOut])
+@paginate
+def list_collections(request: HttpRequest) -> QuerySet[Collection]:
+    """Your collections, and those shared with you."""
+    return visible_collections(person(request)).select_related("owner", "seal").order_by("-pk")
+
+
+@router.post("collections", response=CollectionOut)
+def add_collection(request: HttpRequest, body: Description) -> Collection:
+    collection = person(request).collections.create(name=body.name, description=body.description)
+    audit.record(person(request), "made", collection)
+    return collection
+
+
+@router.get("collections/{int:collection_id}", response=CollectionOut)
+def show_collection(request: HttpRequest, collection_id: int) -> Collection:
+    """Its runs are listed by `search?collection=ID`."""
+    return get_collection(person(request), collection_id)
+
+
+@router.put("collections/{int:collection_id}", response=CollectionOut)
+def describe_collection(request: HttpRequest, collection_id: int, body: Description) -> Collection:
+    collection = get_collection(person(request), collection_id, own=True)
+    return collecting.describe(person(request), collection, body.name, body.description)
+
+
+@router.delete("collections/{int:collection_id}", response={204: None})
+def discard_collection(request: HttpRequest, collection_id: int) -> None:
+    """Move it to the bin. Its runs stay where they are."""
+    bin.set_binned(person(request), get_collection(person(request), collection_id, own=True), True)
+
+
+@router.post("collections/{int:collection_id}/runs", response=CollectionOut)
+def collect_runs(request: HttpRequest, collection_id: int, body: RunIds) -> Collection:
+    user = person(request)
+    collection = get_collection(user, collection_id, own=True)
+    if design_runs(user).filter(pk__in=body.runs).count() < len(set(body.runs)):
+        raise Http404
+    collecting.change_runs(user, collection, add=body.runs)
+    return collection
+
+
+@router.post("collections/{int:collection_id}/remove", response=CollectionOut)
+def take_runs_out(request: HttpRequest, collection_id: int, body: RunIds) -> Collection:
+    collection = get_collection(person(request), collection_id, own=True)
+    collecting.change_runs(person(request), collection, remove=body.runs)
+    return collection

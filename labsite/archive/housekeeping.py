@@ -1,0 +1,40 @@
+"""What the archive does by itself, once a minute. It is safe to do twice at once."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from django.utils import timezone
+
+from hologen.errors import InputError
+from labsite.accounts.telling import tell
+from labsite.archive import bin, catalogue, releasing
+from labsite.archive.quotas import policy
+from labsite.runs.models import Run
+
+EVERY_S = 60
+DAYS_IN_THE_BIN = 30
+# It shares a worker with the analysis of runs, so it does a little at a time.
+BATCH = 50
+
+
+def keep_house() -> None:
+    catalogue.enter_missing(10 * BATCH)
+    if days := policy().retention_days:
+        expire(days)
+    releasing.delete_released()
+
+
+def expire(days: int) -> None:
+    now, free = timezone.now(), Run.objects.select_related("owner")
+    for kept in bin.keepers().values():
+        free = free.exclude(pk__in=kept)
+    for run in free.filter(entry__binned=False, entry__kept_since__lt=now - timedelta(days))[:BATCH]:
+        with suppress(InputError, Run.DoesNotExist):
+            bin.discard(None, run)
+            body = (
+                f"This lab keeps runs for {days:,} days. Yours that are older are in your bin, and will be "
+                f"deleted after {DAYS_IN_THE_BIN} days there. Restore and seal those that you want to keep."
+            )
+            tell([run.owner], "Some of your runs have expired", body, "/bin", key=f"expired {now:%F}")
+    for run in free.filter(entry__binned=True, binned_at__lt=now - timedelta(DAYS_IN_THE_BIN))[:BATCH]:
+        bin.delete(None, run.pk)

@@ -1,0 +1,101 @@
+"""What the archive's calls take and give."""
+
+from datetime import datetime
+from typing import Annotated
+
+from ninja import Field, Schema
+from pydantic import StringConstraints
+
+from labsite.archive.citations import citation
+from labsite.archive.models import Collection, Entry, Link
+from labsite.runs.models import Grant, Right
+
+# PostgreSQL can neither store nor compare one.
+NO_NUL = r"^[^\x00]*$"
+Id = Annotated[int, Field(ge=1, lt=2**53)]
+
+
+class Found(Schema):
+    id: int = Field(alias="pk")
+    name: str
+    owner: str = Field(alias="author")
+    rig: str
+    created_at: datetime
+    state: str
+    method: str
+    simulated: bool
+    imported: bool
+    sealed: bool
+    tags: list[str]
+    figures: dict[str, float | None] = Field(description="As measured; efficiency as predicted")
+    stored_bytes: int
+
+    @staticmethod
+    def resolve_rig(entry: Entry) -> str:
+        return str(entry.rig)
+
+
+class Tags(Schema):
+    tags: list[Annotated[str, Field(max_length=50, pattern=r"^[^\x00,]*$")]] = Field([], max_length=30)
+
+
+class RunIds(Schema):
+    runs: list[Id] = Field(min_length=1, max_length=500)
+
+
+class Description(Schema):
+    name: Annotated[
+        str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=NO_NUL)
+    ]
+    description: str = Field("", max_length=10_000, pattern=NO_NUL)
+
+
+class CollectionOut(Schema):
+    id: int
+    name: str
+    description: str
+    owner: str
+    created_at: datetime
+    sealed: bool
+
+    @staticmethod
+    def resolve_owner(collection: Collection) -> str:
+        return str(collection.owner)
+
+    @staticmethod
+    def resolve_sealed(collection: Collection) -> bool:
+        return hasattr(collection, "seal")
+
+
+class NewShare(Schema):
+    email: str | None = Field(None, max_length=254, pattern=NO_NUL)
+    group: Id | None = None
+    right: Right = Right.SEE
+
+
+class ShareOut(Schema):
+    id: int
+    recipient: str
+    group: int | None = Field(alias="group_id")
+    right: Right
+    source: str = Field("", description="The course or collection that gave it, if any")
+
+    @staticmethod
+    def resolve_recipient(share: Grant) -> str:
+        return str(share.recipient)
+
+
+class LinkOut(Schema):
+    id: int
+    created_at: datetime
+    citation: dict[str, str]
+
+    @staticmethod
+    def resolve_citation(link: Link) -> dict[str, str]:
+        return citation(link)
+
+
+class SealOut(Schema):
+    sha256: str
+    manifest: str
+    at: datetime

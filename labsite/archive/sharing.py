@@ -1,0 +1,88 @@
+"""Sharing a run or a collection: with a person, with a group, or by a link."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from hologen.errors import InputError
+from labsite.accounts import audit
+from labsite.accounts.models import Group, User
+from labsite.accounts.telling import tell
+from labsite.archive.models import Collection, Link
+from labsite.runs.models import Grant, Run, Share, State
+
+Subject = Run | Collection
+MOST_LINKS = 20
+
+
+def shares_of(subject: Subject) -> QuerySet:
+    return subject.shares.select_related("person", "group").order_by("pk")
+
+
+def _direct(subject: Subject) -> QuerySet:
+    """A course or a collection answers for the shares that it gave."""
+    return subject.shares.filter(source="") if isinstance(subject, Run) else subject.shares.all()
+
+
+@transaction.atomic
+def share(user: User, subject: Subject, recipient: User | Group, right: str) -> Grant:
+    """Replaces any right that the recipient was given before."""
+    if recipient == subject.owner:
+        raise InputError(f"It belongs to {recipient} already.")
+    whom = {"group" if isinstance(recipient, Group) else "person": recipient}
+    known = _direct(subject).filter(**whom).delete()[0]
+    row = subject.shares.create(right=right, **whom)
+    _changed(user, subject, "shared", f"With {recipient}, to {right}")
+    if not known:
+        told = recipient.members.exclude(pk=user.pk) if isinstance(recipient, Group) else [recipient]
+        tell(told, f"{user} shared “{subject}” with you", url=subject.get_absolute_url())
+    return row
+
+
+@transaction.atomic
+def unshare(user: User, subject: Subject, share_id: int) -> None:
+    row = get_object_or_404(_direct(subject), pk=share_id)
+    row.delete()
+    _changed(user, subject, "stopped sharing", f"With {row.recipient}")
+
+
+def _changed(user: User, subject: Subject, action: str, detail: str) -> None:
+    audit.record(user, action, subject, detail)
+    if isinstance(subject, Collection):
+        pass_on(subject)
+
+
+def lock_unsealed(collection: Collection) -> Collection:
+    collection = Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)
+    if hasattr(collection, "seal"):
+        raise InputError(f"“{collection}” is sealed, so it cannot be changed or deleted.")
+    return collection
+
+
+def pass_on(collection: Collection) -> None:
+    """Give its owner's runs in it the collection's shares. Other people's runs are not theirs to share."""
+    collection = Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)
+    source = collection.get_absolute_url()
+    Share.objects.filter(source=source).delete()
+    if collection.binned_at is None:
+        grants = list(collection.shares.values("person_id", "group_id", "right"))
+        own = collection.runs.filter(owner=collection.owner_id).values_list("pk", flat=True)
+        Share.objects.bulk_create(Share(run_id=pk, source=source, **grant) for pk in own for grant in grants)
+
+
+@transaction.atomic
+def make_link(user: User, subject: Subject) -> Link:
+    if isinstance(subject, Run) and subject.state != State.DONE:
+        raise InputError(f"{subject} has no report, so there is nothing to link to.")
+    if subject.links.count() >= MOST_LINKS:
+        raise InputError(f"It has {MOST_LINKS} links already. Revoke one first.")
+    link = subject.links.create(by=user)
+    audit.record(user, "made a link to", subject, str(link))
+    return link
+
+
+@transaction.atomic
+def revoke_link(user: User, subject: Subject, link_id: int) -> None:
+    link = get_object_or_404(subject.links, pk=link_id)
+    audit.record(user, "revoked a link to", subject, str(link))
+    link.delete()

@@ -1,0 +1,125 @@
+"""The archive's pages. They only show: their forms call the API."""
+
+from typing import Any, get_args
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+import hologen
+from hologen.errors import InputError, checked
+from labsite import storage
+from labsite.accounts.access import person
+from labsite.accounts.groups import visible_groups
+from labsite.archive import bin, quotas, sharing
+from labsite.archive.access import get_collection, visible_collections
+from labsite.archive.citations import citation
+from labsite.archive.housekeeping import DAYS_IN_THE_BIN
+from labsite.archive.models import Entry
+from labsite.archive.search import Order, Outcome, Search, find, for_display
+from labsite.paging import page_of
+from labsite.reports.access import get_design_run
+from labsite.reports.facts import name_of
+from labsite.reports.metrics import OF_A_RUN
+from labsite.rigs.access import get_rig, visible_rigs
+from labsite.runs.access import get_run
+from labsite.runs.models import Frame, Right
+
+PAGE_SIZE = 48
+# What a search keeps from its address, having no field for it.
+CARRIED = ("view", "course", "collection", "simulated", "imported")
+
+
+def search_page(request: HttpRequest) -> HttpResponse:
+    user = person(request)
+    asked = {name: value for name, value in request.GET.items() if value and name in Search.model_fields}
+    try:
+        search, refusal = checked(Search, asked), ""
+    except InputError as error:
+        search, refusal = Search(), str(error)
+    entries = Entry.objects.none() if refusal else find(user, search)
+    context = {
+        "page": page_of(request, for_display(entries), PAGE_SIZE),
+        "metric": next(metric for metric in OF_A_RUN if metric.key == search.metric),
+        "search": search,
+        "query": urlencode(asked),
+        "carried": {name: request.GET[name] for name in CARRIED if name in request.GET},
+        "states": get_args(Outcome),
+        "orders": get_args(Order),
+        "refusal": refusal,
+        "narrowed": search.model_dump(exclude_defaults=True).keys() - {"q"},
+        "metrics": OF_A_RUN,
+        "methods": hologen.METHODS,
+        "rigs": visible_rigs(user).only("name", "foreign_name"),
+        "groups": visible_groups(user),
+        "open_collections": user.collections.filter(binned_at=None, seal=None).order_by("-pk")[:200],
+    }
+    return render(request, "archive/search.html", context, status=422 if refusal else 200)
+
+
+def thumbnail(request: HttpRequest, run_id: int) -> HttpResponse:
+    """The middle plane as it was last captured."""
+    run = get_run(person(request), run_id)
+    frames = Frame.objects.filter(round__run=run).exclude(preview_sha256="").order_by("pk")
+    previews = dict(frames.values_list("plane", "preview_sha256"))
+    if not previews:
+        raise Http404
+    picture = storage.get(list(previews.values())[len(previews) // 2])
+    return HttpResponse(picture, "image/png", headers={"Cache-Control": "private, max-age=3600"})
+
+
+def collections_page(request: HttpRequest) -> HttpResponse:
+    collections = visible_collections(person(request)).select_related("owner", "seal").order_by("-pk")
+    return render(request, "archive/collections.html", {"page": page_of(request, collections, PAGE_SIZE)})
+
+
+def collection_page(request: HttpRequest, collection_id: int) -> HttpResponse:
+    user = person(request)
+    collection = get_collection(user, collection_id)
+    page = page_of(request, for_display(find(user, Search(collection=collection.pk))), PAGE_SIZE)
+    return render(request, "archive/collection.html", {"collection": collection, "page": page})
+
+
+def share_collection(request: HttpRequest, collection_id: int) -> HttpResponse:
+    collection = get_collection(person(request), collection_id, own=True)
+    return _sharing_page(request, collection, {"kind": "collection", "name": collection.name})
+
+
+def share_run(request: HttpRequest, run_id: int) -> HttpResponse:
+    run = get_design_run(person(request), run_id, Right.MANAGE)
+    groups = run.owner.groups.filter(shares_work=True)
+    return _sharing_page(request, run, {"kind": "run", "name": name_of(run), "teams": groups})
+
+
+def _sharing_page(request: HttpRequest, subject: sharing.Subject, context: dict[str, Any]) -> HttpResponse:
+    context |= {
+        "subject": subject,
+        "path": subject.get_absolute_url().lstrip("/"),
+        "shares": sharing.shares_of(subject),
+        "links": [(link, citation(link)) for link in subject.links.all()],
+        "groups": visible_groups(person(request)),
+    }
+    return render(request, "archive/sharing.html", context)
+
+
+def bin_page(request: HttpRequest) -> HttpResponse:
+    user = person(request)
+    context = {
+        "page": page_of(request, for_display(bin.binned_entries(user)), PAGE_SIZE),
+        "collections": bin.binned_collections(user)[:PAGE_SIZE],
+        "days_in_the_bin": quotas.policy().retention_days and DAYS_IN_THE_BIN,
+    }
+    return render(request, "archive/bin.html", context)
+
+
+def storage_page(request: HttpRequest) -> HttpResponse:
+    user = person(request)
+    context = {"use": quotas.use_of(user), "policy": quotas.policy(), "days_in_the_bin": DAYS_IN_THE_BIN}
+    if user.is_operator:
+        context["page"] = page_of(request, quotas.everyones_use(user))
+    return render(request, "archive/storage.html", context)
+
+
+def quality_page(request: HttpRequest, rig_id: int) -> HttpResponse:
+    context = {"rig": get_rig(person(request), rig_id), "metrics": OF_A_RUN}
+    return render(request, "archive/quality.html", context)

@@ -1,0 +1,93 @@
+"""Doing a run again from its record, and saying how the two came out."""
+
+import json
+from typing import Any
+
+from django.db import transaction
+
+from hologen.analysis.agreement import Captured, agreement
+from hologen.errors import InputError
+from hologen.procedures import Bench
+from labsite import storage
+from labsite.accounts.models import User
+from labsite.reports import comparison, facts
+from labsite.reports.access import design_runs
+from labsite.reports.models import Repeat
+from labsite.rigs.access import get_rig, require_ready
+from labsite.rigs.models import Rig
+from labsite.runs import files, rounds
+from labsite.runs.models import Run, State
+from labsite.runs.submit import accept, options_of, submit
+
+AGREEMENT_FILE = "repeat.json"
+
+
+def rig_for(user: User, original: Run, rig_id: int | None = None) -> Rig:
+    if rig_id is None and original.imported:
+        raise InputError(f"{original} was made in another lab. Choose one of this lab's rigs for it.")
+    return get_rig(user, original.rig_id if rig_id is None else rig_id)
+
+
+@transaction.atomic
+def solve_again(user: User, original: Run, rig: Rig) -> Run:
+    """The same design, method, seed and options, with the rig's calibration of today."""
+    assert original.design_version is not None
+    # A replay names all that made its hologram, such as "wgs+lbfgs". The first is what was asked for.
+    options = options_of(original).model_copy(update={"method": original.method.split("+")[0]})
+    run = submit(user, rig, original.design_version, options)
+    Repeat.objects.create(run=run, original=original)
+    return run
+
+
+@transaction.atomic
+def replay(user: User, original: Run, rig: Rig) -> Run:
+    """The very frame that the original showed last, at its exposure."""
+    require_ready(rig)
+    if original.state != State.DONE:
+        raise InputError(f"{original} is not done, so it has no capture to replay. Solve it again instead.")
+    then, now = Bench.model_validate(original.bench), rig.bench
+    if (then.optics, then.geometry) != (now.optics, now.geometry):
+        raise InputError(f"The frame of {original} was made for other optics than {rig} has. Solve it again.")
+    phases = dict(original.files.filter(name__in=["phase.png", "slm.png"]).values_list("name", "sha256"))
+    if len(phases) < 2 or not all(map(storage.is_intact, phases.values())):
+        raise InputError(f"The stored frame of {original} is damaged. Ask an operator to restore it.")
+    captures = original.rounds.latest("number").captures
+    capture = next(capture for capture in captures if capture["plane"] is not None)
+    run = Run(owner=user, rig=rig, design_version=original.design_version, seed=original.seed)
+    run.method = facts.method_of(original)
+    accept(run, "replay", {name: capture[name] for name in ("average", "exposure_ms")})
+    for name, sha256 in phases.items():
+        files.name_file(run, name, sha256)
+    Repeat.objects.create(run=run, original=original)
+    return run
+
+
+def agreement_files(run: Run, captured: Captured) -> dict[str, bytes]:
+    """Nothing, unless the run repeats one whose frames can be trusted."""
+    original = Run.objects.filter(repeats__run=run, state=State.DONE).first()
+    if original is None:
+        return {}
+    frames = original.rounds.latest("number").frames.all()
+    if not all(storage.is_intact(each.sha256) for each in (*frames, *original.calibrations.all())):
+        return {}
+    assert run.target is not None
+    earlier = Captured(rounds.last_frames(original), rounds.calibration_of(original))
+    return {AGREEMENT_FILE: agreement(run.target, earlier, captured).model_dump_json().encode()}
+
+
+def against_original(user: User, run: Run) -> dict[str, Any] | None:
+    """What differed from the run that this one repeats, if the person may see that."""
+    original = design_runs(user).filter(repeats__run=run).first()
+    if original is None:
+        return None
+    old, new = (dict(each.files.values_list("name", "sha256")) for each in (original, run))
+    return {
+        "original": original.pk,
+        "differences": [
+            {"what": label, "original": before, "repeat": after}
+            for label, (before, after) in comparison.differences([original, run])
+        ],
+        "same_phase": old.get("phase.png") == new["phase.png"] if "phase.png" in new else None,
+        "same_frame": old.get("slm.png") == new["slm.png"] if "slm.png" in new else None,
+        "agreement": json.loads(storage.get(new[AGREEMENT_FILE])) if AGREEMENT_FILE in new else None,
+    }

@@ -1,0 +1,129 @@
+import csv
+import io
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from labsite.accounts.models import Group
+from labsite.archive.housekeeping import keep_house
+from labsite.archive.models import Entry
+from labsite.rigs.models import Rig
+from labsite.rigs.stand_ins import stand_in
+from labsite.runs.states import cancel
+from tests.support.archive import call, collected, found, recorded
+from tests.support.people import signed_in
+
+
+def test_each_filter_narrows_the_search(member, outsider):
+    team = Group.objects.create(name="Tweezers", shares_work=True)
+    team.members.add(member, outsider)
+    pair = Group.objects.create(name="Pair")
+    pair.members.add(member)
+    other_rig = Rig.objects.create(name="Other")
+    old = recorded(member, "Ångström Straße", 0.96, created_at=datetime(2026, 3, 1, 23, 59, tzinfo=UTC)).pk
+    tagged = recorded(member, "Lattice", 0.95, method="gs", rig=other_rig)
+    theirs = recorded(outsider, "100% lattice", 0.99, method="wgs+lbfgs", simulated=False)
+    call(member, f"PUT runs/{tagged.pk}/tags", tags=[" Figure  2 ", "figure 2", ""])
+    call(member, f"POST runs/{tagged.pk}/notes", text="The relay was realigned")
+    theirs.shares.create(group=pair, source="/courses/7")
+    expected = {
+        "": [theirs.pk, tagged.pk, old],
+        "q=åNGSTRÖM+strasse": [old],
+        "q=lattice+RELAY": [tagged.pk],
+        "q=figure": [tagged.pk],
+        "q=%25": [theirs.pk],
+        "q=_": [],
+        "tag=Figure+2": [tagged.pk],
+        "person=OUTSIDER": [theirs.pk],
+        f"group={pair.pk}": [theirs.pk, tagged.pk, old],
+        f"group={Group.objects.create(name='Not mine').pk}": [],
+        "course=7": [theirs.pk],
+        f"collection={collected(member, tagged).split('/')[1]}": [tagged.pk],
+        f"rig={other_rig.pk}": [tagged.pk],
+        "method=gs": [tagged.pk],
+        "method=wgs": [theirs.pk, old],
+        "simulated=false": [theirs.pk],
+        "since=2026-03-01&until=2026-03-01": [old],
+        "since=2026-03-02": [theirs.pk, tagged.pk],
+        "metric=uniformity&above=0.95": [theirs.pk, old],
+        "above=0.95&below=0.99": [old],
+        "metric=spread&above=0.6": [],
+        "order=lowest": [tagged.pk, old, theirs.pk],
+    }
+    assert {query: found(member, query) for query in expected} == expected
+    assert old in found(member, f"q={old}")
+
+
+def test_nobody_finds_a_private_run(member, outsider, operator):
+    recorded(member, "Secret")
+    assert found(outsider) == found(operator, "person=member") == []
+    assert "Secret" not in call(outsider, "GET search.csv").text + signed_in(outsider).get("/runs").text
+
+
+@pytest.mark.parametrize("query", ["above=nan", "since=0001-01-01", "q=%00", f"rig={2**70}", "metric=pk"])
+def test_a_bad_filter_is_refused_by_name(member, query):
+    for response in (call(member, f"GET search?{query}"), signed_in(member).get(f"/runs?{query}")):
+        assert response.status_code == 422
+        assert query.split("=")[0] in response.text
+
+
+def test_peoples_words_stay_words_in_the_csv_and_on_the_page(member):
+    member.name = "@SUM(A1)"
+    member.save()
+    run = recorded(member, '=1+1 <b> 5" lens, "test"', 0.25)
+    call(member, f"PUT runs/{run.pk}/tags", tags=["-<b>"])
+    (row,) = csv.DictReader(io.StringIO(call(member, "GET search.csv").content.decode("utf-8-sig")))
+    assert (row["name"], row["owner"], row["tags"]) == ('\'=1+1 <b> 5" lens, "test"', "'@SUM(A1)", "'-<b>")
+    assert (row["measured_uniformity"], row["simulated"]) == ("0.25", "True")
+    for url in ("/runs", "/runs?view=gallery&q=<b>"):
+        text = signed_in(member).get(url).text
+        assert "=1+1 &lt;b&gt;" in text
+        assert "<b>" not in text
+
+
+def test_a_longer_list_takes_no_more_queries(member):
+    client, counts = signed_in(member), []
+    for _ in range(2):
+        for _ in range(3):
+            run = recorded(member)
+            call(member, f"PUT runs/{run.pk}/tags", tags=["a"])
+            call(member, f"POST runs/{run.pk}/seal")
+        with CaptureQueriesContext(connection) as queries:
+            for url in ("/runs", "/runs?view=gallery", "/api/v1/search", "/api/v1/search.csv"):
+                assert client.get(url).status_code == 200
+        counts.append(len(queries))
+    assert counts[1] <= counts[0]
+
+
+def test_the_catalogue_follows_a_run_to_its_end(member):
+    run = recorded(member, state="queued", report=None, finished_at=None)
+    assert found(member, "state=running") == [run.pk]
+    cancel(run)
+    assert (found(member, "state=running"), found(member, "state=cancelled")) == ([], [run.pk])
+
+
+def test_runs_from_before_the_catalogue_are_entered(member):
+    run = recorded(member)
+    Entry.objects.all().delete()
+    keep_house()
+    assert found(member) == [run.pk]
+
+
+def test_a_rigs_quality_is_each_days_mean_of_the_runs_made_on_it(member, outsider):
+    yesterday = timezone.now() - timedelta(1)
+    rig = recorded(member, uniformity=0.8, created_at=yesterday).rig
+    recorded(outsider, uniformity=0.9, created_at=yesterday)
+    recorded(member, uniformity=0.1, created_at=yesterday, imported=True, rig=stand_in("Bench", True, {}))
+    recorded(member, uniformity=0.2, created_at=yesterday - timedelta(100))
+    (day,) = call(member, f"GET rigs/{rig.pk}/quality").json()["days"]
+    figures = {"runs": 2, "mean": pytest.approx(0.85), "least": 0.8, "most": 0.9}
+    assert day == {"day": f"{yesterday:%F}", "method": "wgs", **figures}
+
+
+def test_another_labs_rig_is_in_no_list_of_rigs(operator):
+    rig = stand_in("Bench", True, {})
+    assert call(operator, "GET rigs").json()["items"] == []
+    assert call(operator, f"GET rigs/{rig.pk}").status_code == 404

@@ -1,0 +1,77 @@
+from labsite.archive import bin, collecting, sharing
+from labsite.runs.states import cancel
+from tests.support.walk import ANYONE, OPERATOR, OWNER, SIGNED_IN, TEAM, Route
+
+
+def furnish(world):
+    owner = world.owner
+    world.collection = owner.collections.create(name="Figure 2")
+    world.binned_collection = owner.collections.create(name="Drafts")
+    bin.set_binned(owner, world.binned_collection, True)
+    collecting.change_runs(owner, world.collection, add=[world.run.pk])
+    world.run_share = sharing.share(owner, world.run, world.teammate, "see")
+    world.collection_share = sharing.share(owner, world.collection, world.teammate, "see")
+    world.run_link = sharing.make_link(owner, world.run)
+    world.collection_link = sharing.make_link(owner, world.collection)
+    world.binned_run = world.hand_rig.submit(owner)
+    cancel(world.binned_run)
+    bin.discard(owner, world.binned_run)
+
+
+def the_run(world):
+    return {"runs": [world.run.pk]}
+
+
+def alike(kind):
+    path = f"/api/v1/{kind}s/{{{kind}.pk}}"
+    return {
+        f"GET /{kind}s/{{{kind}.pk}}/sharing": OWNER,
+        f"GET {path}/shares": OWNER,
+        f"POST {path}/shares": Route(OWNER, json={"email": "outsider@example.org"}),
+        f"DELETE {path}/shares/{{{kind}_share.pk}}": OWNER,
+        f"GET {path}/links": OWNER,
+        f"POST {path}/links": OWNER,
+        f"DELETE {path}/links/{{{kind}_link.pk}}": OWNER,
+        f"GET {path}/seal": TEAM,
+        f"POST {path}/seal": OWNER,
+    }
+
+
+ROUTES = {
+    "GET /runs": SIGNED_IN,
+    "GET /runs/{run.pk}/thumbnail.png": TEAM,
+    "GET /collections": SIGNED_IN,
+    "GET /collections/{collection.pk}": TEAM,
+    "GET /bin": SIGNED_IN,
+    "GET /storage": SIGNED_IN,
+    "GET /rigs/{rig.pk}/quality": SIGNED_IN,
+    "GET /shared/{run_link.token}": ANYONE,
+    "GET /shared/{collection_link.token}/{run.pk}": ANYONE,
+    "GET /shared/{run_link.token}/{run.pk}/phase.png": ANYONE,
+    "GET /api/v1/shared/{run_link.token}": ANYONE,
+    "GET /api/v1/search": SIGNED_IN,
+    "GET /api/v1/search.csv": SIGNED_IN,
+    "GET /api/v1/runs/{run.pk}/tags": TEAM,
+    "PUT /api/v1/runs/{run.pk}/tags": Route(OWNER, json={"tags": ["sharp"]}),
+    "GET /api/v1/rigs/{rig.pk}/quality": SIGNED_IN,
+    "GET /api/v1/bin/runs": SIGNED_IN,
+    "POST /api/v1/bin/runs": Route(OWNER, json=the_run),
+    "POST /api/v1/bin/runs/{binned_run.pk}/restore": OWNER,
+    "GET /api/v1/bin/collections": SIGNED_IN,
+    "POST /api/v1/bin/collections/{binned_collection.pk}/restore": OWNER,
+    "DELETE /api/v1/bin": SIGNED_IN,
+    "GET /api/v1/collections": SIGNED_IN,
+    "POST /api/v1/collections": Route(SIGNED_IN, json={"name": "Figure 3"}),
+    "GET /api/v1/collections/{collection.pk}": TEAM,
+    "PUT /api/v1/collections/{collection.pk}": Route(OWNER, json={"name": "Figure 3"}),
+    "DELETE /api/v1/collections/{collection.pk}": OWNER,
+    "POST /api/v1/collections/{collection.pk}/runs": Route(OWNER, json=the_run),
+    "POST /api/v1/collections/{collection.pk}/remove": Route(OWNER, json=the_run),
+    "GET /api/v1/storage": SIGNED_IN,
+    "GET /api/v1/storage/policy": SIGNED_IN,
+    "PUT /api/v1/storage/policy": Route(OPERATOR, json={"quota_mb": 100}),
+    "GET /api/v1/storage/people": OPERATOR,
+    "PUT /api/v1/storage/people": Route(OPERATOR, json={"email": "owner@example.org", "quota_mb": 100}),
+    **alike("run"),
+    **alike("collection"),
+}
