@@ -1,0 +1,270 @@
+"""Each fault strikes real processes while there is a run in every state."""
+
+import hashlib
+import itertools
+import json
+import resource
+import subprocess
+import time
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+import psycopg
+import pytest
+import redis
+from playwright.sync_api import expect
+
+from tests.support.benches import record, recorded, write_rig
+from tests.support.deployments import deployment
+from tests.support.lab import FINAL, MANAGE, SMALL_BENCH, TARGET_FILE, running, wait_for
+
+STATES = ("analysing", "capturing", "waiting", "solving", "queued")
+LINK_LOST = "link to the rig was lost"
+FRAME_BYTES = 176 * 160 * 2
+PLANES = 2
+
+
+class Stage:
+    """One deployment, shared by all the faults, each of which must leave it in working order."""
+
+    def __init__(self, site):
+        self.site, self.folder, self.person = site, site.folder, site.people[0]
+        self.design = self.person.api("designs", TARGET_FILE)["id"]
+        self.seeds, self.runs = itertools.count(1), {}
+
+    def submit(self, **options):
+        """Each has a phase and an exposure of its own, by which the camera's record tells it apart."""
+        seed = next(self.seeds)
+        body = {
+            "design": self.design,
+            "rig": 1,
+            "method": "gs",
+            "seed": seed,
+            "exposure_ms": 0.05 + seed / 1e5,
+        }
+        return self.person.api("runs", body | options)["id"]
+
+    def state(self, run_id):
+        return (self.site.ask(f"runs/{run_id}") or {}).get("state")
+
+    def stop_at(self, gate):
+        (self.folder / f"{gate}.reached").unlink(missing_ok=True)
+        (self.folder / f"{gate}.gate").touch()
+        run_id = self.submit()
+        self.reach(gate)
+        return run_id
+
+    def reach(self, gate):
+        wait_for((self.folder / f"{gate}.reached").exists, f"the gate {gate}")
+        (self.folder / f"{gate}.reached").unlink()
+
+    def fill(self):
+        self.runs = {"analysing": self.stop_at("analyse"), "capturing": self.stop_at("camera")}
+        self.runs["waiting"] = waiting = self.submit()
+        wait_for(lambda: self.state(waiting) == "waiting", "a run to wait")
+        self.runs |= {"solving": self.stop_at("solve"), "queued": self.submit()}
+        assert tuple(map(self.state, self.runs.values())) == STATES
+        assert self.shutter() == "open"
+
+    def open_gates(self):
+        for gate in self.folder.glob("*.gate"):
+            gate.unlink()
+
+    def shutter(self):
+        return record(self.folder, "shutter")[-1].split()[1]
+
+    def outcome(self, run_id):
+        wait_for(lambda: self.state(run_id) in FINAL, f"run {run_id} to end")
+        run = wait_for(lambda: self.site.ask(f"runs/{run_id}"), "the site")
+        exposures = record(self.folder, "exposed").count(f"exposed {run['parameters']['exposure_ms']}")
+        assert exposures == PLANES if run["state"] == "done" else exposures <= PLANES
+        assert run["state"] == "done" or (run["state"] == "failed" and run["error"])
+        for file in run["files"]:
+            content = self.person.api(f"runs/{run_id}/files/{file['name']}")
+            assert hashlib.sha256(content).hexdigest() == file["sha256"]
+        return run["error"] or "done"
+
+    def failures(self):
+        """What holds after any fault. Gives the reasons of failed runs, by the state they were in."""
+        self.open_gates()
+        outcomes = {state: self.outcome(run_id) for state, run_id in self.runs.items()}
+        self.site.await_rig(1)
+        assert self.outcome(self.submit()) == "done"
+        assert self.shutter() == "closed"
+        for path in self.folder.glob("files/??/*"):
+            assert hashlib.sha256(path.read_bytes()).hexdigest() == path.name
+        return {state: outcome for state, outcome in outcomes.items() if outcome != "done"}
+
+    def sql(self, statement):
+        with psycopg.connect(self.site.urls["DATABASE_URL"]) as connection:
+            connection.execute(statement)
+
+
+@contextmanager
+def staged(folder, production):
+    rig_file = write_rig(folder, **recorded(camera={"driver": "tests.support.gates:GatedCamera"}))
+    env = {"HOLOLAB_LEASE_S": "4", "HOLOLAB_STORAGE": "tests.support.gates.GatedStorage"}
+    with deployment(folder, production, {"rig": rig_file}, **env) as site:
+        yield Stage(site)
+
+
+@pytest.fixture(scope="class")
+def shared(request, tmp_path_factory):
+    with staged(tmp_path_factory.mktemp("faults"), request.cls.production) as stage:
+        yield stage
+
+
+@pytest.fixture
+def stage(shared):
+    shared.runs = {}
+    yield shared
+    shared.open_gates()
+
+
+class EitherDeployment:
+    def test_killing_the_web_process_costs_only_the_capture_and_the_browser_catches_up(
+        self, stage, new_page, complaints
+    ):
+        page = new_page(stage.person)
+        stage.fill()
+        page.goto(f"{stage.person.url}/runs/{stage.runs['queued']}")
+        expect(page.locator("#status")).to_contain_text("in the queue")
+        stage.site.kill(self.web)
+        wait_for(lambda: stage.shutter() == "closed", "the shutter")
+        ((state, reason),) = stage.failures().items()
+        assert (state, LINK_LOST in reason) == ("capturing", True)
+        expect(page.get_by_role("button", name="Run again")).to_be_visible()
+        complaints[:] = [complaint for complaint in complaints if "WebSocket connection" not in complaint]
+
+    def test_killing_the_rig_worker_closes_the_shutter_and_costs_only_the_capture(self, stage):
+        stage.fill()
+        stage.site.kill("rig")
+        wait_for(lambda: stage.shutter() == "closed", "the shutter")
+        ((state, reason),) = stage.failures().items()
+        assert (state, LINK_LOST in reason) == ("capturing", True)
+
+    def test_a_link_cut_in_the_middle_of_a_frame_keeps_the_whole_ones(self, stage):
+        stage.fill()
+        stage.site.relay.bytes_left = 1.5 * FRAME_BYTES
+        stage.open_gates()
+        first = f"runs/{stage.runs['capturing']}/files/plane-0.tif"
+        wait_for(lambda: stage.site.ask(first), "the first frame")
+        stage.site.relay.cut.set()
+        ((state, reason),) = stage.failures().items()
+        assert (state, LINK_LOST in reason) == ("capturing", True)
+        names = {file["name"] for file in stage.person.api(f"runs/{stage.runs[state]}")["files"]}
+        assert names == {"phase.png", "slm.png", "plane-0.tif"}
+
+    def test_a_full_disk_fails_runs_with_that_reason_and_leaves_no_part_of_a_file(self, stage):
+        """The kernel refuses every write past a file's first bytes, the embedded lab's database included."""
+        stage.fill()
+        drafts = set(stage.folder.glob("files/drafts/*"))
+        writers = [pid for name, pid in stage.site.pids.items() if name not in ("rig", "beat")]
+        limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+        try:
+            for pid in writers:
+                resource.prlimit(pid, resource.RLIMIT_FSIZE, (64, limits[1]))
+            stage.open_gates()
+            wait_for(lambda: stage.shutter() == "closed", "the shutter")
+            wait_for(lambda: len(drafts - set(stage.folder.glob("files/drafts/*"))) == 2, "two failed writes")
+            time.sleep(1.5)  # A tick and a heartbeat meet the full disk too.
+        finally:
+            for pid in writers:
+                resource.prlimit(pid, resource.RLIMIT_FSIZE, limits)
+        reasons = stage.failures()
+        assert "capturing" in reasons
+        assert all("disk is full" in reason or LINK_LOST in reason for reason in reasons.values()), reasons
+        assert set(stage.folder.glob("files/drafts/*")) <= drafts
+
+
+class TestEmbedded(EitherDeployment):
+    """The web server and the Celery workers are one process here."""
+
+    production, web = False, "lab"
+
+    def test_the_lab_starts_its_practice_rig_and_restarts_a_simulated_rig_that_is_killed(self, stage):
+        stage.site.lab.manage("shell", "-c", "from labsite.rigs.practice import *; practice_rig()")
+        stage.site.await_rig(3)
+        children = subprocess.check_output(["pgrep", "-P", str(stage.site.pids["lab"])], text=True).split()
+        subprocess.run(["kill", "-9", *children], check=True)
+        wait_for(lambda: not stage.person.api("rigs/3")["online"], "the loss to show")
+        for rig_id in (2, 3):
+            do_homework(stage.person, rig_id)
+
+
+def do_homework(person, rig_id):
+    body = {"design": person.api("designs", TARGET_FILE)["id"], "rig": rig_id, "method": "wgs"}
+    accepted = wait_for(lambda: person.call("runs", body)[1].get("id"), "the rig to take a run")
+    run = person.finished(accepted)
+    assert (run["state"], run["simulated"], len(run["calibrations"])) == ("done", True, 6)
+
+
+class TestProduction(EitherDeployment):
+    production, web = True, "web"
+
+    def test_killing_the_celery_workers_costs_no_run(self, stage):
+        stage.fill()
+        stage.site.kill("solve", "analyse")
+        assert stage.failures() == {}
+
+    def test_a_run_that_kills_its_worker_three_times_fails_and_those_behind_it_go_on(self, stage):
+        fatal, behind = stage.stop_at("solve"), None
+        for death in (1, 2, 3):
+            if death > 1:
+                stage.reach("solve")
+            if death == 3:
+                behind = stage.submit()
+            stage.site.kill("solve")
+            stage.sql(f"UPDATE runs_run SET lease_until = now() WHERE id = {fatal}")
+        stage.open_gates()
+        assert "died 3 times" in stage.outcome(fatal)
+        assert stage.outcome(behind) == "done"
+
+    def test_redis_restarted_empty_costs_no_run_and_an_open_socket_hears_the_end(self, stage):
+        stage.fill()
+        events = stage.person.watch(stage.runs["queued"])
+        assert next(events)["state"] == "queued"
+        with stage.site.without_redis():
+            (stage.folder / "camera.gate").unlink()
+            wait_for(lambda: stage.state(stage.runs["capturing"]) != "capturing", "the capture")
+        assert stage.failures() == {}
+        *earlier, last = events
+        assert (sum(isinstance(event, bytes) for event in earlier), last["state"]) == (PLANES, "done")
+
+    def test_postgresql_restarted_costs_at_most_the_capture(self, stage):
+        stage.fill()
+        with stage.site.without_postgres():
+            stage.open_gates()
+            wait_for(lambda: stage.shutter() == "closed", "the shutter")
+        assert set(stage.failures()) <= {"capturing"}
+
+    def test_tasks_that_are_delivered_twice_work_once(self, stage):
+        stage.fill()
+        with redis.from_url(stage.site.urls["REDIS_URL"]) as broker:
+            stage.submit()
+            messages = wait_for(lambda: broker.lrange("solve", 0, -1), "a task in the broker")
+            broker.rpush("solve", *messages * 2)
+            (stage.folder / "camera.gate").unlink()
+            tasks = wait_for(
+                lambda: [m for m in broker.lrange("analyse", 0, -1) if b"tasks.analyse" in m], "one"
+            )
+            broker.rpush("analyse", *tasks * 2)
+        assert stage.failures() == {}
+
+    def test_a_run_planned_for_three_hours_from_now_runs_once(self, stage):
+        start = datetime.now(UTC) + timedelta(hours=3)
+        slot = {"rig": 1, "start": start.isoformat(), "end": (start + timedelta(hours=1)).isoformat()}
+        run_id = stage.submit(booking=stage.person.api("bookings", slot)["id"])
+        wait_for(lambda: stage.state(run_id) == "waiting", "the solve")
+        assert stage.outcome(stage.submit()) == "done"
+        assert stage.state(run_id) == "waiting"
+        with redis.from_url(stage.site.urls["REDIS_URL"]) as broker:
+            assert not any(json.loads(held)[0]["headers"]["eta"] for held in broker.hvals("unacked"))
+        stage.sql("UPDATE bookings_booking SET start = start - interval '3 hours'")
+        assert stage.outcome(run_id) == "done"
+
+    def test_one_command_gives_courses_their_practice_rig(self, stage):
+        lab = stage.site.lab
+        with running([*MANAGE, "practice", "--rig", SMALL_BENCH], stage.folder / "practice.log", env=lab.env):
+            stage.site.await_rig(2)
+            do_homework(stage.person, 2)
