@@ -1,5 +1,6 @@
 """Where the lab's sign-in differs from allauth's defaults."""
 
+import time
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
@@ -14,6 +15,9 @@ from django.utils import timezone
 
 from labsite.accounts import joining, people, telling
 from labsite.accounts.models import User
+
+TWO_FACTOR_SINCE = "two_factor_since"
+JUST_NOW_S = 300
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -39,7 +43,9 @@ class AccountAdapter(DefaultAccountAdapter):
         return "/account"
 
     def is_reauthentication_required(self, **kwargs: Any) -> bool:
-        """Someone who has only ever used a link or campus sign-in has nothing to be asked for."""
+        if time.time() - self.request.session.get(TWO_FACTOR_SINCE, 0) < JUST_NOW_S:
+            return False  # They gave a code to turn it on, and their recovery codes are next.
+        # Someone who has only ever used a link or campus sign-in has nothing to be asked for.
         required = super().is_reauthentication_required(**kwargs)
         return required and bool(self.get_reauthentication_methods(self.request.user))
 

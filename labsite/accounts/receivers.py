@@ -1,5 +1,6 @@
 """What follows from the things that happen on allauth's pages."""
 
+import time
 from typing import Any
 
 from allauth.account import signals as account
@@ -8,6 +9,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 
 from labsite.accounts import audit, joining
+from labsite.accounts.adapters import TWO_FACTOR_SINCE
 from labsite.accounts.models import User
 
 
@@ -21,9 +23,14 @@ def chose_password(user: User, **kwargs: Any) -> None:
     audit.record(user, "chose a password for", user)
 
 
-@receiver([mfa.authenticator_added, mfa.authenticator_removed])
-def changed_two_factor(signal: Any, user: User, authenticator: Any, **kwargs: Any) -> None:
+@receiver(mfa.authenticator_added)
+def added_factor(request: HttpRequest, user: User, authenticator: Any, **kwargs: Any) -> None:
     if authenticator.type == "totp":
-        audit.record(
-            user, f"turned {'on' if signal is mfa.authenticator_added else 'off'} two-factor for", user
-        )
+        request.session[TWO_FACTOR_SINCE] = time.time()
+        audit.record(user, "turned on two-factor for", user)
+
+
+@receiver(mfa.authenticator_removed)
+def removed_factor(user: User, authenticator: Any, **kwargs: Any) -> None:
+    if authenticator.type == "totp":
+        audit.record(user, "turned off two-factor for", user)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from urllib.parse import urlsplit
 
 from asgiref.sync import async_to_sync
-from asgiref.testing import ApplicationCommunicator
 from django.core.cache import cache
 from django.db import transaction
 from django.test import Client
@@ -13,7 +12,7 @@ from django.urls import URLResolver, get_resolver, resolve
 from labsite import asgi
 from labsite.accounts.tokens import issue_token
 from tests.support.people import signed_in
-from tests.support.walk import ANYONE, NOBODY, SIGNED_IN, Route, furnished_world, rows
+from tests.support.walk import ANYONE, NOBODY, SIGNED_IN, Route, furnished_world, rows, socket_to
 
 REFUSED = (401, 403, 404, "sign-in")
 
@@ -34,11 +33,7 @@ def route_of(method, path):
 
 
 async def open_socket(path, headers):
-    headers = {"host": "testserver", "origin": "http://testserver", **headers}
-    encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
-    scope = {"type": "websocket", "path": path, "headers": encoded, "query_string": b""}
-    socket = ApplicationCommunicator(asgi.application, scope)
-    await socket.send_input({"type": "websocket.connect"})
+    socket = await socket_to(path, headers)
     answer = await socket.receive_output(60)
     if answer["type"] == "websocket.accept":
         await socket.send_input({"type": "websocket.disconnect", "code": 1000})

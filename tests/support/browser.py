@@ -5,6 +5,7 @@ both refuse. So it lives for one module only, and a module that uses `page` has 
 """
 
 import shutil
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -13,8 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 TIMEOUT_MS = 60_000
 
 
-@pytest.fixture(scope="module")
-def browser():
+@contextmanager
+def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not program:
         pytest.skip("Chromium is missing. Install it with: apt-get install chromium")
@@ -24,6 +25,12 @@ def browser():
         browser = playwright.chromium.launch(executable_path=program, args=flags)
         yield browser
         browser.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -10,6 +10,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from asgiref.testing import ApplicationCommunicator
+
+from labsite import asgi
 from labsite.accounts.models import Group, User
 
 NOBODY = frozenset()
@@ -56,3 +59,13 @@ def rows(world):
         for key, route in table.ROUTES.items():
             method, path = key.format(**vars(world)).split()
             yield method, path, route if isinstance(route, Route) else Route(route)
+
+
+async def socket_to(path, headers):
+    """A socket of the site in this process, opened as one of its own pages would."""
+    headers = {"host": "testserver", "origin": "http://testserver", **headers}
+    encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
+    scope = {"type": "websocket", "path": path, "headers": encoded, "query_string": b""}
+    socket = ApplicationCommunicator(asgi.application, scope)
+    await socket.send_input({"type": "websocket.connect"})
+    return socket

@@ -64,9 +64,9 @@ def test_an_old_link_signs_nobody_in(member, client):
 
 def test_a_chosen_password_works_with_the_address_in_any_case(member, client):
     password = "five planes of light"
-    signed_in(member).post("/account/password", {"new_password1": password, "new_password2": password})
-    assert client.post("/sign-in", {"username": member.email, "password": "wrong"}).status_code == 200
-    assert client.post("/sign-in", {"username": member.email.upper(), "password": password}).url == "/"
+    signed_in(member).post("/account/password/first", {"password1": password, "password2": password})
+    assert client.post("/sign-in", {"login": member.email, "password": "wrong"}).status_code == 200
+    assert client.post("/sign-in", {"login": member.email.upper(), "password": password}).url == "/"
 
 
 def test_a_token_is_shown_once_and_only_its_owner_can_revoke_it(member, outsider):

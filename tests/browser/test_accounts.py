@@ -1,0 +1,47 @@
+from playwright.sync_api import expect
+
+from tests.support.accessibility import serious_findings
+from tests.support.accounts import PASSWORD, code_for
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).click()
+
+
+def test_an_invited_person_chooses_a_password_adds_a_second_factor_and_is_later_removed(lab, new_page):
+    operator, ada = new_page(lab.add_person("operator")), new_page()
+    press(operator, "People", "link")
+    operator.get_by_label("Email").fill("invited@example.org")
+    operator.get_by_label("Name", exact=True).fill("Ada Lovelace")
+    press(operator, "Invite")
+
+    ada.goto(operator.get_by_label("Password link").input_value())
+    for field in ada.get_by_label("New Password").all():
+        field.fill(PASSWORD)
+    press(ada, "Save and sign in")
+    press(ada, "invited@example.org", "link")
+    press(ada, "Turn it on", "link")
+    press(ada, "Activate", "link")
+    ada.get_by_label("Password").fill(PASSWORD)
+    press(ada, "Confirm")
+    secret = ada.get_by_label("Authenticator secret").input_value()
+    assert serious_findings(ada) == []
+    ada.get_by_label("Authenticator code").fill(code_for(secret))
+    press(ada, "Activate")
+    spare = ada.get_by_label("Unused codes").input_value().split()[0]
+
+    press(ada, "invited@example.org", "link")
+    press(ada, "Sign out")
+    ada.get_by_label("Email").fill("invited@example.org")
+    ada.get_by_label("Password").fill(PASSWORD)
+    press(ada, "Sign in")
+    ada.get_by_label("Code").fill(spare)
+    press(ada, "Sign In")
+    expect(ada.get_by_role("link", name="Designs", exact=True)).to_be_visible()
+
+    press(operator, "Done", "link")
+    press(operator, "Remove access")
+    expect(operator.get_by_text("No access")).to_be_visible()
+    assert serious_findings(operator) == []
+    ada.reload()
+    expect(ada.get_by_role("heading", name="Sign in")).to_be_visible()

@@ -1,0 +1,124 @@
+from django.test import Client, RequestFactory
+
+from labsite.accounts import joining, people
+from labsite.accounts.models import AuditEntry, User
+from tests.support.accounts import PASSWORD, TWICE, choose_password, link_in, sign_in, who, with_password
+from tests.support.people import signed_in
+
+ADA = "ada@example.org"
+
+
+def sign_up(client, path="/sign-up", **more):
+    return client.post(path, {"email": ADA.title(), "name": "Ada", **TWICE, **more}, follow=True)
+
+
+def approve(operator):
+    ada = User.objects.get(email=ADA)
+    signed_in(operator).post(f"/people/{ada.pk}", {"role": "instructor", "name": "Ada", "approve": ""})
+
+
+def test_an_invitation_arrives_by_smtp_and_its_link_works_once(inbox, operator, client):
+    page = signed_in(operator).post("/people", {"email": ADA, "role": "student"}, follow=True)
+    (message,) = inbox
+    assert (message["To"], link_in(message) in page.text) == (ADA, False)
+    choose_password(client, link_in(message))
+    assert client.get("/api/v1/me").json()["role"] == "student"
+    assert "used or has expired" in Client().get(link_in(message)).text
+
+
+def test_without_mail_the_operator_is_shown_the_invitation_to_copy(operator, client):
+    link = signed_in(operator).post("/people", {"email": ADA, "role": "member"}).context["link"]
+    choose_password(client, link)
+    assert who(client) == ADA
+
+
+def test_inviting_a_known_address_changes_nobody(operator, member):
+    page = signed_in(operator).post("/people", {"email": member.email.upper(), "role": "operator"})
+    assert "already exists" in page.text
+    assert User.objects.filter(role="operator").get() == operator
+
+
+def test_someone_who_signs_up_gets_in_only_once_an_operator_approves(operator, client):
+    assert "Waiting for an operator" in sign_up(client, role="operator", is_active="on").text
+    assert "Waiting for an operator" in sign_in(client, ADA).text
+    assert (who(client), User.objects.get(email=ADA).role) == (None, "member")
+    assert operator.notices.get().subject == f"{ADA} asks to join the lab"
+    approve(operator)
+    sign_in(client, ADA)
+    assert client.get("/api/v1/me").json()["role"] == "instructor"
+
+
+def test_where_mail_is_sent_an_approved_person_must_also_confirm_their_address(inbox, operator, client):
+    sign_up(client)
+    approve(operator)
+    sign_in(client, ADA)
+    assert who(client) is None
+    client.post(link_in(inbox[-1]))
+    assert who(client) == ADA
+
+
+def test_a_declined_sign_up_leaves_neither_name_nor_address(operator, client):
+    sign_up(client)
+    signed_in(operator).post(f"/people/{User.objects.get(email=ADA).pk}/act", {"action": "decline"})
+    assert User.objects.get() == operator
+    assert "ada" not in str([*AuditEntry.objects.values(), *operator.notices.values()]).lower()
+
+
+def test_a_vouched_visitor_becomes_a_student_at_once_and_returns_to_the_page(client):
+    request = RequestFactory().get("/notices")
+    request.session = client.session
+    address = joining.sign_up_vouched(request).url
+    request.session.save()
+    assert sign_up(client, address).redirect_chain[-1][0] == "/notices"
+    assert client.get("/api/v1/me").json()["role"] == "student"
+
+
+def test_a_roster_admits_a_waiting_address_but_not_the_password_that_anyone_may_have_set(operator, client):
+    sign_up(client)
+    ada = people.admit(operator, ADA, "student")
+    sign_in(client, ADA)
+    assert (ada.is_active, ada.role, who(client)) == (True, "student", None)
+
+
+def test_a_roster_changes_nobody_who_is_in_the_lab_or_was_removed_from_it(operator, member):
+    people.update(operator, member, active=False)
+    for user in (operator, member):
+        found = people.admit(operator, user.email, "student")
+        assert (found.role, found.is_active) == (user.role, user.is_active)
+
+
+def test_a_reset_link_is_mailed_to_known_addresses_only_and_ends_other_sessions(inbox, member, client):
+    elsewhere = signed_in(member)
+    answers = [client.post("/password", {"email": address}).url for address in (ADA, member.email)]
+    (message,) = inbox
+    choose_password(client, link_in(message))
+    assert (answers[0], who(client), who(elsewhere)) == (answers[1], member.email, None)
+
+
+def test_without_mail_a_reset_tells_the_operators_once_and_shows_the_visitor_no_link(
+    operator, member, client
+):
+    for _ in range(2):
+        assert (
+            "operators have been told" in client.post("/password", {"email": member.email}, follow=True).text
+        )
+    assert operator.notices.get().url == f"/people/{member.pk}"
+
+
+def test_five_wrong_passwords_pause_one_account_and_no_other(member, outsider, client):
+    for user in (member, outsider):
+        with_password(user)
+    for _ in range(5):
+        sign_in(client, member.email, "wrong")
+    assert "Too many failed" in sign_in(client, member.email).text
+    sign_in(client, outsider.email)
+    assert who(client) == outsider.email
+
+
+def test_a_class_at_one_address_signs_in_together_though_each_mistypes_once(client):
+    attempts = ["wrong", PASSWORD]
+    for number in range(31):
+        student = with_password(User.objects.create_user(f"student{number}@example.org", "student"))
+        client.cookies.clear()
+        answers = [client.post("/sign-in", {"login": student.email, "password": tried}) for tried in attempts]
+        assert [answer.status_code for answer in answers] == [200, 302]

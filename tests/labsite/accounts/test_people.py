@@ -1,0 +1,151 @@
+from datetime import UTC, date, datetime
+
+import pytest
+from django.apps import apps
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from labsite.accounts import anonymising, audit, people, staffing
+from labsite.accounts.models import AuditEntry, Group, User
+from labsite.accounts.qualifications import missing_qualification
+from labsite.accounts.telling import tell
+from labsite.accounts.tokens import issue_token
+from labsite.designs.versions import create_design
+from tests.support.accounts import sign_in, who, with_password, with_two_factor
+from tests.support.lab import TARGET
+from tests.support.people import signed_in
+
+
+def change(by, user, **body):
+    return signed_in(by).patch(f"/api/v1/people/{user.pk}", body, "application/json")
+
+
+def group_of(operator, *members, name="Tweezers", shares_work=False):
+    group = staffing.save_group(operator, Group(), name, shares_work)
+    for member in members:
+        staffing.add_member(operator, group, member)
+    return group
+
+
+def test_training_holds_to_the_end_of_its_last_day_in_the_labs_zone(operator, settings):
+    settings.TIME_ZONE = "America/Chicago"
+    assert "none on record" in missing_qualification(operator)
+    operator.qualified_until = date(2027, 1, 31)
+    assert missing_qualification(operator, datetime(2027, 2, 1, 5, 59, tzinfo=UTC)) is None
+    assert "2027-01-31" in missing_qualification(operator, datetime(2027, 2, 1, 6, 0, tzinfo=UTC))
+
+
+def test_changes_to_a_person_are_audited_with_who_made_them(operator, member):
+    change(operator, member, role="instructor", qualified_until="2030-01-31")
+    assert change(operator, member, active=False).json()["qualified_until"] == "2030-01-31"
+    assert change(operator, member, qualified_until=None).json()["qualified_until"] is None
+    entries = signed_in(operator).get("/api/v1/audit?kind=user&q=MEMBER@").json()["items"]
+    assert [(entry["actor"]["id"], entry["action"], entry["detail"]) for entry in reversed(entries)] == [
+        (operator.pk, "changed the role of", "From member to instructor"),
+        (operator.pk, "set the laser training of", "Valid until 2030-01-31"),
+        (operator.pk, "removed the access of", ""),
+        (operator.pk, "set the laser training of", "Withdrawn"),
+    ]
+
+
+@pytest.mark.parametrize("body", [{"role": "member"}, {"active": False}])
+def test_an_operator_cannot_lock_themselves_out(operator, body):
+    assert "another operator" in change(operator, operator, **body).json()["detail"]
+    assert User.objects.filter(role="operator", is_active=True).exists()
+
+
+def test_a_keyed_notice_is_told_once_and_a_subject_cannot_add_a_header(inbox, member):
+    for _ in range(2):
+        tell([member], "<b>Soon</b>\nBcc: other@example.org", url="/rigs", key="reminder")
+    (message,) = inbox
+    assert (message["Bcc"], message["Subject"]) == (None, "[Hololab] <b>Soon</b> Bcc: other@example.org")
+    page = signed_in(member)
+    assert page.get("/account").context["unread_notices"]() == 1
+    assert "&lt;b&gt;Soon" in page.get("/notices").text
+    assert page.get("/account").context["unread_notices"]() == 0
+
+
+def test_a_group_sees_its_members_designs_only_while_it_shares_its_work(operator, member, outsider):
+    group, design = group_of(operator, member, outsider), create_design(member, TARGET)
+    page, address = signed_in(outsider), f"/api/v1/designs/{design.pk}"
+    assert page.get(address).status_code == 404
+    staffing.save_group(operator, group, group.name, True)
+    assert page.get(address).json()["may_edit"] is False
+    assert member.notices.first().subject == "Tweezers now shares its work"
+    staffing.remove_member(operator, group, outsider)
+    assert page.get(address).status_code == 404
+
+
+def test_one_design_is_shared_with_a_group_of_ones_own_and_with_no_other(operator, member, outsider):
+    ours, theirs = group_of(operator, member, outsider), group_of(operator, operator, name="Vortices")
+    address = f"/api/v1/designs/{create_design(member, TARGET).pk}"
+
+    def share(**body):
+        return signed_in(member).post(f"{address}/shares", body, "application/json")
+
+    assert (share(group=theirs.pk).status_code, share().status_code) == (404, 422)
+    (made,) = share(group=ours.pk, may_edit=True).json()
+    assert (made["group"], made["email"]) == ("Tweezers", None)
+    assert signed_in(outsider).get(address).json()["may_edit"] is True
+
+
+def test_a_class_is_changed_by_its_course_alone(operator):
+    group = Group.objects.create(name="Optics 101", kind=Group.Kind.CLASS)
+    assert (
+        signed_in(operator).post(f"/groups/{group.pk}", {"name": "x", "shares_work": "on"}).status_code == 403
+    )
+
+
+def test_anonymising_leaves_no_name_or_address_in_any_table_and_keeps_the_work(
+    operator, member, client, campus
+):
+    al = with_password(people.invite(operator, "al@example.org", "member", "Alfred Kastler"))
+    people.rename(al, al, "Al")
+    people.rename(member, member, "Alice")
+    design = create_design(al, TARGET)
+    group_of(operator, al)
+    issue_token(al, "Script")
+    campus.sign_in(client, al.email, sub="1902")
+    sign_in(client, al.email)
+    with_two_factor(al)
+    tell([member], "Al hands a booking to Alice", "Ask al@example.org, not sal@example.org.")
+    anonymise = f"/api/v1/people/{al.pk}/anonymise"
+    assert "Remove that first" in signed_in(operator).post(anonymise).json()["detail"]
+    change(operator, al, active=False)
+    signed_in(operator).post(anonymise)
+
+    stand_in, notice = f"Former member {al.pk}", member.notices.get()
+    assert notice.subject == f"{stand_in} hands a booking to Alice"
+    assert notice.body == f"Ask {stand_in}, not sal@example.org."
+    notice.delete()
+    everything = str([list(model._base_manager.values()) for model in apps.get_models()])
+    assert [word for word in ("al@example", "Kastler", "'Al'", "'1902'") if word in everything] == []
+    design.refresh_from_db()
+    assert (str(design.owner), who(client)) == (stand_in, None)
+    assert change(operator, al, active=True).status_code == 422
+
+
+def test_anonymising_someone_spares_the_entries_of_a_namesake(operator, member, outsider):
+    for user in (member, outsider):
+        people.rename(user, user, "Sam Lee")
+        people.update(operator, user, active=False)
+    anonymising.anonymise(operator, member)
+    assert {entry.subject_id for entry in AuditEntry.objects.filter(subject="Sam Lee")} == {str(outsider.pk)}
+
+
+def test_the_lists_make_no_more_queries_when_they_are_long(operator):
+    group, page = group_of(operator, operator), signed_in(operator)
+    pages = ["/people", "/people/audit", "/groups", f"/groups/{group.pk}", "/notices"]
+    calls = [f"/api/v1/{name}" for name in ("people", "audit", "groups", "me/notices")]
+
+    def queries(path):
+        with CaptureQueriesContext(connection) as made:
+            assert page.get(path).status_code == 200
+        return len(made)
+
+    short = [queries(path) for path in pages + calls]
+    for number in range(5):
+        user = people.invite(operator, f"person{number}@example.org", "member")
+        staffing.add_member(operator, group, user)
+        audit.record(user, "tested", group_of(operator, operator, name=f"Group {number}"))
+    assert [queries(path) for path in pages + calls] == short
