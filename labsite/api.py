@@ -36,7 +36,18 @@ api = NinjaAPI(
     urls_namespace="api",
     auth=[TokenAuth(), PageAuth()],
 )
-for app in ("accounts", "rigs", "designs", "bookings", "runs", "reports", "courses", "archive.eln", "archive", "home"):
+for app in (
+    "accounts",
+    "rigs",
+    "designs",
+    "bookings",
+    "runs",
+    "reports",
+    "courses",
+    "archive.eln",
+    "archive",
+    "home",
+):
     api.add_router("", f"labsite.{app}.api.router")
 
 

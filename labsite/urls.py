@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from labsite.api import api, no_such_call
 
-APPS = ("accounts", "rigs", "designs", "bookings", "runs", "reports", "console", "archive", "home")
+APPS = ("accounts", "rigs", "designs", "bookings", "runs", "reports", "console", "courses", "archive", "home")
 
 urlpatterns = [
     path("api/v1/", api.urls),

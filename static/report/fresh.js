@@ -1,7 +1,7 @@
 /** Keeps the parts of a page that are marked `data-fresh` as the server would draw them now. */
 
 /**
- * @param {number} everyMs
+ * @param {number | (() => number)} everyMs
  * @param {() => void} [changed]
  */
 export function keepFresh(everyMs, changed) {
@@ -17,5 +17,5 @@ export function keepFresh(everyMs, changed) {
       changed?.();
     }
     keepFresh(everyMs, changed);
-  }, everyMs);
+  }, typeof everyMs === "number" ? everyMs : everyMs());
 }

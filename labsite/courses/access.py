@@ -1,0 +1,54 @@
+"""Who may do what in a course. Pages and the API both ask here. An operator has no right by office."""
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from labsite.accounts.models import User
+from labsite.courses.models import Assignment, Enrolment, Role, Submission
+
+
+def enrolments_of(user: User) -> QuerySet[Enrolment]:
+    return user.enrolments.select_related("course", "team__group", "user").order_by("-course")
+
+
+def require(me: Enrolment, role: str) -> Enrolment:
+    if Role.values.index(me.role) < Role.values.index(role):
+        who = "an instructor" if role == Role.INSTRUCTOR else "the staff"
+        raise PermissionDenied(f"Only {who} of {me.course} may do that.")
+    return me
+
+
+def get_enrolment(user: User, course_id: int, role: str = Role.STUDENT) -> Enrolment:
+    """A person's place in a course: a 404 if they have none, and a 403 if it is below `role`."""
+    return require(get_object_or_404(enrolments_of(user), course=course_id), role)
+
+
+def visible_assignments(me: Enrolment) -> QuerySet[Assignment]:
+    return me.course.assignments.all() if me.is_staff else me.course.assignments.filter(published=True)
+
+
+def get_assignment(user: User, assignment_id: int, role: str = Role.STUDENT) -> tuple[Enrolment, Assignment]:
+    me = get_object_or_404(enrolments_of(user), course__assignments=assignment_id)
+    assignment = get_object_or_404(visible_assignments(me), pk=assignment_id)
+    return require(me, role), assignment
+
+
+def visible_submissions(me: Enrolment) -> QuerySet[Submission]:
+    """A student's are those handed in with them, in whatever team they are now."""
+    submissions = Submission.objects.filter(work__assignment__in=visible_assignments(me))
+    return submissions.filter(Q() if me.is_staff else Q(members=me.user))
+
+
+def get_submission(user: User, submission_id: int, role: str = Role.STUDENT) -> tuple[Enrolment, Submission]:
+    me = enrolments_of(user).filter(course__assignments__works__submission=submission_id).first()
+    if me is None:
+        raise Http404
+    submissions = visible_submissions(me).select_related("work__assignment", "work__team")
+    submission = get_object_or_404(submissions, pk=submission_id)
+    return require(me, role), submission
+
+
+def sees_mark(me: Enrolment, assignment: Assignment) -> bool:
+    return me.is_staff or assignment.released

@@ -1,0 +1,140 @@
+"""Assignments, as the staff set them and as students read them."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Field, Router, Schema, Status
+from ninja.pagination import paginate
+from pydantic import AwareDatetime
+
+from labsite.accounts.access import person
+from labsite.courses import assignments, board
+from labsite.courses.access import get_assignment, get_enrolment, visible_assignments
+from labsite.courses.assignments import Draft
+from labsite.courses.criteria import wording
+from labsite.courses.labs import LABS
+from labsite.courses.markup import to_html
+from labsite.courses.models import Assignment, Role
+from labsite.courses.spec import Value, Words
+
+router = Router()
+
+
+class AssignmentLine(Schema):
+    id: int
+    title: str
+    due_at: datetime | None
+    published: bool
+    released: bool
+    points: float = Field(alias="spec.points")
+
+
+class AssignmentOut(AssignmentLine):
+    """It has no solutions, and no goal that a label hides."""
+
+    handout: str
+    attempts: int | None
+    simulated_counts: bool
+    rigs: list[int]
+    parts: list[dict[str, Any]]
+    questions: list[dict[str, Any]]
+
+    @staticmethod
+    def resolve_rigs(assignment: Assignment) -> list[int]:
+        return [rig.pk for rig in assignment.rigs.all()]
+
+    @staticmethod
+    def resolve_parts(assignment: Assignment) -> list[dict[str, Any]]:
+        return [
+            part.model_dump(exclude={"solution"})
+            | {"criteria": [{"criterion": wording(each), "points": each.points} for each in part.criteria]}
+            for part in assignment.spec.parts
+        ]
+
+    @staticmethod
+    def resolve_questions(assignment: Assignment) -> list[dict[str, Any]]:
+        return [asked.model_dump(exclude={"solution"}) for asked in assignment.spec.questions]
+
+
+class ShippedLab(Value):
+    lab: str = Field(description=", ".join(LABS))
+
+
+class Publishing(Value):
+    published: bool
+
+
+class Extension(Value):
+    until: AwareDatetime | None = None
+    extra_attempts: int = Field(0, ge=0, le=1000)
+
+
+class Handout(Value):
+    markdown: Words = Field(max_length=50_000)
+
+
+@router.get("courses/{int:course_id}/assignments", response=list[AssignmentLine])
+@paginate
+def list_assignments(request: HttpRequest, course_id: int) -> QuerySet[Assignment]:
+    return visible_assignments(get_enrolment(person(request), course_id))
+
+
+@router.post("courses/{int:course_id}/assignments", response=AssignmentOut)
+def create_assignment(request: HttpRequest, course_id: int, body: Draft) -> Assignment:
+    return assignments.save(get_enrolment(person(request), course_id, Role.INSTRUCTOR), body)
+
+
+@router.post("courses/{int:course_id}/labs", response=AssignmentOut)
+def add_shipped_lab(request: HttpRequest, course_id: int, body: ShippedLab) -> Assignment:
+    me = get_enrolment(person(request), course_id, Role.INSTRUCTOR)
+    if body.lab not in LABS:
+        raise Http404
+    return assignments.save(me, LABS[body.lab])
+
+
+@router.post("courses/{int:course_id}/handout")
+def preview_handout(request: HttpRequest, course_id: int, body: Handout) -> dict[str, str]:
+    get_enrolment(person(request), course_id, Role.INSTRUCTOR)
+    return {"html": to_html(body.markdown)}
+
+
+@router.get("assignments/{int:assignment_id}", response=AssignmentOut)
+def show_assignment(request: HttpRequest, assignment_id: int) -> Assignment:
+    return get_assignment(person(request), assignment_id)[1]
+
+
+@router.get("assignments/{int:assignment_id}/source", response=Draft)
+def show_assignment_source(request: HttpRequest, assignment_id: int) -> Draft:
+    """For the staff: all of it, solutions too, in the form that makes or changes an assignment."""
+    return assignments.draft_of(get_assignment(person(request), assignment_id, Role.ASSISTANT)[1])
+
+
+@router.put("assignments/{int:assignment_id}", response=AssignmentOut)
+def change_assignment(request: HttpRequest, assignment_id: int, body: Draft) -> Assignment:
+    me, assignment = get_assignment(person(request), assignment_id, Role.INSTRUCTOR)
+    return assignments.save(me, body, assignment)
+
+
+@router.patch("assignments/{int:assignment_id}", response=AssignmentOut)
+def publish_assignment(request: HttpRequest, assignment_id: int, body: Publishing) -> Assignment:
+    me, assignment = get_assignment(person(request), assignment_id, Role.INSTRUCTOR)
+    return assignments.save(me, assignments.draft_of(assignment).model_copy(update=dict(body)), assignment)
+
+
+@router.delete("assignments/{int:assignment_id}", response={204: None})
+def delete_assignment(request: HttpRequest, assignment_id: int) -> Status[None]:
+    assignments.delete(*get_assignment(person(request), assignment_id, Role.INSTRUCTOR))
+    return Status(204, None)
+
+
+@router.put("assignments/{int:assignment_id}/extensions/{int:team_id}", response={204: None})
+def extend_assignment(
+    request: HttpRequest, assignment_id: int, team_id: int, body: Extension
+) -> Status[None]:
+    me, assignment = get_assignment(person(request), assignment_id, Role.ASSISTANT)
+    team = get_object_or_404(board.student_teams(assignment), pk=team_id)
+    assignments.extend(me, assignment, team, body.until, body.extra_attempts)
+    return Status(204, None)

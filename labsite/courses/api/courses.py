@@ -1,0 +1,184 @@
+"""Courses, their people and their class time."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
+from ninja.pagination import paginate
+from pydantic import AwareDatetime
+
+from hologen.errors import InputError
+from labsite.accounts.access import person
+from labsite.courses import board, courses, enrolling, rosters
+from labsite.courses.access import enrolments_of, get_enrolment
+from labsite.courses.models import Enrolment, Role
+from labsite.courses.spec import Line, Value
+from labsite.rigs.access import get_rig
+
+router = Router()
+
+
+class CourseName(Value):
+    name: Line = Field(min_length=1)
+
+
+class CourseChange(Value):
+    name: Line | None = None
+    joinable: bool | None = None
+
+
+class JoinCode(Value):
+    code: Line
+
+
+class CourseOut(Schema):
+    id: int = Field(alias="course.pk")
+    name: str = Field(alias="course.name")
+    role: Role
+    team: int = Field(alias="team_id")
+    join_code: str | None = Field(description="For the staff, while it admits people")
+
+    @staticmethod
+    def resolve_join_code(me: Enrolment) -> str | None:
+        return me.course.join_code if me.is_staff and me.course.joinable else None
+
+
+class Placing(Value):
+    role: Role | None = None
+    team: Line | None = Field(None, description="Its name, or nothing to work alone")
+
+
+class Newcomer(Placing):
+    email: Line
+
+
+class CourseStudent(Schema):
+    email: str = Field(alias="user.email")
+    name: str
+
+
+class CoursePerson(CourseStudent):
+    id: int
+    role: Role
+    team: int = Field(alias="team_id")
+    team_name: str = Field(alias="team.name")
+
+
+class RosterOut(Schema):
+    students: list[CourseStudent]
+    changes: dict[str, str] = Field(description="By address: added, updated or unchanged")
+    teams: dict[str, str]
+    notes: list[str]
+    skipped: list[rosters.Skipped]
+
+    @staticmethod
+    def resolve_teams(imported: enrolling.Imported) -> dict[str, str]:
+        return {each.user.email: each.team.name for each in imported.students if each.team.name}
+
+
+class RosterOptions(Schema):
+    domain: Line = Field("", description="Completes logins that are not addresses")
+    teams: bool = Field(False, description="Make teams from a column named Team or Groups")
+    preview: bool = Field(False, description="Give the same answer, and change nothing")
+
+
+class ClassTime(Value):
+    rig: int
+    start: AwareDatetime
+    end: AwareDatetime
+
+
+@router.get("courses", response=list[CourseOut])
+@paginate
+def list_courses(request: HttpRequest) -> QuerySet[Enrolment]:
+    return enrolments_of(person(request))
+
+
+@router.post("courses", response=CourseOut)
+def create_course(request: HttpRequest, body: CourseName) -> Enrolment:
+    return get_enrolment(person(request), courses.create_course(person(request), body.name).pk)
+
+
+@router.post("courses/join", response=CourseOut)
+def join_course(request: HttpRequest, body: JoinCode) -> Enrolment:
+    if not (course := courses.course_with_code(body.code)):
+        raise InputError("No course is open with that code. Check it with your instructor.")
+    return enrolling.enrol(person(request), course, person(request))
+
+
+@router.get("courses/{int:course_id}", response=CourseOut)
+def show_course(request: HttpRequest, course_id: int) -> Enrolment:
+    return get_enrolment(person(request), course_id)
+
+
+@router.patch("courses/{int:course_id}", response=CourseOut)
+def change_course(request: HttpRequest, course_id: int, body: CourseChange) -> Enrolment:
+    me = get_enrolment(person(request), course_id, Role.INSTRUCTOR)
+    courses.change_course(me.course, body.name, body.joinable)
+    return me
+
+
+@router.post("courses/{int:course_id}/copy", response=CourseOut)
+def copy_course(request: HttpRequest, course_id: int, body: CourseName) -> Enrolment:
+    me = get_enrolment(person(request), course_id, Role.INSTRUCTOR)
+    return get_enrolment(me.user, courses.copy_course(me, body.name).pk)
+
+
+@router.post("courses/{int:course_id}/roster", response=RosterOut)
+def import_roster(
+    request: HttpRequest, course_id: int, file: File[UploadedFile], options: Form[RosterOptions]
+) -> enrolling.Imported:
+    me = get_enrolment(person(request), course_id, Role.INSTRUCTOR)
+    roster = rosters.parse_roster(file.read(rosters.MAX_BYTES + 1), options.domain)
+    return enrolling.import_roster(me, roster, options.teams, options.preview)
+
+
+@router.get("courses/{int:course_id}/people", response=list[CoursePerson])
+@paginate
+def list_course_people(request: HttpRequest, course_id: int) -> QuerySet[Enrolment]:
+    me = get_enrolment(person(request), course_id, Role.ASSISTANT)
+    return me.course.enrolments.select_related("user", "team")
+
+
+@router.post("courses/{int:course_id}/people", response=CoursePerson)
+def add_course_person(request: HttpRequest, course_id: int, body: Newcomer) -> Enrolment:
+    me = get_enrolment(person(request), course_id, Role.INSTRUCTOR)
+    with transaction.atomic():
+        enrolment = enrolling.admit(me, body.email)
+        enrolling.place(me.user, enrolment, body.role, body.team)
+    return enrolment
+
+
+def managed(request: HttpRequest, course_id: int, enrolment_id: int) -> tuple[Enrolment, Enrolment]:
+    me = get_enrolment(person(request), course_id, Role.INSTRUCTOR)
+    return me, get_object_or_404(me.course.enrolments, pk=enrolment_id)
+
+
+@router.patch("courses/{int:course_id}/people/{int:enrolment_id}", response=CoursePerson)
+def place_course_person(request: HttpRequest, course_id: int, enrolment_id: int, body: Placing) -> Enrolment:
+    me, enrolment = managed(request, course_id, enrolment_id)
+    enrolling.place(me.user, enrolment, body.role, body.team)
+    return enrolment
+
+
+@router.delete("courses/{int:course_id}/people/{int:enrolment_id}", response={204: None})
+def remove_course_person(request: HttpRequest, course_id: int, enrolment_id: int) -> Status[None]:
+    me, enrolment = managed(request, course_id, enrolment_id)
+    enrolling.remove(me.user, enrolment)
+    return Status(204, None)
+
+
+@router.post("courses/{int:course_id}/people/{int:enrolment_id}/link")
+def first_link(request: HttpRequest, course_id: int, enrolment_id: int) -> dict[str, Any]:
+    """In a lab that sends no mail: the link with which a new student chooses a password."""
+    return {"link": enrolling.first_link(*managed(request, course_id, enrolment_id))}
+
+
+@router.post("courses/{int:course_id}/class-time")
+def book_class_time(request: HttpRequest, course_id: int, body: ClassTime) -> dict[str, Any]:
+    """Gives the id of the booking."""
+    me = get_enrolment(person(request), course_id, Role.INSTRUCTOR)
+    return {"id": board.book_class(me, get_rig(me.user, body.rig), body.start, body.end).pk}

@@ -1,0 +1,103 @@
+"""Setting assignments."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from pydantic import AwareDatetime, Field
+
+from hologen.errors import InputError
+from labsite.accounts import audit
+from labsite.accounts.telling import tell
+from labsite.courses.enrolling import lock
+from labsite.courses.models import Assignment, Enrolment, PartDesign, Role, Submission, Team
+from labsite.courses.spec import Line, Spec, Words
+from labsite.courses.working import locked_work
+from labsite.rigs.access import visible_rigs
+
+MOST_ASSIGNMENTS = 100
+
+
+class Draft(Spec):
+    """All that an instructor writes."""
+
+    title: Line = Field(min_length=1)
+    handout: Words = Field("", max_length=50_000, description="Markdown, with formulas between dollar signs")
+    rigs: tuple[int, ...] = Field((), max_length=100, description="Any rig if empty")
+    simulated_counts: bool = True
+    attempts: int | None = Field(None, ge=1, le=1000, description="For each team and part")
+    due_at: AwareDatetime | None = None
+    published: bool = False
+
+
+SETTINGS = ("title", "handout", "simulated_counts", "attempts", "due_at", "published")
+
+
+def draft_of(assignment: Assignment) -> Draft:
+    settings = {name: getattr(assignment, name) for name in SETTINGS}
+    return Draft(**dict(assignment.spec), **settings, rigs=tuple(rig.pk for rig in assignment.rigs.all()))
+
+
+@transaction.atomic
+def save(me: Enrolment, draft: Draft, assignment: Assignment | None = None) -> Assignment:
+    lock(me.course)
+    assignment = assignment or Assignment(course=me.course)
+    spec, others = Spec(parts=draft.parts, questions=draft.questions), me.course.assignments.all()
+    if assignment.pk:
+        others = others.exclude(pk=assignment.pk)
+        _require_compatible(assignment, spec)
+    if others.filter(title=draft.title).exists():
+        raise InputError(f"{me.course} already has an assignment named “{draft.title}”.")
+    if others.count() >= MOST_ASSIGNMENTS:
+        raise InputError(f"A course may have {MOST_ASSIGNMENTS} assignments.")
+    rigs = visible_rigs(me.user).filter(pk__in=draft.rigs)
+    if len(rigs) < len(set(draft.rigs)):
+        raise InputError("One of those rigs does not exist, or is not open to you.")
+    for name in SETTINGS:
+        setattr(assignment, name, getattr(draft, name))
+    assignment.spec, assignment.spec_json = spec, spec.model_dump_json()
+    assignment.save()
+    assignment.rigs.set(rigs)
+    if assignment.published:
+        students = [each.user for each in me.course.enrolments.filter(role=Role.STUDENT).select_related()]
+        url = assignment.get_absolute_url()
+        tell(students, f"New in {me.course}: {assignment}", url=url, key=f"assignment.{assignment.pk}")
+    return assignment
+
+
+def _require_compatible(assignment: Assignment, spec: Spec) -> None:
+    """Designs, attempts and answers are kept by number, and marks are out of one total."""
+    old = assignment.spec
+    if spec != old and Submission.objects.filter(work__assignment=assignment).exists():
+        raise InputError(
+            "Work has been submitted, so the parts, criteria and questions are fixed. The handout, rigs, "
+            "attempts and due time can change, and you can adjust any mark."
+        )
+    if (len(spec.parts) < len(old.parts) or len(spec.questions) < len(old.questions)) and begun(assignment):
+        raise InputError("Students have begun, so parts and questions can be changed but not removed.")
+    PartDesign.objects.filter(work__assignment=assignment, part__gt=len(spec.parts)).delete()
+
+
+def begun(assignment: Assignment) -> bool:
+    works = assignment.works.exclude(team__group=assignment.course.staff_id)
+    return works.filter(Q(designs__isnull=False) | ~Q(answers={}) | Q(submission__isnull=False)).exists()
+
+
+@transaction.atomic
+def delete(me: Enrolment, assignment: Assignment) -> None:
+    if begun(assignment):
+        raise InputError("Students have begun this assignment, so it stays. You can make it a draft again.")
+    audit.record(me.user, "deleted", assignment)
+    assignment.delete()
+
+
+@transaction.atomic
+def extend(me: Enrolment, assignment: Assignment, team: Team, until: datetime | None, attempts: int) -> None:
+    work = locked_work(assignment, team)
+    work.extended_to, work.extra_attempts = until, attempts
+    work.save()
+    due = f"Due {timezone.localtime(work.due_at):%d %b %Y, %H:%M %Z}. " if work.due_at else ""
+    terms = f"{due}Attempts at each part: {work.allowed_attempts or 'any number'}."
+    audit.record(me.user, "extended", work, terms)
+    tell(team.group.members.all(), f"Your terms for {assignment}", terms, assignment.get_absolute_url())

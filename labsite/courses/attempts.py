@@ -1,0 +1,103 @@
+"""A run of a team's design for a part is an attempt, wherever it was started.
+
+Once the work is submitted or overdue, and for anyone outside the team, it is an ordinary run.
+"""
+
+from typing import Any
+
+from hologen.errors import InputError
+from hologen.target import Target
+from labsite.courses.figures import measure
+from labsite.courses.models import Attempt, Enrolment, PartDesign, Work
+from labsite.courses.spec import Part
+from labsite.courses.working import closed, locked_work, number_in, part_of
+from labsite.runs.models import Frame, Right, Run, Share, State
+
+PROCEDURES = ("capture", "feedback", "scan")
+
+
+def _coursework(run: Run) -> tuple[Enrolment, Work, int] | None:
+    if run.design_version is None or run.procedure not in PROCEDURES or run.imported:
+        return None
+    designs = PartDesign.objects.select_related("work__assignment__course", "work__team")
+    if not (found := designs.filter(design=run.design_version.design_id).first()):
+        return None
+    me = found.work.team.enrolments.filter(user=run.owner).first()
+    if not me or not (me.is_staff or found.work.assignment.published):
+        return None
+    work = locked_work(found.work.assignment, found.work.team)
+    return None if closed(me, work) else (me, work, found.part)
+
+
+def check(run: Run, **kwargs: Any) -> None:
+    """Refuse, at no cost, a run that could not be submitted. The others take their team's turns."""
+    if not (found := _coursework(run)):
+        return
+    me, work, number = found
+    assignment, part = work.assignment, part_of(work.assignment, number)
+    _require_as_asked(run, part)
+    rigs = list(assignment.rigs.all())
+    if rigs and run.rig not in rigs and not run.rig.practice:
+        raise InputError(f"{assignment} is done on {' or '.join(map(str, rigs))}.")
+    if missing := [asked for asked in part.predictions if asked not in _predictions(work, part)]:
+        raise InputError(
+            f"Answer question {missing[0]} of {assignment} first: a prediction comes before its run."
+        )
+    used, allowed = work.attempts.filter(part=number, counts=True).count(), work.allowed_attempts
+    if allowed and used >= allowed and _counts(run, work) and not me.is_staff:
+        raise InputError(
+            f"Your team has used all {allowed} attempts at this part. Submit one, or ask for more."
+        )
+    run.group = work.team.group
+
+
+def _require_as_asked(run: Run, part: Part) -> None:
+    assert run.target is not None
+    if run.method not in part.methods:
+        raise InputError(f"“{part.title}” is done with the method {' or '.join(part.methods)}.")
+    if run.parameters.get("rounds", 0) > part.feedback:
+        raise InputError(f"“{part.title}” allows {part.feedback or 'no'} rounds of camera feedback.")
+    if part.scans and (run.procedure != "scan" or run.parameters["spot"] != 1):
+        raise InputError(
+            f"“{part.title}” needs a z scan of the first spot. Run it from the assignment's page."
+        )
+    if part.may_change == "nothing" and run.target.planes != part.starter.planes:
+        raise InputError(f"“{part.title}” uses its design unchanged. Run it from the assignment's page.")
+    if part.may_change == "depths" and _flat(run.target) != _flat(part.starter):
+        raise InputError(f"In “{part.title}” only the planes' depths may change. Undo your other changes.")
+
+
+def _flat(target: Target) -> list[str]:
+    return sorted(plane.model_dump_json(exclude={"z_um"}) for plane in target.planes)
+
+
+def _predictions(work: Work, part: Part) -> dict[int, float]:
+    given = {asked: number_in(work.answers.get(str(asked), "")) for asked in part.predictions}
+    return {asked: value for asked, value in given.items() if value is not None}
+
+
+def _counts(run: Run, work: Work) -> bool:
+    return work.assignment.simulated_counts or not run.simulated
+
+
+def record(instance: Run, created: bool, raw: bool, **kwargs: Any) -> None:
+    """`check` has just passed, and its lock is still held."""
+    if raw or not created or not instance.group_id or not (found := _coursework(instance)):
+        return
+    me, work, number = found
+    predictions = _predictions(work, part_of(work.assignment, number))
+    work.attempts.create(part=number, run=instance, predictions=predictions, counts=_counts(instance, work))
+    Share.objects.bulk_create(
+        Share(run=instance, group_id=group, right=Right.ANNOTATE, source=me.course.get_absolute_url())
+        for group in {work.team.group_id, me.course.staff_id}
+    )
+
+
+def conclude(run: Run, **kwargs: Any) -> None:
+    """A failure costs no attempt. Cancelling costs one once the team has seen a frame."""
+    if not run.group_id or not (attempt := Attempt.objects.filter(run=run)).exists():
+        return
+    if run.state == State.DONE:
+        attempt.update(figures=measure(run))
+    elif run.state == State.FAILED or not Frame.objects.filter(round__run=run).exists():
+        attempt.update(counts=False)

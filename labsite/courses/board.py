@@ -1,0 +1,92 @@
+"""Class time: the class's booking, and what each team is doing now."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from operator import attrgetter
+
+from django.db.models import Q, QuerySet
+
+from labsite.bookings.making import book
+from labsite.bookings.models import Booking
+from labsite.courses.models import Assignment, Attempt, Course, Enrolment, Role, Team
+from labsite.courses.progress import Progress, progress_of
+from labsite.rigs.models import Rig
+from labsite.runs.forecast import Place, forecast
+from labsite.runs.models import Frame, Run
+
+
+@dataclass(frozen=True)
+class Tile:
+    progress: Progress
+    frames: list[Frame]  # of the newest run that has any: the newest of each plane
+    place: Place | None
+
+    @property
+    def team(self) -> Team:
+        return self.progress.work.team
+
+    @property
+    def newest_frame(self) -> Frame | None:
+        return self.frames[-1] if self.frames else None
+
+    @property
+    def state(self) -> str:
+        latest = self.progress.latest
+        return "submitted" if self.progress.submission else latest.run.state if latest else "not started"
+
+
+def book_class(me: Enrolment, rig: Rig, start: datetime, end: datetime) -> Booking:
+    """Everyone in the course may then use the rig, under the instructor's laser training."""
+    return book(me.user, rig, start, end, me.course.name, me.course.everyone, supervised=True)
+
+
+def class_times(course: Course) -> QuerySet[Booking]:
+    return Booking.objects.standing().unfinished().filter(group=course.everyone_id).select_related("rig")
+
+
+def all_teams(course: Course) -> QuerySet[Team]:
+    return course.teams.prefetch_related("enrolments__user").order_by("name", "pk")
+
+
+def student_teams(assignment: Assignment) -> QuerySet[Team]:
+    """Those with students in them, and those that submitted before they broke up."""
+    submitted = assignment.works.exclude(submission=None).values("team")
+    manned = assignment.course.enrolments.filter(role=Role.STUDENT).values("team")
+    return all_teams(assignment.course).filter(Q(pk__in=manned) | Q(pk__in=submitted))
+
+
+def team_at_the_rig(assignment: Assignment) -> Team | None:
+    """The team whose turn began last."""
+    started = Attempt.objects.filter(work__assignment=assignment, run__started_at__isnull=False)
+    attempt = started.order_by("run__started_at").last()
+    return attempt.work.team if attempt else None
+
+
+def frames_of(runs: Sequence[Run]) -> dict[int, list[Frame]]:
+    """By run id: the newest frame of each plane that has a picture."""
+    frames = Frame.objects.filter(round__run__in=runs).exclude(preview_sha256="").order_by("pk")
+    by_run: dict[int, dict[int | None, Frame]] = defaultdict(dict)
+    for frame in frames.select_related("round__run").only("plane", "readback", "round__run__simulated"):
+        by_run[frame.round.run_id][frame.plane] = frame
+    return {run_id: sorted(planes.values(), key=attrgetter("pk")) for run_id, planes in by_run.items()}
+
+
+def tiles(assignment: Assignment, teams: Sequence[Team]) -> list[Tile]:
+    progress = progress_of(assignment, teams)
+    runs = [[each.run for part in team.parts for each in part.tries] for team in progress]
+    places: dict[int, Place] = {}
+    for rig in {run.rig for own in runs for run in own if not run.finished}:
+        places |= forecast(rig)
+    # The run that started last may have no frame yet, so the one before it is fetched too.
+    started = [
+        sorted((run for run in own if run.started_at), key=attrgetter("started_at"))[-2:] for own in runs
+    ]
+    by_run = frames_of([run for own in started for run in own])
+    found = []
+    for team, own in zip(progress, started, strict=True):
+        shown = next((by_run[run.pk] for run in reversed(own) if run.pk in by_run), [])
+        latest = team.latest
+        found.append(Tile(team, shown, places.get(latest.run.pk) if latest else None))
+    return found

@@ -1,0 +1,57 @@
+"""Making a course, and copying one for the next term."""
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+
+from labsite.accounts import audit
+from labsite.accounts.models import Group, User
+from labsite.courses.models import Course, Enrolment, Role, new_code
+from labsite.rigs.practice import practice_rig
+
+
+def group_name(course_name: str, team_name: str) -> str:
+    return f"{course_name[:100]}: {team_name[:95] or 'own work'}"
+
+
+@transaction.atomic
+def create_course(user: User, name: str) -> Course:
+    if not user.may_teach:
+        raise PermissionDenied("Only an instructor may start a course. An operator can make you one.")
+    everyone = Group.objects.create(name=name, kind=Group.Kind.CLASS)
+    staff = Group.objects.create(name=group_name(name, "Staff"), kind=Group.Kind.TEAM)
+    course = Course.objects.create(name=name, everyone=everyone, staff=staff)
+    team = course.teams.create(group=staff, name="Staff")
+    course.enrolments.create(user=user, role=Role.INSTRUCTOR, team=team, name=user.name)
+    user.groups.add(everyone, staff)
+    practice_rig()
+    audit.record(user, "started", course)
+    return course
+
+
+@transaction.atomic
+def change_course(course: Course, name: str | None, joinable: bool | None) -> None:
+    """Closing a course ends its code for good, so one that has got about is of no use later."""
+    if course.joinable and joinable is False:
+        course.join_code = new_code()
+    course.joinable = course.joinable if joinable is None else joinable
+    if name and name != course.name:
+        course.name = name
+        Group.objects.filter(pk=course.everyone_id).update(name=name)
+        groups = [Group(pk=team.group_id, name=group_name(name, team.name)) for team in course.teams.all()]
+        Group.objects.bulk_update(groups, ["name"])
+    course.save()
+
+
+@transaction.atomic
+def copy_course(me: Enrolment, name: str) -> Course:
+    """The assignments come along as drafts with no due time. No people, work or marks do."""
+    course = create_course(me.user, name)
+    for old in me.course.assignments.all():
+        kept = ("title", "handout", "spec_json", "simulated_counts", "attempts")
+        course.assignments.create(**{name: getattr(old, name) for name in kept}).rigs.set(old.rigs.all())
+    return course
+
+
+def course_with_code(code: str) -> Course | None:
+    typed = "".join(filter(str.isalnum, code)).upper()
+    return Course.objects.filter(join_code=typed, joinable=True).first()

@@ -1,0 +1,233 @@
+import secrets
+import uuid
+from datetime import datetime
+from functools import cached_property
+
+from django.db import models
+from django.db.models.functions import Now
+
+from labsite.accounts.models import Group, User
+from labsite.courses.spec import Spec
+from labsite.designs.models import Design
+from labsite.rigs.models import Rig
+from labsite.runs.models import Run
+
+
+def new_code() -> str:
+    """About 49 bits, in letters that cannot be mistaken for each other on a projector."""
+    return "".join(secrets.choice("ABCDEFGHJKMNPQRSTUVWXYZ23456789") for _ in range(10))
+
+
+class Course(models.Model):
+    name = models.CharField(max_length=150)
+    everyone = models.OneToOneField(Group, models.PROTECT, related_name="+")
+    staff = models.OneToOneField(Group, models.PROTECT, related_name="+")
+    join_code = models.CharField(max_length=10, unique=True, default=new_code)
+    joinable = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/courses/{self.pk}"
+
+
+class Team(models.Model):
+    """Those who share their work. A student alone is a team with no name, and the staff are one too."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="teams")
+    group = models.OneToOneField(Group, models.PROTECT, related_name="+")
+    name = models.CharField(max_length=150, blank=True)
+
+    def __str__(self) -> str:
+        return self.name or ", ".join(map(str, self.enrolments.all())) or "A former student"
+
+
+class Role(models.TextChoices):
+    """Each may do all that those before it may."""
+
+    STUDENT = "student"
+    ASSISTANT = "assistant"
+    INSTRUCTOR = "instructor"
+
+
+class Enrolment(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="enrolments")
+    user = models.ForeignKey(User, models.CASCADE, related_name="enrolments")
+    role = models.CharField(max_length=16, choices=Role, default=Role.STUDENT)
+    team = models.ForeignKey(Team, models.PROTECT, related_name="enrolments")
+    name = models.CharField(max_length=150, blank=True)
+    listed = models.JSONField(default=dict, help_text="What the roster knew them by")
+    invited = models.BooleanField(default=False, help_text="This course made their account")
+
+    class Meta:
+        ordering = ["name", "pk"]
+        constraints = [models.UniqueConstraint(fields=["course", "user"], name="enrolled_once")]
+
+    def __str__(self) -> str:
+        return self.name or self.user.email
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role != Role.STUDENT
+
+    @property
+    def teaches(self) -> bool:
+        return self.role == Role.INSTRUCTOR
+
+
+class Assignment(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="assignments")
+    title = models.CharField(max_length=150)
+    handout = models.TextField(blank=True)
+    spec_json = models.TextField()
+    rigs = models.ManyToManyField(Rig, related_name="+", help_text="None: any")
+    simulated_counts = models.BooleanField(default=True)
+    attempts = models.PositiveSmallIntegerField(null=True, help_text="For each team and part")
+    due_at = models.DateTimeField(null=True)
+    published = models.BooleanField(default=False)
+    released = models.BooleanField(default=False, help_text="Students see their marks")
+    lti_key = models.UUIDField(default=uuid.uuid4, unique=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["course", "title"], name="one_assignment_per_title")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return f"/assignments/{self.pk}"
+
+    @cached_property
+    def spec(self) -> Spec:
+        return Spec.model_validate_json(self.spec_json)
+
+
+class Work(models.Model):
+    """One team's work on one assignment. Whoever changes it, or adds to it, locks this row first."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="works")
+    team = models.ForeignKey(Team, models.PROTECT, related_name="works")
+    answers = models.JSONField(default=dict, help_text="By question number")
+    extended_to = models.DateTimeField(null=True)
+    extra_attempts = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assignment", "team"], name="one_work_per_team")]
+
+    def __str__(self) -> str:
+        return f"Work of team {self.team_id} on {self.assignment}"
+
+    @property
+    def due_at(self) -> datetime | None:
+        due_at = self.assignment.due_at
+        return due_at and max(due_at, self.extended_to or due_at)
+
+    @property
+    def allowed_attempts(self) -> int | None:
+        return self.assignment.attempts and self.assignment.attempts + self.extra_attempts
+
+
+class PartDesign(models.Model):
+    """A team's copy of a starter design. Each run of it by the team is an attempt."""
+
+    work = models.ForeignKey(Work, models.CASCADE, related_name="designs")
+    part = models.PositiveSmallIntegerField()
+    design = models.OneToOneField(Design, models.PROTECT, related_name="coursework")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["work", "part"], name="one_design_per_part")]
+
+    def __str__(self) -> str:
+        return f"Design for part {self.part}"
+
+
+class Attempt(models.Model):
+    """It outlives its run, so deleting a run gives no attempt back."""
+
+    work = models.ForeignKey(Work, models.CASCADE, related_name="attempts")
+    part = models.PositiveSmallIntegerField()
+    run = models.OneToOneField(Run, models.SET_NULL, null=True, related_name="attempt")
+    predictions = models.JSONField(help_text="By question number, as they stood before the run")
+    counts = models.BooleanField(help_text="It uses up an attempt, and can be submitted")
+    figures = models.JSONField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Attempt at part {self.part}"
+
+
+class Submission(models.Model):
+    """What a team handed in. Nothing of it changes but the marker's points and comment."""
+
+    work = models.OneToOneField(Work, models.PROTECT, related_name="submission")
+    members = models.ManyToManyField(User, related_name="submissions")
+    at = models.DateTimeField(db_default=Now())
+    answers = models.JSONField()
+    automatic_points = models.FloatField()
+
+    question_points = models.JSONField(default=dict, help_text="By question number")
+    adjustment = models.FloatField(default=0)
+    comment = models.TextField(blank=True)
+    marked_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Submission {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return f"/submissions/{self.pk}"
+
+    @property
+    def total(self) -> float:
+        return round(max(self.automatic_points + sum(self.question_points.values()) + self.adjustment, 0), 2)
+
+
+class SubmittedRun(models.Model):
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="runs")
+    part = models.PositiveSmallIntegerField()
+    run = models.OneToOneField(Run, models.PROTECT, related_name="submitted")
+    verdicts = models.JSONField()
+
+    class Meta:
+        ordering = ["part"]
+        verbose_name = "submission"
+
+    def __str__(self) -> str:
+        return f"Submission {self.submission_id}, part {self.part}"
+
+
+class LtiIdentity(models.Model):
+    """Who a person is on a learning platform."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    issuer = models.CharField(max_length=255)
+    subject = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="one_person_per_subject")]
+
+    def __str__(self) -> str:
+        return f"{self.subject} at {self.issuer}"
+
+
+class GradeReturn(models.Model):
+    """Where a platform wants one student's mark for one assignment."""
+
+    identity = models.ForeignKey(LtiIdentity, models.CASCADE, related_name="+")
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="returns")
+    client_id = models.CharField(max_length=255)
+    endpoint = models.JSONField()
+    sent_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["identity", "assignment"], name="one_return_each")]
+
+    def __str__(self) -> str:
+        return f"Mark of {self.identity}"

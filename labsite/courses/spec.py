@@ -1,0 +1,106 @@
+"""What an assignment asks for: its parts, their criteria and its questions. Numbers count from 1."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
+
+import hologen
+from hologen.target import Plane, Target
+from labsite.courses.figures import FIGURES
+
+# PostgreSQL cannot store a NUL.
+Words = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00]*$")]
+Line = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00-\x1f]*$", max_length=150)]
+Points = Annotated[float, Field(ge=0, le=1000)]
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Criterion(Value):
+    figure: str = Field(description=", ".join(FIGURES))
+    test: Literal["at_least", "at_most", "near"] = "at_least"
+    value: float | None = None
+    question: int | None = Field(None, ge=1, description="Its answer is the goal, in place of a value")
+    within_percent: float = Field(2, gt=0, le=100)
+    planes: int | None = Field(None, ge=1, le=1000, description="So many planes must each meet the goal")
+    points: Points = 1
+    label: Line = Field("", description="Students read this in place of the goal, which stays hidden")
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.figure not in FIGURES:
+            raise ValueError(f"There is no figure {self.figure[:40]!r}. Choose from {', '.join(FIGURES)}")
+        if (self.value is None) == (self.question is None):
+            raise ValueError("Give either a value or the number of a question")
+        if self.planes and not FIGURES[self.figure].by_plane:
+            raise ValueError(f"{FIGURES[self.figure].title} is not measured plane by plane")
+        return self
+
+
+class Solution(Value):
+    target: Target | None = Field(None, description="The starter design if left out")
+    method: str = "network"
+    feedback: int = Field(0, ge=0)
+
+
+class Part(Value):
+    """One design, of which one run is submitted."""
+
+    title: Line = Field(min_length=1)
+    starter: Target = Target(planes=(Plane(z_um=0),))
+    may_change: Literal["anything", "depths", "nothing"] = "anything"
+    methods: tuple[str, ...] = Field(tuple(hologen.METHODS), min_length=1, max_length=len(hologen.METHODS))
+    feedback: int = Field(0, ge=0, le=30, description="The most rounds of camera feedback")
+    criteria: tuple[Criterion, ...] = Field((), max_length=20)
+    solution: Solution | None = None
+
+    @field_validator("methods")
+    @classmethod
+    def _known(cls, methods: tuple[str, ...]) -> tuple[str, ...]:
+        if not set(methods) <= set(hologen.METHODS):
+            raise ValueError(f"Choose from {', '.join(hologen.METHODS)}")
+        return methods
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        if self.scans and self.feedback:
+            raise ValueError("A criterion on the focus needs a z scan, which cannot go with feedback")
+        return self
+
+    @property
+    def scans(self) -> bool:
+        return any(FIGURES[criterion.figure].scanned for criterion in self.criteria)
+
+    @property
+    def predictions(self) -> list[int]:
+        return sorted({criterion.question for criterion in self.criteria if criterion.question})
+
+    @property
+    def points(self) -> float:
+        return sum(criterion.points for criterion in self.criteria)
+
+
+class Question(Value):
+    prompt: Words = Field(min_length=1, max_length=2000, description="Markdown")
+    kind: Literal["text", "number"] = "text"
+    points: Points = Field(0, description="For the marker to give")
+    solution: Words = Field("", max_length=4000)
+
+
+class Spec(Value):
+    parts: tuple[Part, ...] = Field(min_length=1, max_length=10)
+    questions: tuple[Question, ...] = Field((), max_length=30)
+
+    @model_validator(mode="after")
+    def _predictions_exist(self) -> Self:
+        numeric = {number for number, asked in enumerate(self.questions, 1) if asked.kind == "number"}
+        for part in self.parts:
+            if missing := set(part.predictions) - numeric:
+                raise ValueError(f"“{part.title}” uses question {min(missing)}, which must ask for a number")
+        return self
+
+    @property
+    def points(self) -> float:
+        return sum(part.points for part in self.parts) + sum(asked.points for asked in self.questions)

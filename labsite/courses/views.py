@@ -1,0 +1,120 @@
+"""The pages that students and staff share. Their forms call the API."""
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from labsite.accounts.access import person
+from labsite.accounts.joining import sign_up_vouched
+from labsite.courses import access, board
+from labsite.courses.courses import course_with_code
+from labsite.courses.labs import LABS
+from labsite.courses.models import Assignment, Enrolment, Role, Submission, Work
+from labsite.courses.progress import progress_of
+from labsite.courses.working import closed
+from labsite.paging import page_of
+from labsite.rigs.access import visible_rigs
+from labsite.rigs.models import Rig
+
+
+def course_list(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, access.enrolments_of(person(request)))
+    return render(request, "courses/list.html", {"page": page})
+
+
+@login_not_required
+def join(request: HttpRequest, code: str) -> HttpResponse:
+    if not (course := course_with_code(code)):
+        reason = "No course is open with that code. Check it with your instructor."
+        return render(request, "courses/refused.html", {"reason": reason}, status=404)
+    if not request.user.is_authenticated:
+        return sign_up_vouched(request)
+    if course.enrolments.filter(user=person(request)).exists():
+        return redirect(course)
+    return render(request, "courses/join.html", {"course": course})
+
+
+def course_page(request: HttpRequest, course_id: int) -> HttpResponse:
+    me = access.get_enrolment(person(request), course_id)
+    assignments = list(access.visible_assignments(me))
+    works = {work.assignment_id: work for work in me.team.works.select_related("assignment")}
+    own = {each.work.assignment_id: each for each in me.user.submissions.select_related("work")}
+    titles = {assignment.title for assignment in assignments}
+    context = {
+        "me": me,
+        "course": me.course,
+        "rows": [(a, works.get(a.pk, a).due_at, own.get(a.pk)) for a in assignments],
+        "labs": {slug: lab for slug, lab in LABS.items() if lab.title not in titles},
+        "class_times": board.class_times(me.course)[:10],
+        "rigs": visible_rigs(me.user).filter(practice=False),
+        "students": me.course.enrolments.filter(role=Role.STUDENT).count(),
+        "teammates": me.team.enrolments.exclude(pk=me.pk).select_related("user"),
+        "site_url": settings.SITE_URL,
+    }
+    return render(request, "courses/course.html", context)
+
+
+def rigs_for(me: Enrolment, assignment: Assignment) -> list[Rig]:
+    """The likeliest first: the one that the class has now, or else one on which a run counts."""
+    allowed = list(assignment.rigs.all())
+    rigs = [rig for rig in visible_rigs(me.user) if rig.practice or not allowed or rig in allowed]
+    now = {booking.rig_id for booking in board.class_times(me.course) if booking.under_way}
+    return sorted(
+        rigs,
+        key=lambda rig: (
+            rig.pk not in now,
+            rig.simulated and not assignment.simulated_counts,
+            not rig.practice,
+        ),
+    )
+
+
+@never_cache
+def assignment_page(request: HttpRequest, assignment_id: int) -> HttpResponse:
+    me, assignment = access.get_assignment(person(request), assignment_id)
+    (progress,) = progress_of(assignment, [me.team])
+    context = {
+        "me": me,
+        "course": me.course,
+        "assignment": assignment,
+        "progress": progress,
+        "questions": questions_of(assignment, progress.work),
+        "closed": closed(me, progress.work),
+        "submission": me.user.submissions.filter(work__assignment=assignment).first(),
+        "rigs": rigs_for(me, assignment),
+    }
+    return render(request, "courses/assignment.html", context)
+
+
+def questions_of(assignment: Assignment, work: Work | Submission) -> list[dict[str, object]]:
+    given = work.question_points if isinstance(work, Submission) else {}
+    return [
+        {"number": n, "asked": asked, "answer": work.answers.get(str(n), ""), "given": given.get(str(n))}
+        for n, asked in enumerate(assignment.spec.questions, 1)
+    ]
+
+
+def submission_page(request: HttpRequest, submission_id: int) -> HttpResponse:
+    me, submission = access.get_submission(person(request), submission_id)
+    assignment = submission.work.assignment
+    handed_in = {each.part: each for each in submission.runs.select_related("run__rig")}
+    frames = board.frames_of([each.run for each in handed_in.values()])
+    waiting = access.visible_submissions(me).filter(work__assignment=assignment, marked_by=None)
+    context = {
+        "me": me,
+        "course": me.course,
+        "assignment": assignment,
+        "submission": submission,
+        "members": me.course.enrolments.filter(user__submissions=submission).select_related("user"),
+        "parts": [
+            (part, each, frames.get(each.run_id) if each else None)
+            for number, part in enumerate(assignment.spec.parts, 1)
+            for each in [handed_in.get(number)]
+        ],
+        "questions": questions_of(assignment, submission),
+        "sees_mark": access.sees_mark(me, assignment),
+        "next": waiting.exclude(pk=submission.pk).order_by("pk").first(),
+    }
+    return render(request, "courses/submission.html", context)

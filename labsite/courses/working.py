@@ -1,0 +1,152 @@
+"""What a team does with an assignment: open a design, answer, run and submit."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from django.db import transaction
+from django.http import Http404
+from django.utils import timezone
+
+from hologen.errors import InputError
+from labsite.accounts import audit
+from labsite.accounts.telling import tell
+from labsite.courses.criteria import judge
+from labsite.courses.models import Assignment, Enrolment, Submission, Team, Work
+from labsite.courses.spec import Part
+from labsite.designs.models import Design
+from labsite.designs.sharing import share_with_group
+from labsite.designs.versions import create_design, save_version
+from labsite.rigs.models import Rig
+from labsite.runs.models import Run, State
+from labsite.runs.submit import Options, submit
+
+# Few enough for a class's turn, and enough to find the focus to a few µm.
+SCAN = {"steps": 13.0}
+
+
+def locked_work(assignment: Assignment, team: Team) -> Work:
+    work = Work.objects.select_for_update(no_key=True).get_or_create(assignment=assignment, team=team)[0]
+    work.assignment, work.team = assignment, team
+    return work
+
+
+def part_of(assignment: Assignment, number: int) -> Part:
+    if not 1 <= number <= len(assignment.spec.parts):
+        raise Http404
+    return assignment.spec.parts[number - 1]
+
+
+def closed(me: Enrolment, work: Work) -> str:
+    """Why the person can no longer change this work, if they cannot."""
+    if me.is_staff:
+        return ""
+    submissions = Submission.objects.filter(work__assignment=work.assignment)
+    if submissions.filter(members=me.user).exists():
+        return "You have submitted this assignment, so it is frozen."
+    if submissions.filter(work__team=work.team).exists():
+        return "Your team submitted this assignment before you joined it. Ask your instructor what to do."
+    if work.due_at and timezone.now() > work.due_at:
+        return "The due time has passed. Your instructor can give you an extension."
+    return ""
+
+
+def open_work(me: Enrolment, assignment: Assignment) -> Work:
+    work = locked_work(assignment, me.team)
+    if reason := closed(me, work):
+        raise InputError(reason)
+    return work
+
+
+@transaction.atomic
+def design_of(me: Enrolment, assignment: Assignment, number: int) -> Design:
+    """The team's design for a part, which begins as the starter."""
+    part, work = part_of(assignment, number), open_work(me, assignment)
+    if known := work.designs.filter(part=number).first():
+        design = known.design
+        Design.objects.filter(pk=design.pk).update(trashed=False)
+        if part.may_change == "nothing" and design.latest.target.planes != part.starter.planes:
+            restored = design.latest.target.model_copy(update={"planes": part.starter.planes})
+            save_version(design, me.user, restored, design.version_number, "Back to the starter")
+    else:
+        name = f"{assignment.title[:95]}: {part.title[:100]}"
+        design = create_design(me.user, part.starter.model_copy(update={"name": name}))
+        work.designs.create(part=number, design=design)
+    share_with_group(design, me.course.staff, False)
+    share_with_group(design, me.team.group, True)
+    return design
+
+
+@transaction.atomic
+def save_answers(me: Enrolment, assignment: Assignment, answers: Mapping[int, str]) -> None:
+    """Only the answers given change, so teammates can write at the same time."""
+    work, questions = open_work(me, assignment), assignment.spec.questions
+    for number, answer in answers.items():
+        if not 1 <= number <= len(questions):
+            raise InputError(f"There is no question {number}.")
+        if answer and questions[number - 1].kind == "number" and number_in(answer) is None:
+            raise InputError(f"Question {number} asks for a number, such as 12.5, with no unit.")
+        work.answers[str(number)] = answer
+    work.save()
+
+
+def number_in(answer: str) -> float | None:
+    try:
+        value = float(answer.replace("−", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def run_part(me: Enrolment, assignment: Assignment, number: int, rig: Rig, options: Options) -> Run:
+    """`attempts` checks and records the run, as it does one that is started in the editor."""
+    if part_of(assignment, number).scans and options.scan is None:
+        options = options.model_copy(update={"scan": SCAN})
+    return submit(me.user, rig, design_of(me, assignment, number).latest, options)
+
+
+@transaction.atomic
+def run_solution(me: Enrolment, assignment: Assignment, number: int, rig: Rig) -> Run:
+    part, questions = part_of(assignment, number), assignment.spec.questions
+    if part.solution is None:
+        raise InputError(f"Part {number} has no solution.")
+    design = design_of(me, assignment, number)
+    target = (part.solution.target or part.starter).model_copy(update={"name": design.name})
+    save_version(design, me.user, target, design.version_number, "The solution")
+    save_answers(me, assignment, {asked: questions[asked - 1].solution for asked in part.predictions})
+    options = Options(method=part.solution.method, feedback=part.solution.feedback)
+    return run_part(me, assignment, number, rig, options)
+
+
+@transaction.atomic
+def hand_in(me: Enrolment, assignment: Assignment, run_ids: Sequence[int]) -> Submission:
+    """At most one run for each part. A part without one earns nothing."""
+    if me.is_staff:
+        raise InputError("The staff can try an assignment, but only students submit it.")
+    work, chosen = open_work(me, assignment), {}
+    # The lock keeps a run from going to the bin meanwhile.
+    runs = Run.objects.select_for_update(no_key=True).filter(pk__in=run_ids, binned_at=None)
+    attempts = {each.run_id: each for each in work.attempts.filter(run__in=[run.pk for run in runs])}
+    for run_id in dict.fromkeys(run_ids):
+        if not (attempt := attempts.get(run_id)) or not attempt.run:
+            raise InputError(f"Run {run_id} is not one of your team's attempts at this assignment.")
+        if attempt.run.state != State.DONE:
+            raise InputError(f"Run {run_id} has no report, so it cannot be submitted.")
+        if not attempt.counts:
+            raise InputError(f"Run {run_id} is simulated, and this assignment needs a physical rig.")
+        if attempt.part in chosen:
+            raise InputError(f"Two of the runs are of part {attempt.part}. Choose one.")
+        part = part_of(assignment, attempt.part)
+        chosen[attempt.part] = run_id, judge(part, attempt.figures or {}, attempt.predictions)
+    if not chosen and not any(work.answers.values()):
+        raise InputError("There is nothing to submit yet. Run a part, or answer a question.")
+    points = sum(each.points for _, verdicts in chosen.values() for each in verdicts if each.passed)
+    submission = Submission.objects.create(work=work, answers=work.answers, automatic_points=points)
+    for number, (run_id, verdicts) in chosen.items():
+        submission.runs.create(part=number, run_id=run_id, verdicts=[asdict(each) for each in verdicts])
+    members = list(me.team.group.members.exclude(submissions__work__assignment=assignment))
+    submission.members.set(members)
+    audit.record(me.user, "submitted", submission, f"For {assignment} in {me.course}")
+    tell(set(members) - {me.user}, f"{me} submitted {assignment}", url=submission.get_absolute_url())
+    submission.refresh_from_db()
+    return submission

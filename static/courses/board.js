@@ -1,0 +1,3 @@
+import { keepFresh } from "../report/fresh.js";
+
+keepFresh(1500);

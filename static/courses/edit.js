@@ -1,0 +1,68 @@
+/** The form of an assignment, whose parts, criteria and questions are lists that grow. */
+
+import { api } from "../site/api.js";
+import { find, pageData } from "../site/dom.js";
+import { hooks, showError } from "./forms.js";
+import { fill, read } from "./values.js";
+
+const { draft, blanks } = pageData("assignment-data");
+const form = find("#assignment", HTMLFormElement);
+/** What each item held when it was drawn, for the values that have no field. @type {WeakMap<Element, object>} */
+const originals = new WeakMap();
+
+/** @param {Element} scope */
+function listsOf(scope) {
+  const lists = [...scope.querySelectorAll("ol")].filter((list) => list.dataset.list);
+  return lists.filter((list) => list.closest("[data-item], form") === scope);
+}
+
+/** @param {HTMLElement} list @param {object} values */
+function append(list, values) {
+  const template = find(`#blank-${list.dataset.list}`, HTMLTemplateElement);
+  list.append(template.content.cloneNode(true));
+  draw(/** @type {Element} */ (list.lastElementChild), values);
+}
+
+/** @param {Element} scope @param {Record<string, any>} values */
+function draw(scope, values) {
+  originals.set(scope, values);
+  fill(scope, values);
+  for (const list of listsOf(scope)) for (const item of values[list.dataset.list ?? ""]) append(list, item);
+}
+
+/** @param {Element} scope @returns {Promise<object>} */
+async function gather(scope) {
+  const { starterDesign, solutionDesign, ...fields } = read(scope);
+  /** @type {Record<string, any>} */
+  const values = { ...originals.get(scope), ...fields };
+  if (starterDesign) values.starter = (await api("GET", `designs/${starterDesign}`)).target;
+  if (solutionDesign) {
+    const { target } = await api("GET", `designs/${solutionDesign}`);
+    values.solution = { target, method: values.methods[0], feedback: values.feedback };
+  }
+  for (const list of listsOf(scope)) values[list.dataset.list ?? ""] = await Promise.all([...list.children].map(gather));
+  return values;
+}
+
+form.addEventListener("click", ({ target }) => {
+  if (!(target instanceof HTMLButtonElement)) return;
+  if ("remove" in target.dataset) target.closest("[data-item]")?.remove();
+  if (!("add" in target.dataset)) return;
+  const list = /** @type {HTMLElement} */ (target.previousElementSibling);
+  append(list, blanks[list.dataset.list ?? ""]);
+  list.lastElementChild?.querySelector("input, select, textarea")?.scrollIntoView({ block: "nearest" });
+});
+
+find("#show-handout").addEventListener("click", async () => {
+  const shown = find("#handout-preview");
+  try {
+    const markdown = find("[name=handout]", HTMLTextAreaElement).value;
+    // The server has taken out all that could run.
+    shown.innerHTML = (await api("POST", shown.dataset.path ?? "", { markdown })).html;
+  } catch (error) {
+    showError(shown, error);
+  }
+});
+
+draw(form, draft);
+hooks.bodies.assignment = () => gather(form);

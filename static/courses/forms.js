@@ -1,0 +1,63 @@
+/**
+ * Sends each form that has `data-call="METHOD path"` to the API. A refusal shows in the form, and loses nothing.
+ * Afterwards the page reloads, or goes to `data-then` with the answer's id for `{id}`, or stays if that is "stay".
+ */
+
+import { api } from "../site/api.js";
+import { element } from "../site/dom.js";
+import { onViewerClock, read } from "./values.js";
+
+/** What a page wants done before any form is sent, and the bodies of forms that are more than their fields. */
+export const hooks = {
+  before: async () => {},
+  /** @type {Record<string, () => Promise<object>>} */
+  bodies: {},
+};
+
+/** @param {Element} place @param {unknown} [error] */
+export function showError(place, error) {
+  place.querySelector(":scope > .refusal")?.remove();
+  if (!(error instanceof Error)) return;
+  const notice = element("p", { className: "notice error refusal", role: "alert" }, error.message);
+  place.append(notice);
+  notice.scrollIntoView({ block: "nearest" });
+}
+
+/** @param {HTMLFormElement} form */
+async function send(form) {
+  const [method = "", path = ""] = (form.dataset.call ?? "").split(" ");
+  await hooks.before();
+  const answer = await api(method, path, await (hooks.bodies[form.id]?.() ?? read(form)));
+  const { then } = form.dataset;
+  if (then === "stay") form.dispatchEvent(new CustomEvent("answered", { detail: answer, bubbles: true }));
+  else if (then) location.assign(then.replace("{id}", answer?.id));
+  else location.reload();
+}
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (!(form instanceof HTMLFormElement) || !form.dataset.call) return;
+  event.preventDefault();
+  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  form.ariaBusy = "true";
+  showError(form);
+  await send(form).catch((error) => showError(form, error));
+  form.ariaBusy = null;
+});
+
+for (const field of document.querySelectorAll("input")) {
+  if (field.dataset.time) field.value = onViewerClock(field.dataset.time);
+}
+
+customElements.define(
+  "local-moment",
+  class extends HTMLElement {
+    connectedCallback() {
+      const words = new Date(this.getAttribute("at") ?? "").toLocaleString(undefined, {
+        ...{ weekday: "short", day: "numeric", month: "short", year: "numeric" },
+        ...{ hour: "2-digit", minute: "2-digit", timeZoneName: "short" },
+      });
+      (this.shadowRoot ?? this.attachShadow({ mode: "open" })).textContent = words;
+    }
+  },
+);

@@ -1,0 +1,13 @@
+import pytest
+
+from tests.support.courses import Classroom
+
+
+@pytest.fixture
+def room(db):
+    return Classroom.new()
+
+
+@pytest.fixture
+def bench_room(hand_rig):
+    return Classroom.new(hand_rig)

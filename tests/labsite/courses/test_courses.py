@@ -1,0 +1,143 @@
+from datetime import timedelta
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from labsite.accounts.models import User
+from labsite.accounts.signals import anonymising
+from labsite.courses.models import Course
+from labsite.rigs.models import Rig
+from tests.support.courses import DRAFT, Caller
+
+
+def test_only_an_instructor_starts_a_course_and_it_has_a_practice_rig(room, member):
+    assert Caller(member).call("POST courses", {"name": "Mine"}).status_code == 403
+    assert "name" in room.teacher.refusal("POST courses", {"name": " "})
+    rigs = room.enrol("ada").api("GET rigs")["items"]
+    assert [rig["id"] for rig in rigs] == [Rig.objects.get(practice=True).pk]
+
+
+def test_a_code_admits_a_student_until_it_is_ended(room, member, outsider, client):
+    code, path = room.course.join_code, f"courses/{room.course.pk}"
+    assert "sign-up" in client.get(f"/join/{code}").url.replace("signup", "sign-up")
+    joined = Caller(member).api("POST courses/join", {"code": f"{code[:5]} {code[5:]}".lower()})
+    assert (joined["id"], joined["role"], joined["join_code"]) == (room.course.pk, "student", None)
+    room.teacher.api(f"PATCH {path}", {"joinable": False})
+    assert room.teacher.api(f"PATCH {path}", {"joinable": True})["join_code"] != code
+    assert "No course is open" in Caller(outsider).refusal("POST courses/join", {"code": code})
+
+
+def test_without_mail_an_instructor_hands_out_links_only_to_unused_accounts_that_the_course_made(room):
+    User.objects.create_user("known@example.edu", "student")
+    people = f"courses/{room.course.pk}/people"
+    new, known = (room.teacher.api(f"POST {people}", {"email": f"{n}@example.edu"}) for n in ("new", "known"))
+    assert room.teacher.api(f"POST {people}/{new['id']}/link")["link"].startswith("http")
+    assert "Only an operator" in room.teacher.refusal(f"POST {people}/{known['id']}/link")
+    Caller(User.objects.get(email="new@example.edu"))
+    assert "Only an operator" in room.teacher.refusal(f"POST {people}/{new['id']}/link")
+
+
+def test_a_course_keeps_its_instructor(room):
+    own = f"courses/{room.course.pk}/people/{room.course.enrolments.get().pk}"
+    assert "always has one" in room.teacher.refusal(f"DELETE {own}")
+    assert "always has one" in room.teacher.refusal(f"PATCH {own}", {"role": "student"})
+
+
+def test_an_assistant_sees_the_work_but_sets_and_releases_nothing(room):
+    assistant, path = room.enrol("helper", role="assistant"), room.assign()
+    assert assistant.api(f"GET {path}/source")["title"] == DRAFT["title"]
+    assert assistant.api(f"GET {path}/board")["count"] == 0
+    assert assistant.call(f"PUT {path}", DRAFT).status_code == 403
+    assert assistant.call(f"POST {path}/release").status_code == 403
+
+
+def test_a_copy_has_the_assignments_as_drafts_and_no_students(room):
+    room.enrol("ada")
+    source = room.teacher.api(f"GET {room.assign(due_at='2027-03-01T12:00:00Z', attempts=2)}/source")
+    copy = Course.objects.get(
+        pk=room.teacher.api(f"POST courses/{room.course.pk}/copy", {"name": "Next"})["id"]
+    )
+    copied = room.teacher.api(f"GET assignments/{copy.assignments.get().pk}/source")
+    assert copied == source | {"due_at": None, "published": False}
+    assert [each.user for each in copy.enrolments.all()] == [room.teacher.user]
+
+
+def test_students_see_no_draft_no_solution_and_no_hidden_goal(room):
+    student = room.enrol("ada")
+    lab = room.teacher.api(f"POST courses/{room.course.pk}/labs", {"lab": "depth"})
+    path = f"assignments/{lab['id']}"
+    assert student.call(f"GET {path}").status_code == 404
+    room.teacher.api(f"PATCH {path}", {"published": True})
+    seen = student.call(f"GET {path}").text + student.client.get(f"/{path}").text
+    assert "Moving a spot in depth" in seen
+    assert not any(secret in seen for secret in ("4840", "4,840", "3872", "3,872", "about 120"))
+    assert "4840" in room.teacher.client.get(f"/{path}").text
+
+
+def test_anonymising_takes_a_name_out_of_its_courses(room):
+    student = room.enrol("ada", name="Ada Byron")
+    anonymising.send(User, user=student.user, by=room.teacher.user)
+    assert "Byron" not in room.teacher.client.get(f"/courses/{room.course.pk}/people").text
+    assert not student.user.groups.exists()
+
+
+def test_in_class_time_teams_take_turns_and_the_board_shows_each(bench_room):
+    room, now = bench_room, timezone.now()
+    slot = {"start": now.isoformat(), "end": (now + timedelta(hours=1)).isoformat()}
+    booking = room.teacher.api(f"POST courses/{room.course.pk}/class-time", {"rig": room.hand.rig.pk, **slot})
+    ada, bob, cy, path = (
+        room.enrol("ada", "Red"),
+        room.enrol("bob", "Red"),
+        room.enrol("cy", "Blue"),
+        room.assign(),
+    )
+    room.enrol("di", "Green")
+    runs = [room.hand.work(room.start(student, path)) for student in (ada, bob, cy)]
+    assert [(tile["state"], tile["frame"]) for tile in room.teacher.api(f"GET {path}/board")["items"]] == [
+        ("waiting", None),
+        ("not started", None),
+        ("waiting", None),
+    ]
+    for _ in range(10):
+        for command in room.hand.commands():
+            room.hand.answer(command)
+        runs = [room.hand.work(run) for run in runs]
+    assert [run.owner for run in sorted(runs, key=lambda run: run.started_at)] == [
+        ada.user,
+        cy.user,
+        bob.user,
+    ]
+    assert {run.booking_id for run in runs} == {booking["id"]}
+
+    blue = room.teacher.api(f"GET {path}/board")["items"][0]
+    assert [verdict["passed"] for verdict in blue["work"]["parts"][0]["attempts"][0]["verdicts"]] == [
+        True,
+        True,
+    ]
+    picture = f"GET runs/{blue['frame_run']}/frames/{blue['frame']}.png"
+    assert room.teacher.call(picture).content.startswith(b"\x89PNG")
+    assert ada.call(picture).status_code == 404
+    assert "<h2>Red</h2>" in room.teacher.client.get(f"/{path}/projector").text
+
+
+def test_the_staffs_pages_make_no_more_queries_for_a_larger_class(bench_room):
+    room, path = bench_room, bench_room.assign()
+    pages = [
+        f"/{path}/board",
+        f"/{path}/marking",
+        f"/api/v1/{path}/board",
+        f"/courses/{room.course.pk}/people",
+    ]
+    pages.append(f"/api/v1/courses/{room.course.pk}/marks/canvas.csv")
+    room.teacher.api(f"POST {path}/release")
+
+    def queries_with(*logins):
+        for login in logins:
+            room.submit(room.enrol(login), path)
+            room.enrol(f"{login}-idle")
+        with CaptureQueriesContext(connection) as queries:
+            assert {room.teacher.client.get(page).status_code for page in pages} == {200}
+        return len(queries)
+
+    assert queries_with("a") == queries_with("b", "c")

@@ -1,0 +1,109 @@
+import codecs
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from hologen.errors import InputError
+from labsite.accounts.models import User
+from labsite.courses.rosters import parse_roster
+from tests.support.lab import ROOT
+
+ROSTERS = {path.name: path.read_bytes() for path in sorted((ROOT / "tests/data/rosters").iterdir())}
+STUDENTS = [("one@example.edu", "Sample Eins"), ("two@example.edu", "Sample Zwei-Müller")]
+
+
+def students_in(data, domain=""):
+    return [(student.email, student.name) for student in parse_roster(data, domain).students]
+
+
+def upload(room, data, **fields):
+    body = {"file": SimpleUploadedFile("roster.csv", data), **fields}
+    return room.teacher.client.post(f"/api/v1/courses/{room.course.pk}/roster", body)
+
+
+@pytest.mark.parametrize("name", ROSTERS)
+def test_each_sample_roster_enrols_its_two_students(room, name):
+    answer = upload(room, ROSTERS[name]).json()
+    assert answer["students"] == [{"email": email, "name": name} for email, name in STUDENTS]
+    enrolled = room.course.enrolments.filter(role="student", user__role="student", user__is_active=True)
+    assert list(enrolled.values_list("user__email", "name")) == STUDENTS
+
+
+@pytest.mark.parametrize("name", ROSTERS)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_roster_reads_the_same_however_it_was_saved(name, encoding, newline):
+    lines = ROSTERS[name].removeprefix(codecs.BOM_UTF8).decode().splitlines()
+    assert students_in(newline.join(lines).encode(encoding)) == STUDENTS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sample Eins <one@example.edu>\nSample Zwei-Müller <two@example.edu>",
+        '"Eins, Sample" <one@example.edu>; "Zwei-Müller, Sample" <two@example.edu>',
+        "1. Sample Eins, one@example.edu\n2. Sample Zwei-Müller, two@example.edu",
+        "one@example.edu\tSample\tEins\ntwo@example.edu\tSample\tZwei-Müller",
+        "Vorname;Name;E-Mail-Adresse\nSample;Eins;one@example.edu\nSample;Zwei-Müller;two@example.edu",
+        "Taught by me@example.edu\nEmail,Name\none@example.edu,Sample Eins\nEmail,Name\n"
+        "two@example.edu,Sample Zwei-Müller\n,2 students",
+        "LastName,FirstName,ID,SIS Login ID\nEins,Sample,1,one@example.edu\n"
+        "Zwei-Müller,Sample,2,two@example.edu\nStudent,Test,3," + "0f" * 20,
+    ],
+)
+def test_lists_as_people_type_and_paste_them_are_read(text):
+    assert students_in(text.encode()) == STUDENTS
+
+
+def test_a_canvas_login_that_is_no_address_needs_the_domain(room):
+    data = ROSTERS["canvas.csv"].replace(b"@example.edu", b"")
+    refusal = upload(room, data)
+    assert refusal.status_code == 422
+    assert 'Row 4: the login "one" is not an address. Give the domain' in refusal.json()["detail"]
+    assert [each["email"] for each in upload(room, data, domain="@Example.edu").json()["students"]] == [
+        email for email, _ in STUDENTS
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"Name,Email\nA,a@example.edu\nB,b@example", 'Row 3: "b@example" is not an email address'),
+        (b"Name,Email\nA,a@example.edu\nB,b.example.edu", "Row 3"),
+        (b"Name,Email\nEins, Sample,one@example.edu", "Row 2"),
+        (b'Name,Email\n"A,a@example.edu\nB,b@example.edu', "quotation mark in row 2"),
+        (b"Name\nSample Eins", "no email address"),
+        (b"", "no email address"),
+        (b"PK\x03\x04\x00\x00\x08\x00", "not text"),
+        (b"a" * 2**22, "2 MB"),
+        (b"\n".join(b"s%d@example.edu" % n for n in range(1001)), "may have 1,000"),
+    ],
+    ids=range(9),
+)
+def test_a_roster_that_cannot_be_read_is_refused_with_the_cause(data, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_roster(data)
+
+
+def test_the_preview_is_what_saving_does_and_changes_nothing(room):
+    room.enrol("two", name="An old name")
+    room.enrol("gone")
+    data = ROSTERS["typed.csv"] + b"Me;teacher@example.edu\n"
+    preview = upload(room, data, preview="true").json()
+    assert not User.objects.filter(email="one@example.edu").exists()
+    assert room.course.enrolments.filter(name="An old name").exists()
+
+    assert upload(room, data).json() == preview
+    assert preview["changes"] == {"one@example.edu": "added", "two@example.edu": "updated"}
+    assert preview["skipped"] == [
+        {"row": 7, "text": "one@example.edu", "reason": "This address is listed already"}
+    ]
+    assert "on the staff" in preview["notes"][0]
+    assert "gone@example.edu" in preview["notes"][1]
+    assert set(upload(room, data).json()["changes"].values()) == {"unchanged"}
+
+
+def test_groups_become_teams_only_when_asked(room):
+    assert upload(room, ROSTERS["moodle.csv"]).json()["teams"] == {}
+    teams = upload(room, ROSTERS["moodle.csv"], teams="true").json()["teams"]
+    assert teams == {"one@example.edu": "A", "two@example.edu": "B"}

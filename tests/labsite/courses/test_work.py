@@ -1,0 +1,167 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import ProtectedError
+from django.utils import timezone
+
+from hardware import messages
+from labsite.designs.models import Design
+from labsite.designs.versions import save_version
+from labsite.runs import states
+from labsite.runs.models import Run, State
+from tests.support.courses import DRAFT, SPACING_UM
+from tests.support.lab import TARGET
+
+
+@pytest.fixture
+def room(bench_room):
+    return bench_room
+
+
+def attempts_of(student, path):
+    return student.api(f"GET {path}/work")["parts"][0]
+
+
+def part_with(**changes):
+    return {"parts": [DRAFT["parts"][0] | changes]}
+
+
+def test_criteria_are_judged_on_measured_figures_and_on_the_prediction_made_before_the_run(room):
+    ada, path = room.enrol("ada"), room.assign()
+    run = room.attempt(ada, path, prediction=SPACING_UM * 1.03)
+    ada.api(f"PATCH {path}/work", {"answers": {1: str(SPACING_UM)}})
+    even, spacing = attempts_of(ada, path)["attempts"][0]["verdicts"]
+    assert (even["criterion"], even["passed"]) == ("Uniformity at least 0.8 in 2 planes", True)
+    assert not spacing["passed"]
+    assert run.attempt.figures["spacing_um"] == pytest.approx(SPACING_UM, abs=1)
+    assert run.attempt.figures["uniformity"] == run.report["measured"]["uniformity"]
+    assert "Back to the assignment" in ada.client.get(run.get_absolute_url()).text
+    room.attempt(ada, path)
+    assert [attempt["points"] for attempt in attempts_of(ada, path)["attempts"]] == [5, 3]
+
+
+def test_a_run_that_could_not_count_is_refused_at_no_cost(room):
+    ada, path = room.enrol("ada"), room.assign(**part_with(may_change="depths"))
+    start, body = f"POST {path}/parts/1/runs", {"rig": room.hand.rig.pk, "method": "wgs"}
+    assert "Answer question 1" in ada.refusal(start, body)
+    assert "asks for a number" in ada.refusal(f"PATCH {path}/work", {"answers": {1: "nan"}})
+    ada.api(f"PATCH {path}/work", {"answers": {1: "1"}})
+    assert "wgs or gs" in ada.refusal(start, body | {"method": "sgd"})
+    assert "no rounds of camera feedback" in ada.refusal(start, body | {"feedback": 2})
+    design = Design.objects.get(pk=ada.api(f"POST {path}/parts/1/design")["id"])
+    save_version(design, ada.user, TARGET.shifted(5, 0, 0), 1)
+    assert "only the planes' depths" in ada.refusal("POST runs", body | {"design": design.pk})
+    assert not Run.objects.exists()
+    save_version(design, ada.user, TARGET.shifted(0, 0, 100), 2)
+    ada.api("POST runs", body | {"design": design.pk})
+    assert attempts_of(ada, path)["used"] == 1
+
+
+def test_only_the_allowed_rigs_take_attempts(room):
+    other = type(room.hand.rig).objects.create(name="Bench B", operators_only=False)
+    ada, path = room.enrol("ada"), room.assign(rigs=[other.pk])
+    assert "is done on Bench B" in ada.refusal(
+        f"POST {path}/parts/1/runs", {"rig": room.hand.rig.pk, "method": "gs"}
+    )
+
+
+def test_a_team_shares_its_attempts_and_a_rigs_failure_costs_none(room):
+    ada, bob, path = room.enrol("ada", "Red"), room.enrol("bob", "red"), room.assign(attempts=1)
+    again = f"POST {path}/parts/1/runs", {"rig": room.hand.rig.pk, "method": "wgs"}
+    failing = room.hand.work(room.start(ada, path))
+    assert "used all 1 attempts" in bob.refusal(*again)
+    (command,) = room.hand.commands()
+    room.hand.dispatcher.hear(
+        messages.Failed(id=command.id, cause="device", reason="The stage did not arrive.")
+    )
+    assert room.hand.work(failing).state == State.FAILED
+    states.cancel(room.start(bob, path))
+    assert attempts_of(ada, path)["used"] == 0
+
+    peeked = room.hand.work(room.start(bob, path))
+    room.hand.dispatcher.hear(next(room.hand.frames(*room.hand.commands())))
+    states.cancel(peeked)
+    peeked.delete()
+    assert "used all 1 attempts" in ada.refusal(*again)
+    team = ada.api(f"GET {path}/work")["team"]
+    room.teacher.api(f"PUT {path}/extensions/{team}", {"extra_attempts": 1})
+    assert ada.api(*again)["state"] == "queued"
+
+
+def test_where_simulated_runs_do_not_count_they_are_free_rehearsals(room):
+    ada, path = room.enrol("ada"), room.assign(simulated_counts=False, attempts=1)
+    run = room.attempt(ada, path)
+    assert attempts_of(ada, path)["used"] == 0
+    assert attempts_of(ada, path)["attempts"][0]["points"] == 5
+    assert "is simulated" in ada.refusal(f"POST {path}/submission", {"runs": [run.pk]})
+
+
+def test_work_is_seen_by_the_team_and_the_staff_and_private_work_by_neither(room):
+    ada, bob, cy, path = room.enrol("ada", "Red"), room.enrol("bob", "Red"), room.enrol("cy"), room.assign()
+    run, private = room.start(ada, path), room.hand.submit(ada.user)
+    for each, expected in ((run, [200, 200, 404]), (private, [404, 404, 404])):
+        for thing in (f"runs/{each.pk}", f"designs/{each.design_version.design_id}"):
+            assert [who.call(f"GET {thing}").status_code for who in (bob, room.teacher, cy)] == expected
+    assert cy.api(f"GET {path}/work")["answers"] == {}
+    room.teacher.api(f"DELETE courses/{room.course.pk}/people/{bob.user.enrolments.get().pk}")
+    assert bob.call(f"GET runs/{run.pk}").status_code == 404
+
+
+def test_only_the_teams_own_attempt_can_be_submitted(room):
+    ada, cy, path = room.enrol("ada"), room.enrol("cy"), room.assign()
+    theirs, private = room.attempt(ada, path), room.hand.finish(room.hand.submit(cy.user))
+    for run_id in (theirs.pk, private.pk, 10**6):
+        assert "not one of your team's attempts" in cy.refusal(f"POST {path}/submission", {"runs": [run_id]})
+    assert "no report" in cy.refusal(f"POST {path}/submission", {"runs": [room.start(cy, path).pk]})
+
+
+def test_a_submission_is_frozen_and_its_run_cannot_be_deleted(room):
+    ada, bob, path = room.enrol("ada", "Red"), room.enrol("bob", "Red"), room.assign()
+    submitted = room.submit(ada, path)
+    run = Run.objects.get()
+    assert "frozen" in bob.refusal(f"PATCH {path}/work", {"answers": {2: "Later"}})
+    assert "frozen" in bob.refusal(f"POST {path}/submission", {"runs": [run.pk]})
+    assert "are fixed" in room.teacher.refusal(f"PUT {path}", DRAFT | part_with(criteria=[]))
+    assert "it stays" in room.teacher.refusal(f"DELETE {path}")
+    room.teacher.api(f"PUT {path}", DRAFT | {"handout": "A better one"})
+    assert "submission" in ada.refusal("POST bin/runs", {"runs": [run.pk]})
+    with pytest.raises(ProtectedError):
+        run.delete()
+    assert bob.api(f"GET submissions/{submitted['id']}") == submitted
+
+
+def test_nobody_gets_two_marks_by_changing_team(room):
+    ada, bob, path = room.enrol("ada"), room.enrol("bob", "Red"), room.assign()
+    alone = room.submit(ada, path)
+    room.enrol("ada", "Red")
+    together = room.submit(bob, path)
+    assert [each.pk for each in ada.user.submissions.all()] == [alone["id"]]
+    assert [each.pk for each in bob.user.submissions.all()] == [together["id"]]
+
+
+def test_after_the_due_time_only_an_extension_reopens_the_work(room):
+    now = timezone.now()
+    ada, cy, path = (
+        room.enrol("ada"),
+        room.enrol("cy"),
+        room.assign(due_at=(now - timedelta(minutes=1)).isoformat()),
+    )
+    assert "due time has passed" in ada.refusal(f"POST {path}/submission")
+    team = ada.api(f"GET {path}/work")["team"]
+    room.teacher.api(f"PUT {path}/extensions/{team}", {"until": (now + timedelta(days=1)).isoformat()})
+    assert room.submit(ada, path)["automatic_points"] == 5
+    assert "due time has passed" in cy.refusal(f"POST {path}/parts/1/design")
+
+
+@pytest.mark.parametrize(
+    ("criterion", "cause"),
+    [
+        ({"figure": "beauty", "value": 1}, "no figure 'beauty'"),
+        ({"figure": "uniformity"}, "either a value or"),
+        ({"figure": "uniformity", "question": 2}, "must ask for a number"),
+        ({"figure": "ssim", "value": 1, "planes": 2}, "not measured plane by plane"),
+    ],
+)
+def test_a_criterion_that_nothing_could_meet_is_refused(room, criterion, cause):
+    body = DRAFT | part_with(criteria=[criterion])
+    assert cause in room.teacher.refusal(f"POST courses/{room.course.pk}/assignments", body)
