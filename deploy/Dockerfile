@@ -1,0 +1,11 @@
+FROM python:3.11-slim
+
+COPY requirements.txt /source/
+RUN pip install --no-cache-dir -r /source/requirements.txt
+COPY . /source
+RUN pip install --no-cache-dir --no-deps /source \
+    && useradd --system --create-home --home-dir /var/lib/hololab hololab
+
+USER hololab
+WORKDIR /var/lib/hololab
+ENV HOLOLAB_DATA=/var/lib/hololab PYTHONUNBUFFERED=1
