@@ -60,13 +60,18 @@ def admit(by: User, email: str, role: str, name: str = "") -> User:
     if user is None:
         return invite(by, email, role, name)
     if user.awaits_approval:
-        update(by, user, role=role, active=True)
-        if not has_verified_email(user):
-            # Anyone may have signed up under this address, and nobody has looked at who did.
-            user.set_unusable_password()
-            user.save(update_fields=["password"])
-            mail_password_link(user, f"{by} invites you to the holography lab.")
+        approve_address(by, user, role)
+        mail_password_link(user, f"{by} invites you to the holography lab.")
     return user
+
+
+@transaction.atomic
+def approve_address(by: User | None, user: User, role: str | None) -> None:
+    """Let in whoever owns an address that waits for approval, which need not be who signed up under it."""
+    if not has_verified_email(user):
+        user.set_unusable_password()
+        user.save(update_fields=["password"])
+    update(by, user, role, active=True)
 
 
 @transaction.atomic

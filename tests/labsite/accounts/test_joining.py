@@ -1,3 +1,4 @@
+from django.core.management import call_command
 from django.test import Client, RequestFactory
 
 from labsite.accounts import joining, people
@@ -78,6 +79,13 @@ def test_a_roster_admits_a_waiting_address_but_not_the_password_that_anyone_may_
     ada = people.admit(operator, ADA, "student")
     sign_in(client, ADA)
     assert (ada.is_active, ada.role, who(client)) == (True, "student", None)
+
+
+def test_adduser_gives_no_role_to_the_password_of_an_unchecked_sign_up(client):
+    sign_up(client)
+    call_command("adduser", ADA, "--role", "operator")
+    sign_in(client, ADA)
+    assert (User.objects.get(is_active=True).role, who(client)) == ("operator", None)
 
 
 def test_a_roster_changes_nobody_who_is_in_the_lab_or_was_removed_from_it(operator, member):

@@ -30,6 +30,8 @@ class Command(BaseCommand):
         user = User.objects.filter(email=email.strip().lower()).first()
         try:
             user = user or people.add(None, email, role or Role.MEMBER)
+            if user.awaits_approval:
+                people.approve_address(None, user, role)
             people.update(None, user, role, active=True)
         except InputError as error:
             raise CommandError(error, returncode=2) from error
