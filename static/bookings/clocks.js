@@ -12,21 +12,21 @@ export function wallClock(moment) {
 }
 
 /**
- * @param {Date | string} moment
- * @param {string} [timeZone] the viewer's by default
+ * Making a format costs far more than using it, so each zone's is kept.
+ * @param {Intl.DateTimeFormatOptions} options
+ * @returns {(moment: Date | string, timeZone?: string) => string} on the viewer's clock by default
  */
-export function timeWords(moment, timeZone) {
-  return new Date(moment).toLocaleTimeString("en-GB", { hour: "2-digit", minute: "2-digit", timeZone });
+function wording(options) {
+  /** @type {Record<string, Intl.DateTimeFormat>} */
+  const formats = {};
+  return (moment, timeZone = VIEWER_ZONE) => {
+    formats[timeZone] ??= new Intl.DateTimeFormat("en-GB", { ...options, timeZone });
+    return formats[timeZone].format(new Date(moment)).replace(",", "");
+  };
 }
 
-/**
- * @param {Date | string} moment
- * @param {string} [timeZone]
- */
-export function dayWords(moment, timeZone) {
-  const day = new Date(moment).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone });
-  return `${new Date(moment).toLocaleDateString("en-GB", { weekday: "short", timeZone })} ${day}`;
-}
+export const timeWords = wording({ hour: "2-digit", minute: "2-digit" });
+export const dayWords = wording({ weekday: "short", day: "numeric", month: "short", year: "numeric" });
 
 /**
  * @param {{start: Date | string, end: Date | string}} span
