@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import json
+import re
 import resource
 import subprocess
 import time
@@ -134,7 +135,7 @@ class EitherDeployment:
         ((state, reason),) = stage.failures().items()
         assert (state, LINK_LOST in reason) == ("capturing", True)
         expect(page.get_by_role("button", name="Run again")).to_be_visible()
-        complaints[:] = [complaint for complaint in complaints if "WebSocket connection" not in complaint]
+        complaints[:] = [text for text in complaints if not re.search("WebSocket connection|ERR_CONN", text)]
 
     def test_killing_the_rig_worker_closes_the_shutter_and_costs_only_the_capture(self, stage):
         stage.fill()

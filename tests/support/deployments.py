@@ -75,7 +75,15 @@ def deployment(folder, production, rig_files, people=1, **env):
         site.lab = lab = Lab.at(folder, **site.urls, **env)
         site.relay = stack.enter_context(relay_to(lab.port))
         rigs = {
-            name: ["hardware", "run", str(path), "--state", str(folder / name), "--site", site.relay.url]
+            name: [
+                "hardware",
+                "run",
+                str(path),
+                "--state",
+                f"{folder / name}.state",
+                "--site",
+                site.relay.url,
+            ]
             for name, path in rig_files.items()
         }
         plan = folder / "plan.json"
