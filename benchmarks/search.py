@@ -59,7 +59,7 @@ def fill(count):
     group = Group.objects.create(name="Everyone", shares_work=True)
     group.members.set(people[:160])
     rigs = [Rig.objects.create(name=f"Bench {number}") for number in range(4)]
-    version = create_design(people[0], Target()).latest
+    version = create_design(people[0], Target(planes=[])).latest
     alike = {"state": "done", "simulated": True, "imported": False}
     wide = {"design_version": version, "longest_s": 1, "reserved_bytes": 0, "bench": {}, "report": REPORT}
     for first in range(1, count + 1, 1000):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, time
 from typing import Annotated, Any, Literal
 
-from django.db.models import F, Prefetch, Q, QuerySet
+from django.db.models import Case, F, Prefetch, Q, QuerySet, When
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -50,7 +50,7 @@ class Search(BaseModel):
 
 
 def find(user: User, search: Search) -> QuerySet[Entry]:
-    entries = Entry.objects.filter(granted(user), *_conditions(user, search), binned=False)
+    entries = Entry.objects.filter(_row_by_row(granted(user)), *_conditions(user, search), binned=False)
     orders: dict[str, list[Any]] = {
         "newest": ["-pk"],
         "oldest": ["pk"],
@@ -66,6 +66,14 @@ def for_display(entries: QuerySet[Entry]) -> QuerySet[Entry]:
     return entries.defer("words").prefetch_related("owner", "rig", Prefetch("run", runs), "run__tags")
 
 
+def _row_by_row(condition: Q) -> Q:
+    """Keeps indexes out of a condition that most rows may meet.
+
+    SQLite would fetch those rows owner by owner and sort them, which takes several times as long as a scan.
+    """
+    return Q(Case(When(condition, then=True), default=False))
+
+
 def _conditions(user: User, search: Search) -> Iterator[Q]:
     for word in search.q.casefold().split()[:10]:
         is_number = word.isdecimal() and len(word) < 16
@@ -78,7 +86,8 @@ def _conditions(user: User, search: Search) -> Iterator[Q]:
     if search.group:
         group = visible_groups(user).filter(pk=search.group)
         members = Group.members.through.objects.filter(group__in=group).values("user")
-        yield Q(owner__in=members) | Q(pk__in=Share.objects.filter(group__in=group).values("run"))
+        shared = Share.objects.filter(group__in=group).values("run")
+        yield _row_by_row(Q(owner__in=members) | Q(pk__in=shared))
     if search.course:
         yield Q(pk__in=Share.objects.filter(source=f"/courses/{search.course}").values("run"))
     if search.collection:
