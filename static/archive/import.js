@@ -3,12 +3,12 @@
 const form = /** @type {HTMLFormElement} */ (document.getElementById("import"));
 const button = /** @type {HTMLButtonElement} */ (form.querySelector("button"));
 const progress = /** @type {HTMLProgressElement} */ (form.querySelector("progress"));
-const status = /** @type {HTMLElement} */ (document.getElementById("status"));
+const activity = /** @type {HTMLElement} */ (document.getElementById("status"));
 const trouble = /** @type {HTMLElement} */ (document.getElementById("trouble"));
 
 /** @param {string} doing empty once there is nothing to wait for */
 function show(doing, refusal = "") {
-  status.textContent = doing;
+  activity.textContent = doing;
   trouble.textContent = refusal;
   button.disabled = Boolean(doing);
   progress.hidden = !doing;
@@ -41,7 +41,8 @@ function send(body) {
   request.onerror = () => show("", "The connection broke. Look at your runs before you try again.");
   request.onload = () => {
     if (request.status === 200) location.assign(pageOf(request.response));
-    else show("", `Nothing was imported. ${request.response?.detail ?? `The lab answered ${request.status}.`}`);
+    else if (request.response?.detail) show("", `Nothing was imported. ${request.response.detail}`);
+    else show("", `The lab answered ${request.status}. Look at your runs before you try again.`);
   };
   show("Sending the archive.");
   request.send(body);

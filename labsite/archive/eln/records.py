@@ -72,7 +72,7 @@ class RoundRecord(BaseModel):
     captures: list[Capture]
     notes: dict[str, Any]
     hologram: HologramRecord | None
-    figures: dict[str, float]
+    figures: dict[str, int | float]
     began_at: Time | None
     ended_at: Time | None
     frames: list[FrameRecord]
