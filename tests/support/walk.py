@@ -5,12 +5,14 @@ A table is a module with `ROUTES`, from "METHOD /path/{thing.pk}" to a set of pe
 """
 
 from dataclasses import dataclass
+from datetime import timedelta
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 from asgiref.testing import ApplicationCommunicator
+from django.utils import timezone
 
 from labsite import asgi
 from labsite.accounts.models import Group, User
@@ -37,7 +39,14 @@ def tables():
     return [import_module(f"tests.support.routes.{file.stem}") for file in files]
 
 
+def keep_online(rig):
+    """No worker sends heartbeats here, and a loaded machine takes longer than a rig may be silent."""
+    rig.seen_at = timezone.now() + timedelta(hours=1)
+    rig.save(update_fields=["seen_at"])
+
+
 def furnished_world(hand_rig):
+    keep_online(hand_rig.rig)
     people = {
         name: User.objects.create_user(f"{name}@example.org", "operator" if name in OPERATOR else "member")
         for name in sorted(SIGNED_IN)
@@ -49,7 +58,9 @@ def furnished_world(hand_rig):
     world.design = world.run.design_version.design
     for table in tables():
         if hasattr(table, "furnish"):
+            keep_online(world.rig)
             table.furnish(world)
+    keep_online(world.rig)
     return world
 
 
