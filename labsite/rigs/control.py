@@ -18,7 +18,7 @@ from labsite.rigs.models import Rig
 
 ATTENDANCE = timedelta(hours=1)
 
-# Sent with `rig`, inside the transaction that latches a stop.
+# Sent with `rig`, inside the transaction that latches or clears a stop.
 stopped = Signal()
 
 
@@ -65,11 +65,13 @@ def raise_stop(user: User | None, rig: Rig, stop_id: str = "") -> None:
         stopped.send(Rig, rig=rig)
 
 
+@transaction.atomic
 def clear_stop(user: User, rig: Rig, stop_id: str) -> None:
     """Clear the stop that the operator saw, and never a newer one."""
     require_operator(user, "clear an emergency stop")
     latched = Rig.objects.filter(pk=rig.pk, emergency_stop=stop_id).exclude(emergency_stop="")
     if not latched.update(emergency_stop="", cleared_stop=stop_id, stopped_by=None):
         raise InputError("The emergency stop has changed since you looked. Look again before you clear it.")
+    stopped.send(Rig, rig=rig)  # A booking with prepared runs may have begun since.
     audit.record(user, "cleared the emergency stop of", rig)
     nudge(rig.pk)

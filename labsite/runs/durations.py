@@ -19,7 +19,7 @@ LEARNING = 0.25
 def foresee(run: Run, procedure: Procedure, job: Job) -> None:
     """A design's extent allows for exposing again, which is seldom needed."""
     extent = procedure.extent(job)
-    rounds = extent.rounds - exposure.RETRIES if procedure.takes_target else extent.rounds
+    rounds = max(extent.rounds - exposure.RETRIES, 1) if procedure.takes_target else extent.rounds
     run.usual_rounds, run.usual_captures = rounds, extent.frames * rounds // extent.rounds
 
 

@@ -10,7 +10,7 @@ def group_of(run_id: int) -> str:
     return f"run.{run_id}"
 
 
-def describe(run: Run, waiting_for: str = "") -> dict[str, Any]:
+def describe(run: Run) -> dict[str, Any]:
     rounds = list(run.rounds.values("label", "figures"))
     return {
         "state": run.state,
@@ -18,7 +18,7 @@ def describe(run: Run, waiting_for: str = "") -> dict[str, Any]:
         "simulated": run.simulated,
         "label": rounds[-1]["label"] if rounds else "",
         "rounds": [row["figures"] for row in rounds if row["figures"]],
-        "waiting_for": waiting_for,
+        "waiting_for": "",  # Each watcher adds the run's place, which costs too much to find within a move.
     }
 
 

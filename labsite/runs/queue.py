@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import timedelta
+from itertools import chain
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
@@ -62,7 +63,8 @@ def claim_next(timetable: Timetable) -> Run | None:
     if rig.obstacle or (rig.console_held and not holder):
         return None
     waiting, refusals = ready(timetable), 0
-    for run in waiting.filter(pk=holder.pk) if holder else waiting:
+    # The next run is nearly always among the first few, so the rest are seldom fetched.
+    for run in waiting.filter(pk=holder.pk) if holder else chain(waiting[:5], waiting[5:]):
         if timetable.wait_of(run, timetable.now):
             continue
         run.refresh_from_db(fields=BULKY)

@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 # The states that wait for a Celery worker, and the task that takes each up.
 JOBS: dict[str, Stage] = {State.QUEUED: "solve", State.SOLVING: "solve", State.ANALYSING: "analyse"}
+# Redis serves low numbers first. Behind a long backlog of reports, every tick would expire unrun.
+AFTER_TICKS = 6
 
 
 class Superseded(Exception):
@@ -40,7 +42,7 @@ def unclaimed(job: str) -> QuerySet[Run]:
 def summon(job: str, drain: bool = False) -> None:
     """Safe to lose, since `tick` sends another, and safe to repeat, since only one worker can claim a run."""
     task = f"labsite.runs.tasks.{job}"
-    transaction.on_commit(lambda: app.send_task(task, [drain]), robust=True)
+    transaction.on_commit(lambda: app.send_task(task, [drain], priority=AFTER_TICKS), robust=True)
 
 
 def move(run: Run, state: State, *, claimed: bool = False, **fields: Any) -> None:

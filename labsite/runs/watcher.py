@@ -12,9 +12,11 @@ from labsite.runs.models import FINAL, Frame, State
 
 
 class RunWatcher(PersonSocket):
+    # Events do the work. With hundreds of watchers the reviews are what loads the server.
+    review_s = 3.5
     turn = -1
     content: dict[str, Any] | None = None
-    last_frame = 0
+    last_frame = reviewed_frame = 0
 
     @property
     def run_id(self) -> int:
@@ -22,7 +24,8 @@ class RunWatcher(PersonSocket):
 
     def look(self) -> tuple[int, dict[str, Any]]:
         run = get_run(self.person(), self.run_id)
-        return run.turn, describe(run, str(place_of(run) or ""))
+        content = self.content if self.content and run.turn == self.turn else describe(run)
+        return run.turn, content | {"waiting_for": str(place_of(run) or "")}
 
     def new_previews(self) -> list[tuple[int, float, bytes]]:
         """Plane, stage position and picture of the newest frame of each plane that has not been sent."""
@@ -48,8 +51,9 @@ class RunWatcher(PersonSocket):
         turn, content = await in_thread(self.look)
         if content != self.content:
             await self.tell("state", turn, content)
-        if content["state"] == State.CAPTURING:
+        if content["state"] == State.CAPTURING and self.last_frame == self.reviewed_frame:
             await self.catch_up()
+        self.reviewed_frame = self.last_frame
 
     async def tell(self, kind: str, turn: int, content: dict[str, Any]) -> None:
         if content["state"] in FINAL:

@@ -9,12 +9,14 @@ import subprocess
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import psycopg
 import pytest
 import redis
 from playwright.sync_api import expect
 
+from labsite.runs.states import AFTER_TICKS
 from tests.support.benches import record, recorded, write_rig
 from tests.support.deployments import deployment
 from tests.support.lab import FINAL, MANAGE, SMALL_BENCH, TARGET_FILE, running, wait_for
@@ -241,15 +243,11 @@ class TestProduction(EitherDeployment):
 
     def test_tasks_that_are_delivered_twice_work_once(self, stage):
         stage.fill()
+        (stage.folder / "camera.gate").unlink()
         with redis.from_url(stage.site.urls["REDIS_URL"]) as broker:
-            stage.submit()
-            messages = wait_for(lambda: broker.lrange("solve", 0, -1), "a task in the broker")
-            broker.rpush("solve", *messages * 2)
-            (stage.folder / "camera.gate").unlink()
-            tasks = wait_for(
-                lambda: [m for m in broker.lrange("analyse", 0, -1) if b"tasks.analyse" in m], "one"
-            )
-            broker.rpush("analyse", *tasks * 2)
+            for job in ("solve", "analyse"):
+                queue = f"{job}\x06\x16{AFTER_TICKS}"  # Kombu keeps a list for each priority.
+                broker.rpush(queue, *wait_for(partial(broker.lrange, queue, 0, -1), f"a task to {job}") * 2)
         assert stage.failures() == {}
 
     def test_a_run_planned_for_three_hours_from_now_runs_once(self, stage):

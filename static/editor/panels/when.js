@@ -24,7 +24,7 @@ export async function listBookings(rigId) {
   const { items } = await api("GET", "bookings");
   choice.length = 1;
   for (const { id, start, title } of items.filter(({ rig }) => rig === rigId)) {
-    const words = `With my booking, ${times.format(new Date(start))} ${title.slice(0, 30)}`;
+    const words = `Booked ${times.format(new Date(start))} ${title.slice(0, 30)}`;
     choice.add(element("option", { value: `${id}`, selected: asked.get("booking") === `${id}` }, words));
   }
   relabel();

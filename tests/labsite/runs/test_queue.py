@@ -204,3 +204,15 @@ def test_a_prepared_run_goes_with_its_booking_and_needs_one_that_admits_its_owne
     assert hand_rig.commands() == []
     recovery.tick()
     assert "given up" in hand_rig.work(run).error
+
+
+def test_clearing_a_stop_does_not_start_the_runs_of_a_booking_that_began_meanwhile(
+    hand_rig, member, operator
+):
+    booking = book_in(member, hand_rig.rig, 600)
+    run = hand_rig.work(hand_rig.submit(member, booking=booking))
+    control.raise_stop(member, hand_rig.rig)
+    begin(booking)
+    control.clear_stop(operator, hand_rig.rig, hand_rig.rig.emergency_stop)
+    assert hand_rig.commands() == []
+    assert "emergency stop" in hand_rig.work(run).error

@@ -24,7 +24,7 @@ def test_a_lost_message_is_sent_again_once_for_each_lease(hand_rig, member):
     run = hand_rig.submit(member)
     with patch.object(states.app, "send_task") as send:
         lapse(run)
-    send.assert_called_once_with("labsite.runs.tasks.solve", [True])
+    assert [call.args for call in send.call_args_list] == [("labsite.runs.tasks.solve", [True])]
 
 
 def test_a_run_whose_worker_died_is_taken_up_again_and_the_old_worker_is_fenced_out(hand_rig, member):
