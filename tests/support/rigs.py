@@ -94,3 +94,10 @@ def hand_rig(transactional_db):
 def practice_hand_rig(transactional_db):
     """The same for the courses' rig."""
     return by_hand(practice_rig())
+
+
+@pytest.fixture
+def steady_rig(hand_rig, monkeypatch):
+    """A `hand_rig` that stays online with no heartbeat, however slow the machine is."""
+    monkeypatch.setattr("labsite.rigs.models.SILENCE_S", 3600)
+    return hand_rig
