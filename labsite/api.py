@@ -80,5 +80,12 @@ def refuse_person(request: HttpRequest, error: Exception) -> HttpResponse:
 
 @api.exception_handler(ValidationError)
 def refuse_fields(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    faults = (f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors[:5])
-    return refuse_input(request, InputError(" ".join(faults)))
+    return refuse_input(request, InputError(" ".join(map(fault_words, error.errors[:5]))))
+
+
+def fault_words(fault: dict) -> str:
+    """An item of a list is named by the list and its number, from 1."""
+    *before, last = fault["loc"]
+    place = f"{before[-1]} {last + 1}" if isinstance(last, int) else last
+    reason = fault["msg"].removeprefix("Value error, ")
+    return f"{reason}." if place == "body" and reason != fault["msg"] else f"{place}: {reason}."

@@ -2,11 +2,10 @@
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
-from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from labsite.accounts.models import User
-from labsite.courses.models import Assignment, Enrolment, Role, Submission
+from labsite.courses.models import Assignment, Course, Enrolment, Role, Submission
 
 
 def enrolments_of(user: User) -> QuerySet[Enrolment]:
@@ -20,9 +19,13 @@ def require(me: Enrolment, role: str) -> Enrolment:
     return me
 
 
+def _place_in(user: User, course: QuerySet) -> Enrolment:
+    return get_object_or_404(enrolments_of(user), course__in=course)
+
+
 def get_enrolment(user: User, course_id: int, role: str = Role.STUDENT) -> Enrolment:
     """A person's place in a course: a 404 if they have none, and a 403 if it is below `role`."""
-    return require(get_object_or_404(enrolments_of(user), course=course_id), role)
+    return require(_place_in(user, Course.objects.filter(pk=course_id)), role)
 
 
 def visible_assignments(me: Enrolment) -> QuerySet[Assignment]:
@@ -30,7 +33,7 @@ def visible_assignments(me: Enrolment) -> QuerySet[Assignment]:
 
 
 def get_assignment(user: User, assignment_id: int, role: str = Role.STUDENT) -> tuple[Enrolment, Assignment]:
-    me = get_object_or_404(enrolments_of(user), course__assignments=assignment_id)
+    me = _place_in(user, Assignment.objects.filter(pk=assignment_id).values("course"))
     assignment = get_object_or_404(visible_assignments(me), pk=assignment_id)
     return require(me, role), assignment
 
@@ -42,9 +45,7 @@ def visible_submissions(me: Enrolment) -> QuerySet[Submission]:
 
 
 def get_submission(user: User, submission_id: int, role: str = Role.STUDENT) -> tuple[Enrolment, Submission]:
-    me = enrolments_of(user).filter(course__assignments__works__submission=submission_id).first()
-    if me is None:
-        raise Http404
+    me = _place_in(user, Submission.objects.filter(pk=submission_id).values("work__assignment__course"))
     submissions = visible_submissions(me).select_related("work__assignment", "work__team")
     submission = get_object_or_404(submissions, pk=submission_id)
     return require(me, role), submission

@@ -12,7 +12,7 @@ from labsite.accounts import audit
 from labsite.accounts.telling import tell
 from labsite.courses.enrolling import lock
 from labsite.courses.models import Assignment, Enrolment, PartDesign, Role, Submission, Team
-from labsite.courses.spec import Line, Spec, Words
+from labsite.courses.spec import Id, Line, Spec, Words
 from labsite.courses.working import locked_work
 from labsite.rigs.access import visible_rigs
 
@@ -24,7 +24,7 @@ class Draft(Spec):
 
     title: Line = Field(min_length=1)
     handout: Words = Field("", max_length=50_000, description="Markdown, with formulas between dollar signs")
-    rigs: tuple[int, ...] = Field((), max_length=100, description="Any rig if empty")
+    rigs: tuple[Id, ...] = Field((), max_length=100, description="Any rig if empty")
     simulated_counts: bool = True
     attempts: int | None = Field(None, ge=1, le=1000, description="For each team and part")
     due_at: AwareDatetime | None = None

@@ -20,7 +20,7 @@ def _marks(course: Course) -> tuple[list[Assignment], list[Row]]:
 
 
 def canvas(course: Course) -> str:
-    """Canvas matches by its own ID, then by the SIS ids. Ours would name someone else, so it never appears."""
+    """Canvas matches by its own ID, then by the SIS ids. An id of ours would name someone else."""
     assignments, rows = _marks(course)
     # Canvas reads a number in brackets after a title as the id of one of its own assignments.
     titles = [re.sub(r"\((\d+)\)$", r"[\1]", assignment.title) for assignment in assignments]

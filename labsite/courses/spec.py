@@ -11,6 +11,7 @@ from labsite.courses.figures import FIGURES
 # PostgreSQL cannot store a NUL.
 Words = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00]*$")]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00-\x1f]*$", max_length=150)]
+Id = Annotated[int, Field(ge=1, lt=2**63)]
 Points = Annotated[float, Field(ge=0, le=1000)]
 
 
@@ -61,7 +62,7 @@ class Part(Value):
     def _known(cls, methods: tuple[str, ...]) -> tuple[str, ...]:
         if not set(methods) <= set(hologen.METHODS):
             raise ValueError(f"Choose from {', '.join(hologen.METHODS)}")
-        return methods
+        return tuple(method for method in hologen.METHODS if method in methods)
 
     @model_validator(mode="after")
     def _possible(self) -> Self:

@@ -147,6 +147,6 @@ def hand_in(me: Enrolment, assignment: Assignment, run_ids: Sequence[int]) -> Su
     members = list(me.team.group.members.exclude(submissions__work__assignment=assignment))
     submission.members.set(members)
     audit.record(me.user, "submitted", submission, f"For {assignment} in {me.course}")
-    tell(set(members) - {me.user}, f"{me} submitted {assignment}", url=submission.get_absolute_url())
+    tell(set(members) - {me.user}, f"Your team submitted {assignment}", url=submission.get_absolute_url())
     submission.refresh_from_db()
     return submission

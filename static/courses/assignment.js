@@ -43,6 +43,11 @@ work.addEventListener("input", ({ target }) => {
   clearTimeout(timer);
   timer = window.setTimeout(() => saveAll().catch(() => {}), PAUSE_MS);
 });
+for (const field of work.querySelectorAll("input, textarea")) {
+  // On a slow connection, typing can begin before this script has come.
+  const typed = /** @type {HTMLInputElement} */ (field);
+  if (typed.value !== typed.defaultValue) typed.dispatchEvent(new Event("input", { bubbles: true }));
+}
 addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
 hooks.before = saveAll;
 

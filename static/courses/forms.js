@@ -3,9 +3,10 @@
  * Afterwards the page reloads, or goes to `data-then` with the answer's id for `{id}`, or stays if that is "stay".
  */
 
+import { wallClock } from "../bookings/clocks.js";
 import { api } from "../site/api.js";
 import { element } from "../site/dom.js";
-import { onViewerClock, read } from "./values.js";
+import { read } from "./values.js";
 
 /** What a page wants done before any form is sent, and the bodies of forms that are more than their fields. */
 export const hooks = {
@@ -23,6 +24,21 @@ export function showError(place, error) {
   notice.scrollIntoView({ block: "nearest" });
 }
 
+/** @param {string} question @returns {Promise<boolean>} */
+function agreed(question) {
+  const yes = element("button", { className: "primary", value: "yes" }, "Yes");
+  const buttons = element("form", { method: "dialog", className: "row" }, element("button", {}, "No"), yes);
+  const dialog = element("dialog", { ariaLabel: "Are you sure?" }, element("p", {}, question), buttons);
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    });
+  });
+}
+
 /** @param {HTMLFormElement} form */
 async function send(form) {
   const [method = "", path = ""] = (form.dataset.call ?? "").split(" ");
@@ -38,7 +54,7 @@ document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (!(form instanceof HTMLFormElement) || !form.dataset.call) return;
   event.preventDefault();
-  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  if (form.ariaBusy || (form.dataset.confirm && !(await agreed(form.dataset.confirm)))) return;
   form.ariaBusy = "true";
   showError(form);
   await send(form).catch((error) => showError(form, error));
@@ -46,7 +62,7 @@ document.addEventListener("submit", async (event) => {
 });
 
 for (const field of document.querySelectorAll("input")) {
-  if (field.dataset.time) field.value = onViewerClock(field.dataset.time);
+  if (field.dataset.time) field.value = wallClock(field.dataset.time);
 }
 
 customElements.define(
@@ -54,8 +70,12 @@ customElements.define(
   class extends HTMLElement {
     connectedCallback() {
       const words = new Date(this.getAttribute("at") ?? "").toLocaleString(undefined, {
-        ...{ weekday: "short", day: "numeric", month: "short", year: "numeric" },
-        ...{ hour: "2-digit", minute: "2-digit", timeZoneName: "short" },
+        day: "numeric",
+        month: "short",
+        year: "numeric",
+        hour: "2-digit",
+        minute: "2-digit",
+        timeZoneName: "short",
       });
       (this.shadowRoot ?? this.attachShadow({ mode: "open" })).textContent = words;
     }

@@ -1,5 +1,7 @@
 /** Between a form's fields and the JSON of the API. A `data-item` inside a form keeps its fields to itself. */
 
+import { wallClock } from "../bookings/clocks.js";
+
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Field */
 
 /** @param {Element} scope */
@@ -46,12 +48,6 @@ export function fill(scope, values) {
     const value = values[field.name.replace("[]", "")];
     if (field instanceof HTMLInputElement && field.type === "checkbox")
       field.checked = Array.isArray(value) ? value.includes(valueOf(field)) : value;
-    else field.value = field.type === "datetime-local" && value ? onViewerClock(value) : (value ?? "");
+    else field.value = field.type === "datetime-local" && value ? wallClock(value) : (value ?? "");
   }
-}
-
-/** What a datetime-local field holds for an ISO time. @param {string} time */
-export function onViewerClock(time) {
-  const date = new Date(time);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }

@@ -11,14 +11,14 @@ from labsite.courses import exports, marking, working
 from labsite.courses.access import get_assignment, get_enrolment, get_submission, sees_mark
 from labsite.courses.criteria import Verdict
 from labsite.courses.models import Enrolment, Role, Submission
-from labsite.courses.spec import Points, Value, Words
+from labsite.courses.spec import Id, Points, Value, Words
 from labsite.reports.views import attachment
 
 router = Router()
 
 
 class HandIn(Value):
-    runs: list[int] = Field([], max_length=10, description="At most one for each part")
+    runs: list[Id] = Field([], max_length=10, description="At most one for each part")
 
 
 class Mark(Value):

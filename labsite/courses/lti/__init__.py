@@ -1,1 +1,1 @@
-"""LTI 1.3: a learning platform signs students in and gets their marks. Only `tool` and `grades` need the extra."""
+"""LTI 1.3: a platform signs students in and gets their marks. Only `tool` and `grades` need the extra."""

@@ -38,7 +38,7 @@ def begin(request: HttpRequest) -> HttpResponse:
 
 
 def claims(request: HttpRequest) -> dict[str, Any]:
-    """Of a launch that the platform has signed, that this browser began, and that is used for the first time."""
+    """Of a launch that the platform has signed, that this browser began, and that is not yet used."""
     storage = DjangoCacheDataStorage()
     with Session() as session:
         launch = DjangoMessageLaunch(request, config(), launch_data_storage=storage, requests_session=session)

@@ -10,6 +10,8 @@ from labsite.courses.models import Course
 from labsite.rigs.models import Rig
 from tests.support.courses import DRAFT, Caller
 
+PASSWORD = "a long pass phrase"
+
 
 def test_only_an_instructor_starts_a_course_and_it_has_a_practice_rig(room, member):
     assert Caller(member).call("POST courses", {"name": "Mine"}).status_code == 403
@@ -20,7 +22,10 @@ def test_only_an_instructor_starts_a_course_and_it_has_a_practice_rig(room, memb
 
 def test_a_code_admits_a_student_until_it_is_ended(room, member, outsider, client):
     code, path = room.course.join_code, f"courses/{room.course.pk}"
-    assert "sign-up" in client.get(f"/join/{code}").url.replace("signup", "sign-up")
+    sign_up = client.get(f"/join/{code}").url
+    form = {"email": "new@example.edu", "name": "New", "password1": PASSWORD, "password2": PASSWORD}
+    assert "Join this course" in client.post(sign_up, form, follow=True).text
+    assert User.objects.get(email="new@example.edu", is_active=True).role == "student"
     joined = Caller(member).api("POST courses/join", {"code": f"{code[:5]} {code[5:]}".lower()})
     assert (joined["id"], joined["role"], joined["join_code"]) == (room.course.pk, "student", None)
     room.teacher.api(f"PATCH {path}", {"joinable": False})
@@ -141,3 +146,10 @@ def test_the_staffs_pages_make_no_more_queries_for_a_larger_class(bench_room):
         return len(queries)
 
     assert queries_with("a") == queries_with("b", "c")
+
+
+def test_an_id_too_large_for_the_database_is_simply_not_found(room):
+    course, assignment, huge = f"courses/{room.course.pk}", room.assign(), 10**30
+    calls = [f"GET {kind}/{huge}" for kind in ("courses", "assignments", "submissions")]
+    calls += [f"DELETE {course}/people/{huge}", f"PUT {assignment}/extensions/{huge}"]
+    assert {room.teacher.call(call).status_code for call in calls} == {404}

@@ -57,6 +57,16 @@ def test_a_run_that_could_not_count_is_refused_at_no_cost(room):
     assert attempts_of(ada, path)["used"] == 1
 
 
+def test_the_staff_can_run_a_solution_as_often_as_they_like_and_are_on_no_list(room):
+    questions = [{"prompt": "How far?", "kind": "number", "solution": "212"}]
+    path = room.assign(**part_with(solution={"method": "wgs"}), questions=questions, attempts=1)
+    runs = [room.teacher.api(f"POST {path}/parts/1/solution", {"rig": room.hand.rig.pk}) for _ in range(2)]
+    room.hand.finish(Run.objects.get(pk=runs[0]["id"]))
+    assert attempts_of(room.teacher, path)["attempts"][1]["points"] == 5
+    assert room.teacher.api(f"GET {path}/board")["items"] == []
+    room.teacher.api(f"DELETE {path}")
+
+
 def test_only_the_allowed_rigs_take_attempts(room):
     other = type(room.hand.rig).objects.create(name="Bench B", operators_only=False)
     ada, path = room.enrol("ada"), room.assign(rigs=[other.pk])
