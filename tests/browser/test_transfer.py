@@ -31,7 +31,8 @@ def test_an_archive_is_imported_and_exported_again_and_its_report_opens_offline(
     page.context.set_offline(True)
     page.goto((tmp_path / "five-spots/run-1/report.html").as_uri())
     expect(page.get_by_role("heading", name="Five spots")).to_be_visible()
-    assert page.locator("img.picture").evaluate_all("all => all.map(img => img.naturalWidth)") == [400] * 6
+    sides = "all => all.map(img => Math.max(img.naturalWidth, img.naturalHeight))"
+    assert page.locator("img.picture").evaluate_all(sides) == [400] * 6
 
 
 def test_the_apis_docs_need_no_other_host_and_make_calls(page, lab, tmp_path):

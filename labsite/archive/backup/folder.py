@@ -1,6 +1,7 @@
 """The folder that holds a backup."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -30,4 +31,6 @@ def write(path: Path, pieces: Iterable[bytes]) -> str:
         for piece in pieces:
             file.write(piece)
             digest.update(piece)
+        file.flush()
+        os.fsync(file.fileno())
     return digest.hexdigest()

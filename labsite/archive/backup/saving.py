@@ -41,7 +41,7 @@ def back_up(folder: Path) -> tuple[int, list[str]]:
     damaged = [storage.path_of(sha256) for sha256 in hashes if not _copy(sha256, folder / FILES)]
     if (settings.DATA / SECRET).exists():
         shutil.copy(settings.DATA / SECRET, folder)
-    (folder / INDEX).write_text(index.model_dump_json(indent=1))
+    write(folder / INDEX, [index.model_dump_json(indent=1).encode()])
     return len(hashes), damaged
 
 

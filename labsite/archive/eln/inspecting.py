@@ -5,7 +5,6 @@ import io
 import json
 import re
 import struct
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -30,14 +29,13 @@ LARGEST_PREVIEW_PX = 2048
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 # A header of plain words over numbers, so that a spreadsheet finds no formula
 _TABLE = re.compile(rb"[a-z0-9_,]*+(?:[,\r\n](?:-?(?:[0-9.]++(?:e[+-]?[0-9]++)?|inf))?+)*+")
-_UNREADABLE = (ValueError, TypeError, LookupError, ArithmeticError, EOFError, OSError)
 
 
 @contextmanager
 def _refused_as(words: str) -> Iterator[None]:
     try:
         yield
-    except (*_UNREADABLE, struct.error, zlib.error, cv2.error) as error:
+    except Exception as error:  # On foreign bytes, each library's reader fails in ways of its own.
         raise InputError(f"{words}: {str(error)[:200].rstrip('.')}.") from error
 
 
@@ -57,6 +55,9 @@ def inspect(
             check(archive.read(by_hash[sha256], LARGEST_ENTRY))
     named = {file.name: by_hash[file.sha256] for file in record.files}
     if record.report and record.result:
+        captured = {frame.plane for visit in record.rounds[-1:] for frame in visit.frames}
+        if not target.planes or not captured.issuperset(range(len(target.planes))):
+            raise InputError(f"The run in {folder} is done, but its last round lacks a plane's frame.")
         with _refused_as(f"The report in {folder} cannot be shown"), np.errstate(all="raise", under="ignore"):
 
             def read(name: str) -> bytes:

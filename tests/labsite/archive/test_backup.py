@@ -1,13 +1,14 @@
 import json
 import shutil
 import sqlite3
-import subprocess
 from contextlib import closing
 
+import psycopg
 import pytest
 from django.apps import apps
 from django.conf import settings
 from django.core.management import CommandError, call_command
+from django.db.migrations.loader import MigrationLoader
 
 from labsite import storage
 from labsite.archive import seals
@@ -16,7 +17,7 @@ from labsite.archive.backup.restoring import INTERRUPTED
 from labsite.runs import states
 from labsite.runs.models import FINAL, Frame, Run
 from tests.support.archives import EXPORTS, send
-from tests.support.lab import MANAGE, Lab
+from tests.support.lab import TARGET_FILE, Lab
 from tests.support.remake_data_folder import FOLDERS
 from tests.support.services import postgres_server
 from tests.support.walk import furnished_world
@@ -58,9 +59,13 @@ def test_every_row_and_file_goes_from_sqlite_to_postgresql_and_back(steady_rig, 
     with postgres_server() as url:
         lab = Lab.at(tmp_path / "moved", DATABASE_URL=url)
         assert "Nothing is missing" in lab.manage("restore", tmp_path / "first")
-        assert (lab.data / "secret-key").read_text() == settings.SECRET_KEY
+        assert (lab.data / "secret-key").read_text() == (settings.DATA / "secret-key").read_text()
         lab.manage("backup", tmp_path / "second")
         lab.add_person()  # It gets a key that no restored row has.
+        with psycopg.connect(url, autocommit=True) as server:
+            server.execute("CREATE DATABASE other")
+        other = Lab.at(tmp_path / "other", DATABASE_URL=url.rpartition("/")[0] + "/other")
+        assert "Nothing is missing" in other.manage("restore", tmp_path / "second")
 
     empty_the_lab()
     call_command("restore", tmp_path / "second")
@@ -123,4 +128,18 @@ def test_a_backup_of_the_first_release_restores_through_the_migrations(tmp_path)
     Lab.at(shutil.copytree(FOLDERS / "0.1.0", tmp_path / "old")).manage("backup", tmp_path / "backup")
     new = Lab.at(tmp_path / "new")
     assert "Nothing is missing or damaged. Files: 17" in new.manage("restore", tmp_path / "backup")
-    assert subprocess.run([*MANAGE, "migrate", "--check"], env=new.env).returncode == 0
+    with closing(sqlite3.connect(new.data / "lab.sqlite3")) as database:
+        applied = set(database.execute("SELECT app, name FROM django_migrations"))
+    assert applied == set(MigrationLoader(None).graph.nodes)
+
+
+def test_a_lab_is_backed_up_while_it_works(lab, person, transactional_db, tmp_path, capsys):
+    done, busy = (
+        person.finished(person.submit(TARGET_FILE))["id"],
+        person.submit(TARGET_FILE, feedback=30, averages=64),
+    )
+    lab.manage("backup", tmp_path / "backup")
+    person.call(f"runs/{busy}/cancel", {})
+    call_command("restore", tmp_path / "backup")
+    assert "Nothing is missing" in capsys.readouterr().out
+    assert Run.objects.get(pk=done).report == person.api(f"runs/{done}/report")

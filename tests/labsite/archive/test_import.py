@@ -78,6 +78,7 @@ REFUSED = {
     "state: input should be 'done'": lambda: edited("state", value="waiting"),
     "disagree on whether the rig was simulated": lambda: edited("simulated", value=False),
     "no design by the procedure 'dark'": lambda: edited("procedure", value="dark"),
+    "lacks a plane's frame": lambda: edited("rounds", value=[]),
     "NUL": lambda: edited("error", value="\0"),
     "not JSON compliant": lambda: edited("report", "measured", "spread", value=float("nan")),
     "name: string should match": lambda: edited("files", 0, "name", value="phase.html"),
