@@ -14,9 +14,8 @@ from labsite.archive.access import get_link, linked_runs
 from labsite.archive.citations import citation
 from labsite.archive.models import Entry, Link
 from labsite.archive.search import for_display
-from labsite.downloads import download
 from labsite.paging import page_of
-from labsite.reports.views import report_context
+from labsite.reports.views import attachment, report_context
 from labsite.runs import files
 
 
@@ -53,4 +52,4 @@ def shared_file(request: HttpRequest, link: Link, run_id: int, name: str) -> Htt
     if name != "target.json":
         return files.attachment(run, name)
     assert run.design_version is not None
-    return download([run.design_version.target_json], files.saved_as(run, name), "application/json")
+    return attachment(run.design_version.target_json, files.saved_as(run, name), "application/json")

@@ -21,7 +21,7 @@ def seal_run(user: User, run: Run) -> Seal:
         raise InputError(f"{run} is not finished. Seal it once it has ended.")
     if run.binned_at:
         raise InputError(f"{run} is in the bin. Restore it first.")
-    return _seal(user, run_manifest(run), run=run)
+    return _seal(user, run, run_manifest(run))
 
 
 @transaction.atomic
@@ -36,10 +36,11 @@ def seal_collection(user: User, collection: Collection) -> Seal:
     if foreign := runs.filter(seal=None).exclude(pk__in=visible_runs(user, Right.MANAGE)).first():
         raise InputError(f"{foreign} is not yours to seal. Ask its owner to seal it, or take it out.")
     collection.runs.set(runs)
-    return _seal(user, collection_manifest(seal_run(user, run).sha256 for run in runs), collection=collection)
+    return _seal(user, collection, collection_manifest(seal_run(user, run).sha256 for run in runs))
 
 
-def _seal(user: User, manifest: str, **subject: Run | Collection) -> Seal:
-    seal = Seal.objects.create(manifest=manifest, sha256=digest(manifest), by=user, **subject)
-    audit.record(user, "sealed", *subject.values(), detail=seal.sha256)
+def _seal(user: User, subject: Run | Collection, manifest: str) -> Seal:
+    key = {"run" if isinstance(subject, Run) else "collection": subject}
+    seal = Seal.objects.create(manifest=manifest, sha256=digest(manifest), by=user, **key)
+    audit.record(user, "sealed", subject, seal.sha256)
     return seal

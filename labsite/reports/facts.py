@@ -58,7 +58,7 @@ def provenance(run: Run) -> list[tuple[str, str]]:
     version, optics, camera, hologram = run.design_version, run.optics, run.bench["camera"], hologram_of(run)
     assert version is not None
     options = ", ".join(
-        f"{name} {value}" for name, value in sorted(run.parameters.items()) if value is not None
+        f"{name} {value:g}" for name, value in sorted(run.parameters.items()) if value is not None
     )
     pinned = [f"{c.kind} version {c.version} ({c.source})" for c in run.calibrations.all()]
     facts = {

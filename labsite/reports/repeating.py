@@ -67,8 +67,10 @@ def agreement_files(run: Run, captured: Captured) -> dict[str, bytes]:
     original = Run.objects.filter(repeats__run=run, state=State.DONE).first()
     if original is None:
         return {}
-    frames = original.rounds.latest("number").frames.all()
-    if not all(storage.is_intact(each.sha256) for each in (*frames, *original.calibrations.all())):
+    needed = (original.rounds.latest("number").frames, original.calibrations)
+    if not all(
+        storage.is_intact(sha256) for rows in needed for sha256 in rows.values_list("sha256", flat=True)
+    ):
         return {}
     assert run.target is not None
     earlier = Captured(rounds.last_frames(original), rounds.calibration_of(original))

@@ -36,7 +36,7 @@ def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
     run = get_run(user, run_id)
     if run.target is None:
         return redirect(run)
-    context = {
+    context: dict[str, Any] = {
         "may": rights_to(user, run),
         "rigs": visible_rigs(user).exclude(description={}),
         "against": repeating.against_original(user, run),

@@ -1,6 +1,7 @@
 """Quotas, verifying and repeating, with runs that really pass through the simulated rig."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.test import Client
 
+from hologen.analysis.agreement import Captured, agreement
 from labsite import storage
 from labsite.archive.verifying import problems
 from labsite.rigs.access import Unavailable
@@ -90,6 +92,15 @@ def test_a_replay_sends_the_stored_frame_with_no_second_correction(hand_rig, mem
         assert plane["correlation"] > 0.99
         assert plane["light_ratio"] == pytest.approx(1, abs=0.03)
     assert "A replay of" in signed_in(member).get(f"/runs/{replay.pk}").text
+
+
+def test_the_same_counts_in_twice_the_exposure_are_half_the_light(done):
+    frames, setup = rounds.last_frames(done), rounds.calibration_of(done)
+    longer = [replace(frame, exposure_ms=2 * frame.exposure_ms) for frame in frames]
+    result = agreement(done.target, Captured(frames, setup), Captured(longer, setup))
+    assert result.spot_change == pytest.approx(0, abs=1e-3)
+    for plane in result.planes:
+        assert (plane.correlation, plane.light_ratio) == pytest.approx((1, 0.5), abs=1e-3)
 
 
 def test_solving_again_uses_todays_calibration_and_lists_what_differs(done, hand_rig, member):
