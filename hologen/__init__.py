@@ -33,6 +33,10 @@ __all__ = [
 _MODULES = ("errors", "optics", "target", "hologram", "files", "solving", "moving")
 
 
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
 def __getattr__(name: str) -> Any:
     if name in __all__:
         for module in (import_module(f"hologen.{module}") for module in _MODULES):

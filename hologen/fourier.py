@@ -7,6 +7,7 @@ has no complex type. Both directions are differentiable.
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -18,6 +19,10 @@ from hologen.target import Spots
 
 # More spots than this in one product push its operands out of a CPU's cache.
 BLOCK = 512
+# Spots that share kernels still have a row each, and a block's passing arrays are four times those rows.
+MOST_ROWS = 16_384
+# Vortices past this much memory are computed again for each product.
+VORTEX_BYTES = 2**28
 # The distinct x positions in a plane from which its FFT is quicker than its table, on a CPU.
 # The first is measured; the second allows for products that are four times as fast.
 CROSSOVER = {torch.float32: 220, torch.bfloat16: 900}
@@ -82,11 +87,16 @@ class FourierLayer:
         self.pupil = pupil
         self.dtype = dtype or (torch.float32 if _rounds_alike(pupil, spots) else fastest_dtype(pupil.device))
         order = []
-        self._charges: list[tuple[Tensor | None, list[_Block]]] = []
+        self._charges: list[tuple[int, list[_Block]]] = []
+        self._vortices: dict[int, Tensor] = {}
         for charge in np.unique(spots.charge).tolist():
-            groups = list(self._groups(spots, np.flatnonzero(spots.charge == charge)))
+            groups = [
+                (part, gridded)
+                for group, gridded in self._groups(spots, np.flatnonzero(spots.charge == charge))
+                for part in _in_parts(spots, group)
+            ]
             blocks = [_Block(pupil, spots[group], self.dtype, gridded) for group, gridded in groups]
-            self._charges.append((self._vortex(charge) if charge else None, blocks))
+            self._charges.append((charge, blocks))
             order += [group for group, _ in groups]
         self._order = torch.from_numpy(np.concatenate(order)).to(pupil.device)
         self._place = self._order.argsort()
@@ -107,9 +117,21 @@ class FourierLayer:
         for block in np.unique(kernel // BLOCK):
             yield rest[kernel // BLOCK == block], False
 
-    def _vortex(self, charge: int) -> Tensor:
-        angle = charge * torch.atan2(self.pupil.y_um[:, None], self.pupil.x_um).float()
-        return torch.stack((angle.cos(), angle.sin())).to(self.dtype)
+    @cached_property
+    def _azimuth(self) -> Tensor:
+        return torch.atan2(self.pupil.y_um[:, None], self.pupil.x_um).float()
+
+    def _wound(self, field: Tensor, charge: int) -> Tensor:
+        """The field (2, H, W) behind a spiral phase plate."""
+        if not charge:
+            return field
+        if (vortex := self._vortices.get(abs(charge))) is None:
+            angle = abs(charge) * self._azimuth
+            vortex = torch.stack((angle.cos(), angle.sin())).to(self.dtype)
+            if (len(self._vortices) + 1) * vortex.nbytes <= VORTEX_BYTES:
+                self._vortices[abs(charge)] = vortex
+        re, im = vortex[0], vortex[1] if charge > 0 else -vortex[1]
+        return torch.stack((field[0] * re - field[1] * im, field[0] * im + field[1] * re))
 
     @property
     def kernels(self) -> int:
@@ -120,20 +142,20 @@ class FourierLayer:
         """The light that leaves the SLM (2, H, W) to each spot's complex amplitude (K,)."""
         field = field.to(self.dtype)
         parts = []
-        for vortex, blocks in self._charges:
-            plain = field if vortex is None else _times(field, vortex[0], -vortex[1])
+        for charge, blocks in self._charges:
+            plain = self._wound(field, -charge)
             parts += [block.to_spots(plain) for block in blocks]
         return torch.cat(parts)[self._place] / self.pupil.size
 
     def to_slm(self, weights: Tensor) -> Tensor:
         """Complex weights (K,) to the weighted sum of the spots' kernels (2, H, W)."""
         shares, total = iter(weights[self._order].split(self._sizes)), None
-        for vortex, blocks in self._charges:
+        for charge, blocks in self._charges:
             field = None
             for block in blocks:
                 field = block.to_slm(next(shares), field).to(self.dtype)
             assert field is not None
-            field = field if vortex is None else _times(field, vortex[0], vortex[1])
+            field = self._wound(field, charge)
             total = field if total is None else total + field
         assert total is not None
         return total
@@ -144,8 +166,11 @@ class FourierLayer:
         return field, self.to_spots(field)
 
 
-def _times(field: Tensor, re: Tensor, im: Tensor) -> Tensor:
-    return torch.stack((field[0] * re - field[1] * im, field[0] * im + field[1] * re))
+def _in_parts(spots: Spots, group: np.ndarray) -> list[np.ndarray]:
+    if len(group) <= MOST_ROWS:
+        return [group]
+    by_kernel = group[np.lexsort((spots.x_um[group], spots.z_um[group]))]
+    return np.array_split(by_kernel, math.ceil(len(group) / MOST_ROWS))
 
 
 def phase_only(field: Tensor, beam: Tensor | None = None) -> Tensor:
@@ -168,8 +193,3 @@ def phase_of(field: Tensor) -> Tensor:
     """The angle of a field (2, H, W), which it may overwrite."""
     re, im = field.float()
     return im.atan2_(re)
-
-
-def to_levels(phase: Tensor) -> np.ndarray:
-    """Radians to 8 bits, where level 256 is 2π. Overwrites `phase`."""
-    return phase.mul_(256 / (2 * math.pi)).round_().to(torch.int16).to(torch.uint8).cpu().numpy()

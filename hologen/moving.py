@@ -11,14 +11,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from pydantic import BaseModel, Field
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from torch import Tensor
 
 from hologen import reach
-from hologen.errors import InputError
-from hologen.fourier import phase_of, to_levels
+from hologen.errors import InputError, checked
+from hologen.fourier import phase_of
 from hologen.hologram import Hologram
+from hologen.levels import to_levels
 from hologen.methods.levelling import level
 from hologen.methods.search import Search
 from hologen.optics import Optics
@@ -32,6 +34,14 @@ TURN_RAD = 0.15
 MARGIN = 0.97
 MOST_SPOTS = 5000
 MOST_FRAMES = 100_000
+# Spots that pass nearer share their light, and every frame would be held as dim as that one. Pairing by
+# least movement keeps spots that are a width apart at both ends 1 / √2 of one apart on the way.
+NEAREST_WIDTHS = 0.7
+
+
+class _Options(BaseModel):
+    seed: int = Field(ge=0)
+    frames: int | None
 
 
 class Sequence:
@@ -52,13 +62,12 @@ class Sequence:
         seed: int = 0,
         beam: np.ndarray | None = None,
     ) -> None:
-        self._optics, self._seed, self._beam = optics or Optics(), seed, beam
+        options = checked(_Options, {"seed": seed, "frames": frames})
+        self._optics, self._seed, self._beam = optics or Optics(), options.seed, beam
         for target in (first, last):
             reach.check(target, self._optics)
             if target.has_areas or target.spots.charge.any():
                 raise InputError("A sequence moves plain spots: no vortices, pictures or dark regions.")
-        if seed < 0:
-            raise InputError(f"The seed is {seed}, and may not be negative.")
         self._pupil = Pupil.lit_by(self._optics, beam)
         self._first, self._last = first.spots, last.spots
         if len(self._first) != len(self._last) or len(self._first) > MOST_SPOTS:
@@ -70,8 +79,9 @@ class Sequence:
         if not in_order:
             order = linear_sum_assignment(cdist(before, after, "sqeuclidean"))[1]
             self._last, after = self._last[order], after[order]
+        _check_paths(before, after)
         fewest = max(2, 1 + math.ceil(np.linalg.norm(after - before, axis=1).max() / STEP_WIDTHS))
-        self._frames = fewest if frames is None else frames
+        self._frames = fewest if options.frames is None else options.frames
         if not fewest <= self._frames <= MOST_FRAMES:
             raise InputError(
                 f"This move needs {fewest:,} frames or more for its spots to stay lit, "
@@ -118,7 +128,7 @@ class Sequence:
             began, search = time.perf_counter(), replace(self._search(frame), uniformity=0.99)
             levelled = level(search, search.asked * phases, phases)
             excess = math.acos(math.sqrt(min(1, held / levelled.efficiency)))
-            levels = to_levels(phase_of(levelled.field).add_(scatter, alpha=excess))
+            levels = to_levels(phase_of(levelled.field).add_(scatter, alpha=excess), dithered=True)
             seconds = time.perf_counter() - began
             yield Hologram(
                 levels,
@@ -129,4 +139,17 @@ class Sequence:
                 search.spots,
                 self._optics,
                 self._beam,
+            )
+
+
+def _check_paths(before: np.ndarray, after: np.ndarray) -> None:
+    """Refuse spots that meet. Both arrays have a row for each spot, in spot widths."""
+    for k in range(len(before) - 1):
+        gap = before[k + 1 :] - before[k]
+        change = after[k + 1 :] - after[k] - gap
+        when = np.clip(-(gap * change).sum(1) / np.maximum((change**2).sum(1), 1e-12), 0, 1)
+        for other in np.flatnonzero(np.linalg.norm(gap + when[:, None] * change, axis=1) < NEAREST_WIDTHS):
+            raise InputError(
+                f"Spots {k + 1} and {k + other + 2} of the first target run into each other, "
+                f"{when[other]:.0%} of the way along. Keep their paths a spot width apart."
             )

@@ -44,9 +44,10 @@ class Pupil:
     @classmethod
     def lit_by(cls, optics: Optics, amplitude: np.ndarray | None) -> Self:
         """The pupil for a solver, which takes the beam's amplitude and leaves its phase to a correction."""
+        pupil = cls.of(optics, amplitude)
         if amplitude is not None and (np.iscomplexobj(amplitude) or (amplitude < 0).any()):
             raise InputError("The beam is an amplitude: real, and nowhere negative.")
-        return cls.of(optics, amplitude)
+        return pupil
 
     @property
     def device(self) -> torch.device:
@@ -79,6 +80,8 @@ class Pupil:
 
 
 def check_size(noun: str, image: np.ndarray, optics: Optics) -> None:
+    if not isinstance(image, np.ndarray) or image.dtype.kind not in "biufc":
+        raise InputError(f"The {noun} must be a numpy array of numbers, not a {type(image).__name__}.")
     if image.shape != (optics.height, optics.width):
         size = " × ".join(map(str, reversed(image.shape)))
         raise InputError(f"The {noun} has {size} pixels, and the SLM has {optics.width} × {optics.height}.")

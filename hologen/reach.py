@@ -20,6 +20,12 @@ class Problem:
 
 
 def check(target: Target, optics: Optics) -> None:
+    if not isinstance(target, Target):
+        raise InputError(
+            f"Make the {type(target).__name__} a Target first, with read_target or Target.from_rows."
+        )
+    if not isinstance(optics, Optics):
+        raise InputError(f"The optics must be an Optics, not a {type(optics).__name__}.")
     for problem in _problems(target, optics):
         raise InputError(problem.message)
 
@@ -46,12 +52,12 @@ def _problems(target: Target, optics: Optics) -> Iterator[Problem]:
                     yield Problem(index, None, _out_of_field(what, axis, plane.z_um, optics))
                     break
         for region in plane.dark:
-            for k in np.flatnonzero((spots.z_um == plane.z_um) & _inside(spots, region)):
+            for k in np.flatnonzero((spots.z_um == plane.z_um) & inside(spots, region)).tolist():
                 message = f"Spot {k + 1} lies in a dark region of plane {index + 1}. Move one of them."
                 yield _at(spots, k, message)
 
 
-def _inside(spots: Spots, region: DarkRegion) -> np.ndarray:
+def inside(spots: Spots, region: Picture | DarkRegion) -> np.ndarray:
     return (abs(spots.x_um - region.x_um) <= region.width_um / 2) & (
         abs(spots.y_um - region.y_um) <= region.height_um / 2
     )
@@ -93,7 +99,9 @@ def _distinct(spots: Spots, optics: Optics) -> tuple[np.ndarray, np.ndarray]:
 def _repeated(spots: Spots, optics: Optics) -> Iterator[tuple[int, str]]:
     first, place = _distinct(spots, optics)
     for k in np.flatnonzero(first[place] != np.arange(len(spots))).tolist():
-        yield k, f"Spots {first[place[k]] + 1} and {k + 1} are in the same place. Keep one, with both powers."
+        pair = f"Spots {first[place[k]] + 1} and {k + 1}"
+        where = f"x = {_length(spots.x_um[k])}, y = {_length(spots.y_um[k])}, z = {spots.z_um[k] / 1000:g} mm"
+        yield k, f"{pair} are in the same place ({where}). Keep one, with both powers."
 
 
 def crowded(target: Target, optics: Optics) -> list[Problem]:

@@ -14,8 +14,8 @@ from torch import Tensor
 
 from hologen import reach
 from hologen.errors import InputError, checked
-from hologen.fourier import to_levels
 from hologen.hologram import METHODS, Hologram, Progress
+from hologen.levels import to_levels
 from hologen.methods.areas import Areas
 from hologen.methods.baselines import gs, superposition
 from hologen.methods.descent import lbfgs, sgd
@@ -61,7 +61,7 @@ def solve(
     beam: the measured amplitude on the SLM, (height, width). Uniform if None.
     start: an earlier hologram, or its levels, to go on from.
     uniformity: stop once the spots are this even.
-    time_budget_s: stop after this long, with the best so far.
+    time_budget_s: stop after this long.
     passes: how many passes seek efficiency (`network`, `wgs`), or how many there are in all (the others).
     weights: a file from `hologen train network`, in place of the shipped one.
     progress: called after each pass. Raise from it to cancel.
@@ -97,7 +97,8 @@ def solve(
         phase = lbfgs(search, areas, areas.first_phase(phase) if levels is None else search.start_phase())
         makers.append("lbfgs")
     assert phase is not None
-    levels = to_levels(phase)
+    # One spot has nothing to be even with, and areas have no period.
+    levels = to_levels(phase, dithered=len(search.spots) > 1 and not target.has_areas)
     seconds = time.perf_counter() - began
     return Hologram(
         levels, "+".join(makers), options.seed, watch.passes, seconds, search.spots, optics, beam, sha256

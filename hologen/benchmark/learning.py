@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from hologen.benchmark.trials import DRAWN_KINDS, OPTICS, Trials, print_head, print_row
-from hologen.fourier import to_levels
+from hologen.levels import to_levels
 from hologen.methods.search import Search
 from hologen.methods.wgs import weighted, wgs
 from hologen.network.method import SHIPPED, load_network, network
@@ -52,7 +52,7 @@ def run(trials: Trials) -> None:
         for rung, passes in enumerate(LADDER):
             for v, find in enumerate(variants.values()):
                 began = time.perf_counter()
-                levels = to_levels(find(Search(Pupil.of(OPTICS), target.spots, passes=passes)))
+                levels = to_levels(find(Search(Pupil.of(OPTICS), target.spots, passes=passes)), dithered=True)
                 result = trials.judged(target, levels, "variant", time.perf_counter() - began)
                 found[v, rung, t] = result.seconds, result.efficiency, result.uniformity
     means = found.mean(2)

@@ -82,6 +82,5 @@ def run(trials: Trials) -> None:
     print(f"\nThe matrix-product peak is {peak / 1e9:,.0f} GFLOP/s.")
     for method, found in ratios.items():
         quality = f"worse on {'; '.join(worse[method])}" if worse[method] else "as good on every target"
-        print(
-            f"{method}: {statistics.geometric_mean(found):.0f} times as fast, {min(found):.0f} at least; {quality}."
-        )
+        mean = statistics.geometric_mean(found)
+        print(f"{method}: {mean:.0f} times as fast, {min(found):.0f} at least; {quality}.")

@@ -58,6 +58,7 @@ class _Corrector:
 class Levelled:
     field: Tensor  # (2, H, W), whose angle is the hologram
     efficiency: float
+    error: float  # 1 − uniformity
 
 
 def level(search: Search, weights: Tensor, phases: Tensor | None = None) -> Levelled:
@@ -72,7 +73,7 @@ def level(search: Search, weights: Tensor, phases: Tensor | None = None) -> Leve
     layer = search.layer
     thin = None if search.thin_layer is layer else search.thin_layer
     if thin:
-        now, on_thin = _settle(search, thin, corrector, now, None, 0.02)
+        now, on_thin, _ = _settle(search, thin, corrector, now, None, 0.02)
     best, least_error, stalled = None, np.inf, 0
     previous: tuple[np.ndarray, np.ndarray, float] | None = None
     for _ in range(MOST_PASSES):
@@ -83,7 +84,7 @@ def level(search: Search, weights: Tensor, phases: Tensor | None = None) -> Leve
             error = max(error, 0.1 * float(np.abs(shortfall).max()))
         stalled = 0 if error < 0.9 * least_error else stalled + 1
         if error < least_error:
-            best, least_error = Levelled(field, efficiency), error
+            best, least_error = Levelled(field, efficiency, error), error
         if error <= allowed or search.watch.late or stalled == PATIENCE:
             break
         rate = error / previous[2] if previous else None
@@ -94,11 +95,11 @@ def level(search: Search, weights: Tensor, phases: Tensor | None = None) -> Leve
         previous = now, shortfall, error
         if thin:
             goal = max(0.03 * error, 0.2 * allowed)
-            now, on_thin = _settle(search, thin, corrector, now, (on_thin, _array(got)), goal)
+            now, on_thin, left = _settle(search, thin, corrector, now, (on_thin, _array(got)), goal)
+            if search.uniformity is None and rate and max(2 * rate * error, goal, left) <= allowed:
+                return Levelled(layer.to_slm(search.tensor(now)), efficiency, allowed)
         else:
             now = now + corrector.step(shortfall)
-        if search.uniformity is None and rate and thin and max(2 * rate * error, goal) <= allowed:
-            return Levelled(layer.to_slm(search.tensor(now)), efficiency)
     assert best is not None
     return best
 
@@ -110,8 +111,8 @@ def _settle(
     weights: np.ndarray,
     known: tuple[np.ndarray, np.ndarray] | None,
     goal: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Level on the thin pupil, and return the weights with what the spots get from them there.
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Level on the thin pupil, and return the weights, what the spots get there, and the error that is left.
 
     `known` is what they get from the first weights, on the thin pupil and on the whole one.
     """
@@ -132,7 +133,7 @@ def _settle(
         got = on_thin(weights)
         shortfall = corrector.shortfall(got + defect)
         corrector.learn(step, shortfall - before)
-    return weights, got
+    return weights, got, 2 * float(np.abs(shortfall).max())
 
 
 def _array(values: Tensor) -> np.ndarray:

@@ -1,17 +1,21 @@
 """Weighted Gerchberg–Saxton: climb for efficiency, then level for uniformity."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor
 
 from hologen.fourier import phase_of
 from hologen.methods.climbing import Rule, climb, tuned_rule
-from hologen.methods.levelling import level
+from hologen.methods.levelling import Levelled, level
 from hologen.methods.search import Search
+from hologen.pupil import phasor
 
 PASSES = 12
 # Random phases put π/4 of the light into the spots. A layout that is hardly brighter on its second pass has
 # no regularity for its phases to use, and gains little from more.
 TRIAL_PASSES, REGULAR_EFFICIENCY = 2, 0.8
+STUCK_ERROR, RETRIES, NUDGE, MOST_SPOTS_RETRIED = 0.005, 6, 0.3, 200
 
 
 def wgs(search: Search) -> Tensor:
@@ -32,4 +36,17 @@ def weighted(search: Search, boost: Tensor, phase: Tensor, rule: Rule) -> Tensor
         irregular = done == TRIAL_PASSES and got.norm() ** 2 < REGULAR_EFFICIENCY
         if search.watch.late or (irregular and not search.passes):
             break
-    return phase_of(level(search, weights).field)
+    return phase_of(_level_somehow(search, weights).field)
+
+
+def _level_somehow(search: Search, weights: Tensor) -> Levelled:
+    """A phase with a short period has few values, and levelling can stick where one of them is a null of
+    the field. Other phases for the spots move the null."""
+    best = level(search, weights)
+    stuck = max(STUCK_ERROR, 1 - (search.uniformity or 1))
+    for retry in range(1, RETRIES + 1 if len(search.spots) <= MOST_SPOTS_RETRIED else 0):
+        if best.error <= stuck or search.watch.late:
+            break
+        nudge = NUDGE * replace(search, seed=search.seed + retry).random_phases()
+        best = min(best, level(search, weights * phasor(nudge)), key=lambda levelled: levelled.error)
+    return best

@@ -18,7 +18,7 @@ SHIPPED = Path(__file__).with_name("weights.safetensors")
 
 def load_network(path: Path, device: torch.device) -> tuple[Network, str]:
     """The network and the SHA-256 of its file, which is read again only when it has changed."""
-    return _load(path.resolve(), path.stat().st_mtime_ns, device)
+    return _load(path.resolve(), path.stat().st_mtime_ns if path.exists() else 0, device)
 
 
 @lru_cache(maxsize=4)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hologen.fourier import to_levels
+from hologen.levels import to_levels
 from hologen.paper.raster import DEPTHS_UM, Propagation
 from hologen.paper.recipe import PaperRecipe
 from hologen.paper.unet import UNet

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import max_pool2d
 
-from hologen.fourier import to_levels
+from hologen.levels import to_levels
 from hologen.paper.model import PaperNetwork
 from hologen.paper.recipe import PaperRecipe
 from hologen.paper.volumes import draw_volumes, random_clouds, reference_fields

@@ -65,6 +65,14 @@ def test_crowded_planes_give_the_same_through_the_fft(mixed_blocks):
 
 
 @pytest.mark.parametrize("name", [*TARGETS, "mixed"])
+def test_saving_memory_changes_no_answer(name, request, monkeypatch):
+    spots = request.getfixturevalue("mixed_blocks") if name == "mixed" else TARGETS[name].spots
+    monkeypatch.setattr(fourier, "MOST_ROWS", 11)
+    monkeypatch.setattr(fourier, "VORTEX_BYTES", 8 * LEVELS.size)
+    assert relative_error(spot_fields(LEVELS, spots, OPTICS), brute_fields(LEVELS, spots, OPTICS)) < 3e-4
+
+
+@pytest.mark.parametrize("name", [*TARGETS, "mixed"])
 def test_the_way_back_is_the_adjoint(name, request):
     spots = request.getfixturevalue("mixed_blocks") if name == "mixed" else TARGETS[name].spots
     pupil = Pupil.of(OPTICS)

@@ -104,9 +104,9 @@ def test_a_target_that_makes_no_sense_is_refused_by_name(rows, message):
     ids=["nulls in the field", "nearly one place", "extreme powers"],
 )
 def test_no_nan_reaches_the_slm(rows, method, monkeypatch):
-    def finite_levels(phase):
+    def finite_levels(phase, dithered):
         assert phase.isfinite().all()
-        return hologen.fourier.to_levels(phase)
+        return hologen.levels.to_levels(phase, dithered)
 
     monkeypatch.setattr("hologen.solving.to_levels", finite_levels)
     assert hologen.solve(Target.from_rows(rows), SMALL, method).efficiency > 0.5

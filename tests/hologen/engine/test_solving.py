@@ -37,6 +37,18 @@ def test_the_defaults_solve_reference_targets_at_full_size(name):
     assert hologram.uniformity > 0.99
 
 
+@pytest.mark.parametrize(("columns", "rows", "period"), [(7, 1, 8), (1, 7, 8), (3, 3, 4), (5, 5, 16)])
+def test_a_phase_with_a_short_period_is_even_in_8_bits_for_any_seed(columns, rows, period):
+    step_um = 2 * OPTICS.reach_um(0)[0] / period
+    places = [
+        [(x - columns // 2) * step_um, (y - rows // 2) * step_um, 0] for y, x in np.ndindex(rows, columns)
+    ]
+    target = Target.from_rows(places)
+    for seed in range(3):
+        levels = hologen.solve(target, OPTICS, "wgs", seed).levels
+        assert brute_figures(levels, target.spots, OPTICS)[1] > 0.994
+
+
 def test_bfloat16_reaches_the_same_evenness(monkeypatch):
     monkeypatch.setattr("hologen.fourier.fastest_dtype", lambda device: torch.bfloat16)
     optics = Optics(width=128, height=96, focal_length_mm=6)
@@ -153,9 +165,14 @@ def test_a_vortex_is_a_dark_core_whose_phase_winds_by_its_charge():
         ({"beam": np.zeros((270, 480))}, "hold some light"),
         ({"beam": -np.ones((270, 480))}, "nowhere negative"),
         ({"start": np.zeros((270, 480))}, "8-bit levels"),
+        ({"beam": "beam.png"}, "The beam must be a numpy array of numbers, not a str"),
+        ({"start": Path("phase.png")}, "The starting phase must be a numpy array"),
+        ({"weights": "gone"}, "gone: No such file"),
+        ({"target": "spots.csv"}, "Make the str a Target first"),
+        ({"optics": "wgs"}, "The optics must be an Optics"),
         ({"method": "wgs", "weights": SHIPPED}, "Only the method network has weights"),
     ],
 )
 def test_a_bad_option_is_refused_by_name(options, message):
     with pytest.raises(InputError, match=message):
-        hologen.solve(LATTICE, OPTICS, **options)
+        hologen.solve(**{"target": LATTICE, "optics": OPTICS} | options)
