@@ -1,13 +1,15 @@
 """Pictures and dark regions: the light that they get, and how far it is from what is asked."""
 
 import math
+from functools import reduce
 
 import numpy as np
 import torch
 from scipy.fft import next_fast_len
 from torch import Tensor
 
-from hologen import metrics
+from hologen import metrics, reach
+from hologen.fourier import FourierLayer
 from hologen.methods.search import Search
 from hologen.planes import Window
 from hologen.pupil import Pupil, phasor
@@ -94,19 +96,36 @@ class Areas:
         self._search = search
         total = search.spots.power.sum() + sum(p.power for plane in target.planes for p in plane.pictures)
         self._asked = search.tensor(np.sqrt(search.spots.power / total))
-        self._patches = []
+        self._patches, wanted = [], [self._asked]
         for plane in target.planes:
             for picture in plane.pictures:
                 pixels = picture.pixels
-                self._patches.append(
-                    _Patch(search, plane.z_um, picture, pixels * (picture.power / total / pixels.sum()))
-                )
-            self._patches += [_Patch(search, plane.z_um, region, np.zeros((1, 1))) for region in plane.dark]
+                patch = _Patch(search, plane.z_um, picture, pixels * (picture.power / total / pixels.sum()))
+                self._patches.append(patch)
+                wanted.append(self._with_spots(patch, plane.z_um, picture).flatten())
+            for region in plane.dark:
+                self._patches.append(_Patch(search, plane.z_um, region, np.zeros((1, 1))))
+                wanted.append(self._asked.new_zeros(1))
+        self._norm = torch.cat(wanted).norm().item()  # above 1 where a spot counts in a picture as well
+        self._wanted = torch.cat(wanted) / self._norm
+
+    def _with_spots(self, patch: _Patch, z_um: float, picture: Picture) -> Tensor:
+        """A picture's amplitudes with those of the spots that lie on it, which it would otherwise dim."""
+        search, pupil = self._search, self._search.pupil
+        on = reach.inside(search.spots, picture) & (
+            abs(search.spots.z_um - z_um) < pupil.optics.depth_of_focus_um
+        )
+        if not on.any():
+            return patch.amplitudes
+        weights = (self._asked * phasor(search.random_phases()))[np.flatnonzero(on)]
+        light = torch.complex(*FourierLayer(pupil, search.spots[on], torch.float32).to_slm(weights))
+        field = patch.window.to_plane(light if pupil.beam is None else light * pupil.beam)
+        return patch.amplitudes.hypot(patch.pooled(field))
 
     def first_phase(self, for_spots: Tensor | None) -> Tensor:
         """The phase of every picture sent back to the SLM, plus the spots' own hologram."""
         rng, pupil = np.random.default_rng(self._search.seed), self._search.pupil
-        light = sum(patch.window.to_slm(patch.first_field(rng)) for patch in self._patches) * pupil.size
+        light = reduce(torch.add, (p.window.to_slm(p.first_field(rng)) for p in self._patches)) * pupil.size
         if for_spots is not None:
             light = light / OVERSAMPLING + self._asked.norm() * phasor(for_spots)
         return light.angle()
@@ -126,9 +145,8 @@ class Areas:
                 patch.pooled(part).flatten() for patch, part in zip(self._patches, in_patches, strict=True)
             ]
             got = torch.cat((at_spots.abs(), *pooled))
-            asked = torch.cat((self._asked, *(patch.amplitudes.flatten() for patch in self._patches)))
-            scale = got @ asked
-            loss = (got / scale - asked).square().sum()
+            scale = got @ self._wanted
+            loss = (got / scale - self._wanted).square().sum()
             by_spot, *by_patch = torch.autograd.grad(loss, fields)
         gradient = self._patches[0].window.to_slm(by_patch[0])
         for patch, part in zip(self._patches[1:], by_patch[1:], strict=True):
@@ -137,5 +155,5 @@ class Areas:
         if len(search.spots):
             gradient += torch.complex(*search.layer.to_slm(by_spot / search.pupil.size).float())
             evenness = metrics.uniformity((at_spots.detach().abs() / self._asked).square().cpu().numpy())
-        search.watch.passed(scale.item() ** 2, evenness)
+        search.watch.passed((scale.item() / self._norm) ** 2, evenness)
         return loss.detach(), gradient

@@ -54,6 +54,15 @@ def test_a_picture_shares_the_light_with_spots_by_its_power():
     assert image.sum() / efficiency == pytest.approx(2, rel=0.03)
 
 
+def test_spots_that_lie_on_a_picture_are_even_and_get_their_share():
+    picture = Picture.from_pixels(RAMP, x_um=-290, power=18)
+    target = Target(planes=[Plane(z_um=0, spots=SPOTS, pictures=[picture])])
+    levels = hologen.solve(target, OPTICS, "wgs").levels
+    efficiency, uniformity = brute_figures(levels, target.spots, OPTICS)
+    assert uniformity > 0.98
+    assert seen(levels, 0, picture, RAMP.shape).sum() / efficiency == pytest.approx(3, rel=0.1)
+
+
 @pytest.mark.parametrize("z_um", [0, 1200], ids=["on ghosts", "in the blur of the spots"])
 def test_a_dark_region_loses_its_light_and_the_spots_stay_even(z_um):
     region = DarkRegion(x_um=-180, y_um=0, width_um=90, height_um=120)
