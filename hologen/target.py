@@ -3,6 +3,8 @@
 import base64
 import struct
 from dataclasses import dataclass, fields
+from itertools import groupby
+from operator import itemgetter
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -65,6 +67,7 @@ class Picture(_Value):
         """Make a picture from (rows, columns) of intensities. Only their ratios matter."""
         import cv2
 
+        pixels = np.asarray(pixels)
         if pixels.ndim != 2 or not pixels.size or not np.isfinite(pixels).all() or pixels.min() < 0:
             raise InputError("A picture is a 2D array of finite intensities, none of them negative.")
         if pixels.dtype not in (np.uint8, np.uint16):
@@ -148,20 +151,24 @@ class Target(_Value):
         return self
 
     @classmethod
-    def from_rows(cls, rows: Any, name: str = "") -> Self:
-        """Make a target from rows of x, y, z in µm, then optionally power and charge. Planes go by depth."""
+    def from_rows(cls, rows: Any, name: str = "", *, in_order: bool = False) -> Self:
+        """Make a target from rows of x, y, z in µm, then optionally power and charge.
+
+        Spots are gathered into planes by rising depth. `in_order` starts a plane at each change of depth.
+        """
         table = np.asarray(rows, dtype=float)
         if table.ndim != 2 or not 3 <= table.shape[1] <= 5:
             raise InputError(f"Spots are rows of x, y, z and optionally power and charge, not {table.shape}.")
         if len(table) > MAX_SPOTS:
             raise InputError(f"The target has {len(table):,} spots. It may have {MAX_SPOTS:,}.")
-        planes: dict[float, list[dict[str, float]]] = {}
-        for x_um, y_um, z_um, *rest in table.tolist():
-            spot = dict(zip(("x_um", "y_um", "power", "charge"), (x_um, y_um, *rest), strict=False))
-            planes.setdefault(z_um, []).append(spot)
-        return checked(
-            cls, {"name": name, "planes": [{"z_um": z, "spots": planes[z]} for z in sorted(planes)]}
-        )
+        depth, keys = itemgetter(2), ("x_um", "y_um", "power", "charge")
+        planes = [
+            {"z_um": z_um, "spots": [dict(zip(keys, row[:2] + row[3:], strict=False)) for row in plane]}
+            for z_um, plane in groupby(
+                table.tolist() if in_order else sorted(table.tolist(), key=depth), depth
+            )
+        ]
+        return checked(cls, {"name": name, "planes": planes})
 
     @property
     def spots(self) -> Spots:

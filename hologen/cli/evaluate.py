@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from hologen.cli import options
 from hologen.errors import InputError
 from hologen.files import read_optics
 from hologen.optics import Optics
@@ -12,7 +13,14 @@ MAX_VOLUMES = 100
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("-o", "--output", type=Path, default=Path("evaluation"), metavar="FOLDER", help="(%(default)s)")
+    add(
+        "-o",
+        "--output",
+        type=options.output_folder,
+        default="evaluation",
+        metavar="FOLDER",
+        help="(%(default)s)",
+    )
     add(
         "--weights",
         type=Path,

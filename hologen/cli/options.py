@@ -40,6 +40,18 @@ def output_file(*suffixes: str) -> Callable[[str], Path]:
     return file
 
 
+def output_folder(text: str) -> Path:
+    """The same for a folder, which need not exist yet."""
+    nearest = nearest_existing(Path(text))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise ArgumentTypeError(f"{nearest} is not a folder that can be written to")
+    return Path(text)
+
+
+def nearest_existing(path: Path) -> Path:
+    return next(place for place in (path, *path.resolve().parents) if place.exists())
+
+
 def keep_apart(outputs: list[Path | None], inputs: list[Path | None]) -> None:
     """Refuse to write over a file that the same command reads or writes."""
     taken = [path.resolve() for path in inputs if path]

@@ -17,13 +17,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("first", type=Path, metavar="FROM", help="a target file or a spot list")
     add("last", type=Path, metavar="TO", help="another, with as many spots")
-    add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="a new or empty one")
+    add(
+        "-o",
+        "--output",
+        type=options.output_folder,
+        required=True,
+        metavar="FOLDER",
+        help="a new or empty one",
+    )
     add("--format", choices=[suffix[1:] for suffix in PHASE_SUFFIXES], default="png", help="(%(default)s)")
     add("--frames", type=int, metavar="N", help="(the fewest that keep the spots lit)")
     add(
         "--in-order",
         action="store_true",
-        help="pair the spots plane by plane as listed, not by least movement",
+        help="pair the spots as they are listed, not by least movement",
     )
     options.add_bench_arguments(parser)
 
@@ -36,8 +43,8 @@ def run(arguments: Namespace) -> None:
         )
     optics, beam = options.bench_from(arguments)
     sequence = hologen.Sequence(
-        read_target(arguments.first),
-        read_target(arguments.last),
+        read_target(arguments.first, in_order=True),
+        read_target(arguments.last, in_order=True),
         optics,
         frames=arguments.frames,
         in_order=arguments.in_order,
@@ -45,7 +52,7 @@ def run(arguments: Namespace) -> None:
         beam=beam,
     )
     needed = len(sequence) * optics.width * optics.height
-    if needed > shutil.disk_usage(next(p for p in (folder, *folder.resolve().parents) if p.exists())).free:
+    if needed > shutil.disk_usage(options.nearest_existing(folder)).free:
         raise InputError(f"The {len(sequence):,} frames need {needed / 1e9:.1f} GB, more than is free.")
     folder.mkdir(parents=True, exist_ok=True)
     efficiencies, uniformities = [], []

@@ -13,6 +13,8 @@ from hologen.files.disk import write_whole
 from hologen.files.slm import PHASE_SUFFIXES
 from hologen.hologram import Hologram, Progress
 
+USUAL_UNIFORMITY = {"network": 0.99, "wgs": 0.99}
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -81,8 +83,10 @@ def run(arguments: Namespace) -> None:
     print(_figures(hologram))
     if crowded := reach.crowded(target, optics):
         print(f"Warning: {crowded[0].message} Spots like these: {len(crowded):,}.")
-    if hologram.uniformity is not None and hologram.uniformity < (arguments.uniformity or 0):
-        print(f"The uniformity falls short of the {arguments.uniformity:g} that was asked for.")
+    wanted = arguments.uniformity or USUAL_UNIFORMITY.get(arguments.method, 0)
+    if hologram.uniformity is not None and hologram.uniformity < wanted:
+        which = "was asked for" if arguments.uniformity else f"{arguments.method} usually reaches"
+        print(f"The uniformity falls short of the {wanted:g} that {which}.")
     print(f"Wrote {' and '.join(str(path) for path in (arguments.output, arguments.planes) if path)}.")
 
 

@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "-o",
         "--output",
-        type=Path,
+        type=options.output_folder,
         metavar="FOLDER",
         help="for weights, checkpoint and curves (training-PRESET)",
     )

@@ -15,11 +15,14 @@ _NAME_LENGTH = 200
 _DEFAULT_SCALE = StackScale()
 
 
-def read_target(path: str | Path, scale: StackScale = _DEFAULT_SCALE) -> Target:
-    """Read a target file, a spot list, a picture stack, or a folder with one picture for each plane."""
+def read_target(path: str | Path, scale: StackScale = _DEFAULT_SCALE, *, in_order: bool = False) -> Target:
+    """Read a target file, a spot list, a picture stack, or a folder with one picture for each plane.
+
+    A list's spots are gathered by rising depth, or with `in_order` stay as its rows are.
+    """
     path = Path(path)
     with about(path):
-        return _read_folder(path, scale) if path.is_dir() else _parse(read_bytes(path), path, scale)
+        return _read_folder(path, scale) if path.is_dir() else _parse(read_bytes(path), path, scale, in_order)
 
 
 def parse_target(data: bytes, filename: str, scale: StackScale = _DEFAULT_SCALE) -> Target:
@@ -28,19 +31,21 @@ def parse_target(data: bytes, filename: str, scale: StackScale = _DEFAULT_SCALE)
         return _parse(within_limits(data), PurePath(filename), scale)
 
 
-def _parse(data: bytes, path: PurePath, scale: StackScale) -> Target:
+def _parse(data: bytes, path: PurePath, scale: StackScale, in_order: bool = False) -> Target:
     suffix, name = path.suffix.lower(), _name(path.stem)
     if suffix in IMAGE_SUFFIXES:
         return stack_target(parse_pages(data, MAX_PICTURE_SIDE, MAX_AREAS), name, scale)
     if suffix in (".npy", ".mat"):
-        return Target.from_rows(npy_rows(data) if suffix == ".npy" else mat_rows(data), name)
+        return Target.from_rows(
+            npy_rows(data) if suffix == ".npy" else mat_rows(data), name, in_order=in_order
+        )
     text = as_text(data)
     if suffix == ".json" or text.lstrip().startswith("{"):
         # Counting braces is far quicker than building millions of objects only to refuse them.
         if text.count("{") > 2 * (MAX_PLANES + MAX_SPOTS):
             raise InputError(f"A target may have {MAX_SPOTS:,} spots and {MAX_PLANES:,} planes.")
         return checked(Target, text)
-    return Target.from_rows(parse_table(text), name)
+    return Target.from_rows(parse_table(text), name, in_order=in_order)
 
 
 def _read_folder(folder: Path, scale: StackScale) -> Target:

@@ -116,12 +116,13 @@ def _read_checkpoint(folder: Path, recipe: Recipe, resume: bool) -> dict | None:
         raise InputError(f"{folder} holds no checkpoint to resume.")
     try:
         checkpoint = torch.load(path, map_location="cpu")
+        before, history = dict(checkpoint["recipe"]), History.model_validate_json(checkpoint["history"])
     except Exception as error:  # torch has no one error for a damaged file
         raise InputError(f"{path} is damaged, or is not a checkpoint.") from error
-    before, now = checkpoint["recipe"], recipe.model_dump(mode="json")
+    now = recipe.model_dump(mode="json")
     changes = [f"{key} = {before.get(key)}" for key in now if key != "epochs" and before.get(key) != now[key]]
     if changes:
         raise InputError(f"{folder} was trained with {', '.join(changes)}. Only the epochs may change.")
-    if (done := History.model_validate_json(checkpoint["history"]).steps) >= recipe.steps:
-        raise InputError(f"{folder} has already had {done:,} steps. Raise the epochs to go on.")
+    if history.steps >= recipe.steps:
+        raise InputError(f"{folder} has already had {history.steps:,} steps. Raise the epochs to go on.")
     return checkpoint

@@ -6,6 +6,7 @@ import sys
 import cv2
 import numpy as np
 import pytest
+import torch
 
 import hologen
 from hologen.cli import main
@@ -69,6 +70,12 @@ def test_solve_says_when_the_time_ran_out_before_the_uniformity_was_reached(run)
     assert "falls short of the 0.99999" in out
 
 
+def test_solve_says_unasked_when_the_spots_came_out_uneven(run, tmp_path):
+    assert "falls short" not in run(f"{SOLVE} -o phase.png")[1]
+    (tmp_path / "spots.csv").write_text("300,100,0,1\n-500,250,0,1e-20\n")
+    assert "falls short of the 0.99 that network usually reaches" in run(f"{SOLVE} -o phase.png")[1]
+
+
 def test_solve_warns_of_spots_that_melt_together(run, tmp_path):
     (tmp_path / "spots.csv").write_text("100,0,0\n101,0,0\n")
     status, out, _ = run(f"{SOLVE} -o phase.png")
@@ -97,6 +104,17 @@ def test_sequence_writes_holograms_from_one_target_to_the_other(run, tmp_path):
     assert between
     assert powers(first).sum() > 0.7
     assert powers(last, "moved.csv").sum() > 0.7
+
+
+def test_sequence_in_order_pairs_the_rows_of_two_tables_whatever_their_depths(run, tmp_path):
+    (tmp_path / "a.csv").write_text("-900,0,-1\n900,300,1\n")
+    (tmp_path / "b.csv").write_text("-900,0,1\n900,300,-1\n")
+    assert "Wrote 2 frames" in run("sequence a.csv b.csv --in-order --optics optics.json -o move")[1]
+
+
+def test_train_refuses_to_resume_from_another_programs_checkpoint(run, tmp_path):
+    torch.save({"epoch": 3}, tmp_path / "checkpoint.pt")
+    assert "is not a checkpoint" in run("train paper -o . --resume")[2]
 
 
 def test_train_stops_at_its_time_limit_and_resumes(run, tmp_path):
@@ -142,6 +160,9 @@ def test_evaluate_remakes_the_table_and_the_figures(run, tmp_path):
         ("sequence spots.csv moved.csv -o .", "not empty"),
         ("train paper --set batch=many", "batch"),
         ("train paper --resume", "no checkpoint"),
+        ("train paper -o spots.csv/new", "spots.csv is not a folder"),
+        ("evaluate -o spots.csv", "spots.csv is not a folder"),
+        (f"{SOLVE} -o phase.png --weights gone", "gone: No such file"),
         ("evaluate --weights spots.csv", "does not hold weights"),
         ("evaluate --weights gone", "gone: No such file"),
         ("", "COMMAND"),

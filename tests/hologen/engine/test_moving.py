@@ -43,7 +43,22 @@ def test_a_sequence_starts_and_ends_on_its_targets_and_pairs_spots_by_distance()
     sequence = Sequence(first, last, OPTICS, frames=5)
     assert len(sequence) == 5
     assert [frame.spots.x_um.tolist() for frame in sequence] == [[n / 4, 40 + n / 4] for n in range(5)]
-    assert len(Sequence(first, last, OPTICS, in_order=True)) > 60
+
+
+def test_spots_in_order_may_pass_each_other_but_not_meet():
+    def swap(miss_um):
+        first, last = ([[x, 9, 0], [40 - x, 9 + miss_um, 0]] for x in (0, 40))
+        return Sequence(Target.from_rows(first), Target.from_rows(last), OPTICS, in_order=True)
+
+    assert len(swap(OPTICS.spot_um[1])) > 60
+    with pytest.raises(InputError, match="Spots 1 and 2 of the first target run into each other, 50%"):
+        swap(OPTICS.spot_um[1] / 2)
+
+
+@pytest.mark.parametrize(("name", "value"), [("seed", -1), ("seed", 1.5), ("frames", 900.5)])
+def test_a_bad_option_is_refused_by_name(name, value):
+    with pytest.raises(InputError, match=name):
+        Sequence(GRID, RING, OPTICS, **{name: value})
 
 
 def test_a_move_that_cannot_be_made_is_refused():
