@@ -58,7 +58,7 @@ def findings(path: Path, rig: RigFile, state: State) -> Iterator[Finding]:
                 "power": partial(_power, rig),
                 "shutter": partial(_shutter, path, rig, held),
                 "slm": partial(_slm, rig, held),
-                "stage": partial(_stage, rig),
+                "stage": partial(_stage, rig, state),
                 "camera": partial(_camera, rig),
             }
             protecting = ("power", "slm") if rig.shutter.driver == "none" else ("shutter",)
@@ -83,7 +83,7 @@ def _power(rig: RigFile) -> Verdict:
     if laser is None or limit_mw is None:
         return "ok", "The laser is simulated."
     facts = f"A flat phase puts {laser.at_camera_mw:.3g} mW in one spot; the limit is {limit_mw:g} mW."
-    if laser.at_camera_mw <= limit_mw:
+    if not rig.can_harm_camera:
         return "ok", facts
     facts += f" {missing_attenuation(laser.at_camera_mw, limit_mw)} of attenuation is missing"
     try:
@@ -92,7 +92,7 @@ def _power(rig: RigFile) -> Verdict:
         return "wrong", f"{facts}, and the zero order alone is past the limit."
     return (
         "warning",
-        f"{facts}. Until then the worker refuses frames with few spots, which calibrations need.",
+        f"{facts}. Until then the worker refuses frames with few spots, and the settle time calibration.",
     )
 
 
@@ -114,7 +114,7 @@ def _slm(rig: RigFile, held: ExitStack) -> Verdict:
     return "ok", f"It takes a frame of {rig.optics.width} × {rig.optics.height}."
 
 
-def _stage(rig: RigFile) -> Verdict:
+def _stage(rig: RigFile, state: State) -> Verdict:
     low, high = rig.stage.travel_um
     with connected(rig, "stage") as stage:
         motion = Motion(stage, rig.stage)
@@ -128,7 +128,7 @@ def _stage(rig: RigFile) -> Verdict:
             else min(high, start + _TRIAL_MOVE_UM)
         )
         for z_um in (goal, min(max(start, low), high)):
-            motion.move(z_um, lambda: None)
+            motion.move(z_um, state.enforce_remote_allowed)
     return "ok", f"It went from {start:,.1f} to {goal:,.1f} µm and back."
 
 
@@ -160,14 +160,20 @@ def _follow_the_light(engine: Engine) -> Verdict:
     z_um = min(max(z_um, rig.travel_um[0]), rig.travel_um[1])
     x, y = axes_of(rig.optics)
 
-    def peak(focus_um: float, exposure_ms: float, dark: bool = False) -> float:
+    def picture(focus_um: float, exposure_ms: float, dark: bool = False) -> np.ndarray:
         kernel = np.outer(y.kernel(focus_um, 0), x.kernel(focus_um, 0))
         lens = levels_of(engine.rig, -np.angle(kernel) / (2 * np.pi))
         wanted = Capture(pattern=0, z_um=z_um, exposure_ms=exposure_ms, dark=dark)
         (frame,) = commands.capture(engine, CaptureList(id="check", patterns=(lens,), captures=(wanted,)))
-        return float(frame.pixels.max() - np.median(frame.pixels)) / full_scale(frame.pixels, bits)
+        return frame.pixels / full_scale(frame.pixels, bits)
+
+    def peak(focus_um: float, exposure_ms: float, dark: bool = False) -> float:
+        shares = picture(focus_um, exposure_ms, dark)
+        return float(shares.max() - np.median(shares))
 
     exposure_ms = rig.exposure_ms[0]
+    if all(picture(focus_um, exposure_ms).max() >= 1 for focus_um in (-z_um, z_um)):
+        return "warning", "The camera saturates at its shortest exposure. Attenuate the beam, or shade it."
     while max(focused := peak(z_um, exposure_ms), opposite := peak(-z_um, exposure_ms)) < 0.1:
         exposure_ms *= 8
         if exposure_ms > min(rig.exposure_ms[1], 1000):

@@ -11,7 +11,7 @@ from hardware.averaging import averaged
 from hardware.engine import Engine
 from hardware.liveview import reduced
 from hardware.messages import CaptureList, Frame, Jog, Live, LiveFrame
-from hardware.power import enforce_power
+from hardware.power import enforce_power, enforce_settling
 
 LIVE_FRAMES_PER_S = 30
 
@@ -22,6 +22,7 @@ def capture(engine: Engine, command: CaptureList) -> Iterator[Frame]:
         limits.enforce_size(rig, levels)
     for wanted in command.captures:
         limits.enforce_capture(rig, wanted)
+        enforce_settling(engine.rig, wanted.settle_ms)
     engine.darken()
     for pattern, z_um in dict.fromkeys((c.pattern, c.z_um) for c in command.captures if not c.dark):
         engine.watch()

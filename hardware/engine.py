@@ -66,11 +66,13 @@ class Engine:
                 self._show(self.spreading)
 
     def darken(self) -> None:
+        """Return once the light is really shut out or, with no shutter, really spread."""
         if self.description.shutter == "none":
             self.rest()
-        elif self.gate.is_open:
-            self.gate.close()
-            self.pause(self.rig.shutter.settle_ms / 1e3)
+            self.pause(self._shown_at + self.rig.slm.settle_ms / 1e3 - time.monotonic())
+        else:
+            self.gate.shut()
+            self.pause(self.gate.closing_s())
 
     def move(self, z_um: float) -> None:
         permit, motion, table = self.permit, self._motion, self.rig.stage
@@ -95,7 +97,9 @@ class Engine:
             self._show(levels)
         settled_at = self._shown_at + (self.rig.slm.settle_ms if settle_ms is None else settle_ms) / 1e3
         shutter_s = 0 if self.gate.is_open else self.rig.shutter.settle_ms / 1e3
-        self.pause(settled_at - shutter_s - time.monotonic())
+        # Between two safe frames the SLM can pass through one that focuses.
+        head_start_s = 0 if self.rig.can_harm_camera else shutter_s
+        self.pause(settled_at - head_start_s - time.monotonic())
         self.gate.open(self.permit)
         self.pause(shutter_s)
 

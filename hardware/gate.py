@@ -32,6 +32,10 @@ class Gate:
             return 0
         return max(0, self._closed_at + self._limits.rest_s - time.monotonic())
 
+    def closing_s(self) -> float:
+        """Return how long the blade may yet need to shut out the light, whoever closed it."""
+        return self._closed_at + self._limits.settle_ms / 1e3 - time.monotonic()
+
     def open(self, permit: Callable[[], None]) -> None:
         """Open, and stay so only for as long as `permit` raises nothing."""
         with self._lock:
@@ -58,6 +62,13 @@ class Gate:
             self.is_open = False
             self._closed_at = time.monotonic()
             self._lit_s += self._closed_at - self._opened_at
+
+    def shut(self) -> None:
+        """Close, even if the shutter was opened at its own controller."""
+        with self._lock:
+            if not self.is_open and self._shutter.is_open():
+                self._opened_at, self.is_open = time.monotonic(), True
+            self.close()
 
     def end(self) -> None:
         self._ended.set()

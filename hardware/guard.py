@@ -81,7 +81,8 @@ def _watch(worker_pid: int, silence_s: float) -> bool:
             word = words.get(timeout=silence_s if word == b"1" else None)
         except queue.Empty:
             # Only its death frees the shutter's port. Windows has no SIGKILL, but there any signal kills.
-            os.kill(worker_pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+            with suppress(OSError):  # it is dead already, and a child of its driver holds the pipe
+                os.kill(worker_pid, getattr(signal, "SIGKILL", signal.SIGTERM))
             return False
     return word == b"."
 

@@ -30,7 +30,7 @@ def missing_attenuation(power_mw: float, limit_mw: float) -> str:
 def enforce_power(rig: RigFile, levels: np.ndarray, z_um: float) -> None:
     """Raise `LimitError` if the frame could harm the camera at that position."""
     laser, limit_mw = rig.laser, rig.camera.limit_mw
-    if laser is None or limit_mw is None or laser.at_camera_mw <= limit_mw:
+    if laser is None or limit_mw is None or not rig.can_harm_camera:
         return
     spot_mw = laser.at_camera_mw * brightest_share(rig, laser, levels, z_um)
     if spot_mw > limit_mw:
@@ -38,6 +38,15 @@ def enforce_power(rig: RigFile, levels: np.ndarray, z_um: float) -> None:
             f"At z = {z_um:,.0f} µm this frame could put {spot_mw:.3g} mW in one spot, zero order "
             f"included, and the camera's limit is {limit_mw:g} mW. Share the light among more spots, or have "
             f"the operator add {missing_attenuation(spot_mw, limit_mw)} of attenuation."
+        )
+
+
+def enforce_settling(rig: RigFile, settle_ms: float | None) -> None:
+    """An SLM that has not settled shows the last frame, or a blend that nobody has checked."""
+    if rig.can_harm_camera and settle_ms is not None and settle_ms < rig.slm.settle_ms:
+        raise LimitError(
+            f"A wait of {settle_ms:g} ms would light the SLM before its {rig.slm.settle_ms:g} ms are up. "
+            "That needs enough attenuation for a flat phase: `hololab-rig check` says how much is missing."
         )
 
 

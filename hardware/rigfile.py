@@ -45,7 +45,7 @@ class DeviceTable(Value):
 class SlmTable(DeviceTable):
     settle_ms: NonNegativeFloat = 100
     invert: bool = False  # the phase falls as the grey level rises
-    two_pi_level: PositiveFloat = 256  # roughly; only the power limit uses it
+    two_pi_level: PositiveFloat = 256  # roughly; for the power limit and the worker's own patterns
 
 
 class StageTable(DeviceTable):
@@ -102,6 +102,11 @@ class RigFile(Value):
     @property
     def simulated(self) -> bool:
         return self.camera.driver == "simulated"
+
+    @property
+    def can_harm_camera(self) -> bool:
+        """Whether the whole beam in one spot is past the camera's limit."""
+        return bool(self.laser and self.camera.limit_mw and self.laser.at_camera_mw > self.camera.limit_mw)
 
     @model_validator(mode="after")
     def _states_what_safety_needs(self) -> Self:

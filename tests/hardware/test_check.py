@@ -88,6 +88,7 @@ def test_check_keeps_out_of_an_alignment(check, tmp_path):
         ({"stage": {"reverse": True}}, "wrong: A lens focuses on the wrong side"),
         ({"simulator": {"phase_falls": True}, "slm": {"invert": True}}, "ok"),
         ({"simulator": {"stage_offset_um": 2500}, "stage": {"focus_um": 2500}}, "ok"),
+        ({"simulator": {"electrons_per_ms": 1e13}}, "warning: The camera saturates"),
         (
             {"simulator": {"electrons_per_ms": 0.001}},
             "warning: All devices work, but the camera sees no focus",
