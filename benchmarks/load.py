@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -49,8 +50,8 @@ async def arrivals(socket: ClientConnection) -> list[float]:
 async def watch(site: Deployment, run: int, watchers: int) -> list[list[float]]:
     person = site.people[0]
     address = f"{person.url.replace('http', 'ws')}/ws/runs/{run}"
-    options = {"additional_headers": person.headers, "proxy": None, "open_timeout": 60, "ping_interval": None}
-    tasks = [asyncio.create_task(arrivals(await connect(address, **options))) for _ in range(watchers)]
+    dial = partial(connect, address, additional_headers=person.headers, proxy=None, open_timeout=60)
+    tasks = [asyncio.create_task(arrivals(await dial())) for _ in range(watchers)]
     (site.folder / "solve.gate").unlink()
     return await asyncio.gather(*tasks)
 

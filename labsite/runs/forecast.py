@@ -4,7 +4,7 @@ import heapq
 import time
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -39,7 +39,7 @@ class Place:
 
 
 def play(
-    runs: list[Run], timetable: Timetable, at: datetime, due: dict[int | None, datetime]
+    runs: Sequence[Run], timetable: Timetable, at: datetime, due: dict[int | None, datetime]
 ) -> Iterator[tuple[Run, datetime | None]]:
     """The runs as they would start from `at` on, if no others came. Those with no date come last."""
     lines: dict[int | None, list[int]] = defaultdict(list)
@@ -90,9 +90,9 @@ def forecast(rig: Rig) -> dict[int, Place]:
         run for run in runs if not run.started_at or (run.state == State.WAITING and not run.holds_rig_until)
     ]
     places, obstructed = {}, bool(rig.obstacle)
-    for ahead, (run, at) in enumerate(play(waiting, timetable, free_at, due)):
-        dated = not obstructed or (run.prepared_for and not run.prepared_for.begun)
-        places[run.pk] = Place(ahead + 1, reason_of(run, timetable, ahead), at if dated else None)
+    for ahead, (next_run, at) in enumerate(play(waiting, timetable, free_at, due)):
+        dated = not obstructed or (next_run.prepared_for and not next_run.prepared_for.begun)
+        places[next_run.pk] = Place(ahead + 1, reason_of(next_run, timetable, ahead), at if dated else None)
     return places
 
 

@@ -42,9 +42,10 @@ def due_after(began: datetime, ended: datetime) -> datetime:
 
 
 def charge(run: Run, stage: Stage, began: datetime) -> None:
-    FairShare.objects.filter(pk=run.fair_share_id).update(
-        **{f"{stage}_due": due_after(began, timezone.now())}
-    )
+    if run.fair_share_id:
+        FairShare.objects.filter(pk=run.fair_share_id).update(
+            **{f"{stage}_due": due_after(began, timezone.now())}
+        )
 
 
 @transaction.atomic

@@ -28,7 +28,7 @@ class Wait:
 
 def admitted_to(bookings: list[Booking]) -> dict[int, set[int]]:
     """The ids of the people whom each booking admits: `Booking.admits` for many, in at most two queries."""
-    people = defaultdict(set)
+    people: dict[int, set[int]] = defaultdict(set)
     rows = Booking.objects.filter(pk__in=[booking.pk for booking in bookings if not booking.maintenance])
     for pk, *ids in rows.values_list("pk", "holder", "guests", "group__members"):
         people[pk].update(filter(None, ids))

@@ -3,16 +3,22 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 from contextlib import ExitStack, contextmanager, suppress
 from urllib.parse import urlsplit
 
 from tests.support.lab import ROOT, SMALL_BENCH, Lab, Person, running, wait_for
-from tests.support.relay import relay_to
+from tests.support.relay import Relay, relay_to
 from tests.support.services import postgres_cluster, redis_server
 
 
 class Deployment:
+    lab: Lab
+    relay: Relay
+    supervisor: subprocess.Popen
+    people: list[Person]
+
     def __init__(self, stack, folder, production):
         self.folder, self.production, self.urls = folder, production, {}
         self.redis, self.postgres = ExitStack(), ExitStack()
