@@ -1,6 +1,7 @@
 """What a rig says of itself, as far as a procedure needs to know."""
 
 import hashlib
+from typing import Literal
 
 import numpy as np
 from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
@@ -39,6 +40,7 @@ class Bench(Value):
     exposure_ms: tuple[PositiveFloat, PositiveFloat]
     settle_ms: NonNegativeFloat = 0
     move_timeout_s: PositiveFloat = 30
+    shutter: Literal["none", "commanded", "self_closing"] = "commanded"
 
     @property
     def digest(self) -> str:
@@ -47,6 +49,10 @@ class Bench(Value):
             include={"simulated": True, "optics": True, "camera": True, "geometry": {"magnification"}}
         )
         return hashlib.sha256(parts.encode()).hexdigest()[:16]
+
+    @property
+    def has_stage(self) -> bool:
+        return self.travel_um[0] < self.travel_um[1]
 
     @property
     def pixel_um(self) -> float:

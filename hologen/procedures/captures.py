@@ -1,9 +1,11 @@
 """What a procedure asks of a rig, and what comes back."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
+from hologen.procedures.bench import Camera
 from hologen.procedures.value import Value
 
 
@@ -14,6 +16,14 @@ class Window(Value):
     top: int
     width: int
     height: int
+
+    @classmethod
+    def round(cls, pixels: np.ndarray, margin_px: int, camera: Camera) -> Self:
+        """The crop that holds (..., 2) of column and row with a margin, as far as the sensor goes."""
+        pixels, size = pixels.reshape(-1, 2), np.array([camera.width, camera.height])
+        first = (np.floor(pixels.min(axis=0)) - margin_px).clip(0, size - 1)
+        width, height = (np.ceil(pixels.max(axis=0)) + margin_px + 1).clip(first + 1, size) - first
+        return cls(left=first[0], top=first[1], width=width, height=height)
 
 
 class Capture(Value):

@@ -75,7 +75,6 @@ class Extent:
     rounds: int
     frames: int
     exposures: int = 0  # when frames are averaged
-    frame_px: int = 0  # when frames are cropped
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,7 @@ class Procedure:
     def disk_bytes(self, job: Job) -> int:
         """A bound on the frames and patterns that a run produces."""
         camera, optics, extent = job.setup.bench.camera, job.setup.optics, self.extent(job)
-        frame_bytes = (extent.frame_px or camera.width * camera.height) * (4 if extent.exposures else 2)
+        frame_bytes = camera.width * camera.height * (4 if extent.exposures else 2)
         patterns = 2 * extent.rounds if self.takes_target else extent.frames
         return extent.frames * frame_bytes + patterns * optics.width * optics.height
 

@@ -20,7 +20,9 @@ from hologen.procedures.stack import target_of
 
 # Each is named for the kind of calibration that it makes.
 CALIBRATION_ORDER: tuple[Procedure, ...] = (DARK, CAMERA, SETTLE, LEVELS, WAVEFRONT, DEPTHS)
-PROCEDURES = {procedure.name: procedure for procedure in (CAPTURE, FEEDBACK, SCAN, REPLAY, *CALIBRATION_ORDER)}
+PROCEDURES = {
+    procedure.name: procedure for procedure in (CAPTURE, FEEDBACK, SCAN, REPLAY, *CALIBRATION_ORDER)
+}
 
 
 def prepare(name: str, setup: Setup, parameters: Any = None, **job_fields: Any) -> tuple[Procedure, Job]:
@@ -44,5 +46,6 @@ def still_to_calibrate(setup: Setup) -> list[Procedure]:
     return [
         procedure
         for procedure in CALIBRATION_ORDER
+        if procedure is not DEPTHS or setup.bench.has_stage
         if not (made := setup.calibrations.get(procedure.name)) or setup.has_changed(made, made.aged_by)
     ]

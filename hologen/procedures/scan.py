@@ -51,17 +51,11 @@ def _offsets_um(job: Job) -> np.ndarray:
 
 def _captures(job: Job, exposure_ms: float) -> list[Capture]:
     setup, (x_um, y_um, depths_um) = job.setup, _path(job)
-    size = np.array([setup.bench.camera.width, setup.bench.camera.height])
     corners_um = _offsets_um(job)[[0, -1]]
     captures = []
     for z_um in depths_um.tolist():
         corners = setup.mapping.to_pixels(x_um + corners_um, y_um + corners_um[:, None], z_um)
-        first = (np.floor(corners.min(axis=(0, 1))) - 2).clip(0, size - 1)
-        (left, top), (width, height) = (
-            first,
-            (np.ceil(corners.max(axis=(0, 1))) + 3).clip(first + 1, size) - first,
-        )
-        window = Window(left=left, top=top, width=width, height=height)
+        window = Window.round(corners, 2, setup.bench.camera)
         stage_um = setup.mapping.stage_um(z_um)
         captures.append(
             capture_at(setup, stage_um, exposure_ms, window=window, average=job.parameters.average)

@@ -81,7 +81,8 @@ def _read_sweep(setup: Setup, taken: Taken) -> Round:
     matrix = recognise(images[sharpest].counts, _places_um(setup), setup.bench)
     plane = PlaneFit(z_um=0, stage_um=stage_um, matrix=matrix.tolist(), residual_px=0)
     found = CameraMapping(planes=(plane,), stage_direction=1, counts_per_ms=1)
-    return _ranging(setup, taken.notes | {"found": found.model_dump(mode="json"), "nudge": True})
+    notes = {"found": found.model_dump(mode="json"), "nudge": setup.bench.has_stage}
+    return _ranging(setup, taken.notes | notes)
 
 
 def _ranging(setup: Setup, notes: Notes) -> Round:
@@ -115,7 +116,8 @@ def _read_ranging(setup: Setup, taken: Taken) -> Round | Result:
                 "Check that the camera rides on the stage, and the stage's scale in the rig file."
             )
         direction = 1 if closer_um * nudge_um > 0 else -1
-    ranging = finder.read(frames[:2], direction)
+    # A fixed camera cannot go to the focus, so its own plane is z = 0.
+    ranging = finder.read(frames[:2], direction if setup.bench.has_stage else 0)
     found = CameraMapping(
         planes=(ranging.plane,), stage_direction=direction, counts_per_ms=ranging.counts_per_ms
     )

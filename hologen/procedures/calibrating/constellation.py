@@ -4,6 +4,7 @@ import numpy as np
 
 from hologen.optics import Optics
 from hologen.procedures import exposure
+from hologen.procedures.captures import Window
 from hologen.procedures.patterns import ramp_rad, to_levels
 from hologen.procedures.procedure import ProcedureError
 from hologen.procedures.reach import limits
@@ -12,6 +13,8 @@ from hologen.procedures.zero_order import zero_order
 
 SPOTS = 24
 _FEWEST = 12
+# In spot widths from the axis. Spots that need not span the sensor stay this near, so that frames are small.
+_NEAR = 80
 # The share of the light that a sum of gratings, with its amplitude dropped, keeps in its spots.
 EFFICIENCY = np.pi / 4
 
@@ -48,7 +51,13 @@ def on_camera(setup: Setup, places_um: np.ndarray, z_um: float = 0) -> np.ndarra
 
 
 def in_focal_plane(setup: Setup, seed: int) -> np.ndarray:
-    return scatter(setup, field_um(setup, 0), 0, seed)[0]
+    near_um = _NEAR * max(*setup.optics.spot_um, setup.bench.pixel_um)
+    return scatter(setup, field_um(setup, 0).clip(-near_um, near_um), 0, seed)[0]
+
+
+def crop_round(setup: Setup, places_um: np.ndarray) -> Window:
+    """The part of the sensor that holds the windows of spots in the focal plane."""
+    return Window.round(on_camera(setup, places_um), setup.bench.window_px, setup.bench.camera)
 
 
 def superpose(

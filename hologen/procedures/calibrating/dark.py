@@ -17,7 +17,8 @@ _MOST_HOT = 0.005  # of the sensor's pixels
 def _step(job: Job, taken: Taken | None) -> Round | Result:
     bench = job.setup.bench
     if not taken:
-        captures = [capture_at(job.setup, 0, exposure_ms, dark=True) for exposure_ms in (0, 0, _LONG_MS)]
+        dark = bench.shutter != "none"  # With none, the operator has blocked the beam.
+        captures = [capture_at(job.setup, 0, exposure_ms, dark=dark) for exposure_ms in (0, 0, _LONG_MS)]
         return Round("Taking dark frames", [scattering(bench.optics)], captures, {})
     raw = np.array([frame.pixels for frame in taken.frames])
     left_aligned = is_left_aligned(raw, bench.camera.bit_depth)
@@ -31,14 +32,14 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
         )
     black = float((first + second)[~hot].mean(dtype=float)) / 2
     longer_ms = taken.frames[2].exposure_ms - taken.frames[0].exposure_ms
-    dark = Dark(
+    found = Dark(
         left_aligned=left_aligned,
         black_counts=black,
         counts_per_ms=max(0, long[~hot].mean(dtype=float) - black) / longer_ms if longer_ms > 0 else 0,
         noise_counts=float((first - second).std()) / np.sqrt(2),
         hot_pixels=np.argwhere(hot)[:, ::-1].tolist(),
     )
-    return finish(job.setup, dark)
+    return finish(job.setup, found)
 
 
 DARK = Procedure(

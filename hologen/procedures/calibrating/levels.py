@@ -46,8 +46,11 @@ def _round(job: Job, notes: Notes) -> Round:
     fit = (wanted * np.exp(2j * np.pi / 256 * np.arange(256)).astype(np.complex64)[setup.flattening]).real
     patches = fit > np.quantile(fit, 1 - _PATCHES)
     patterns = [np.where(patches, grey, rest) for grey in _greys(job)]
-    stage_um = setup.mapping.stage_um(0)
-    captures = [capture_at(setup, stage_um, notes["exposure_ms"], pattern=n) for n in range(len(patterns))]
+    stage_um, crop = setup.mapping.stage_um(0), constellation.crop_round(setup, places_um)
+    captures = [
+        capture_at(setup, stage_um, notes["exposure_ms"], pattern=n, window=crop)
+        for n in range(len(patterns))
+    ]
     return Round("Stepping through the grey levels", patterns, captures, notes)
 
 

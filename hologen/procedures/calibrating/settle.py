@@ -29,14 +29,12 @@ def _delays_ms(job: Job) -> list[float]:
 
 def _round(job: Job, notes: Notes) -> Round:
     setup = job.setup.on_axis
-    fields = (
-        constellation.superpose(setup.optics, constellation.in_focal_plane(setup, seed)) for seed in (0, 1)
-    )
+    sets_um = [constellation.in_focal_plane(setup, seed) for seed in (0, 1)]
+    fields = (constellation.superpose(setup.optics, places_um) for places_um in sets_um)
+    stage_um, crop = setup.mapping.stage_um(0), constellation.crop_round(setup, np.vstack(sets_um))
     waits_ms = [job.parameters.longest_ms] * 2 + _delays_ms(job)
     captures = [
-        capture_at(
-            setup, setup.mapping.stage_um(0), notes["exposure_ms"], pattern=index % 2, settle_ms=wait_ms
-        )
+        capture_at(setup, stage_um, notes["exposure_ms"], pattern=index % 2, settle_ms=wait_ms, window=crop)
         for index, wait_ms in enumerate(waits_ms)
     ]
     patterns = [setup.shown(constellation.phase_of(field)) for field in fields]

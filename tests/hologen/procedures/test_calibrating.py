@@ -4,17 +4,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hardware.limits import enforce_capture
 from hardware.power import brightest_share
-from hardware.rigfile import Laser
+from hardware.rigfile import REFERENCE, Laser
 from hardware.simulator.bench import SimulatedBench
 from hardware.simulator.calibration import camera_of, uncalibrated
 from hardware.simulator.grading import grade
 from hologen import metrics
-from hologen.procedures import CALIBRATION_ORDER, Job, ProcedureError, prepare, read_calibration
+from hologen.errors import InputError
+from hologen.procedures import CALIBRATION_ORDER, Job, ProcedureError, Setup, prepare, read_calibration
 from hologen.procedures.calibrations import CameraMapping, Dark, Levels, Settle
 from hologen.procedures.measuring import develop, resample
 from hologen.procedures.patterns import Pattern
-from hologen.procedures.running import calibrate
+from hologen.procedures.running import calibrate, run
+from hologen.procedures.shipped import shipped_calibrations
 from hologen.procedures.stack import measure
 from hologen.target import Target
 from tests.support.benches import small_rig
@@ -213,3 +216,33 @@ def test_an_slm_whose_phase_falls_with_the_grey_level_still_gives_sharp_even_spo
     finished = rig.run("capture", target=TWO_PLANES)
     assert len(finished.rounds) == 1
     assert metrics.uniformity(measure(Job(rig.setup, None, TWO_PLANES), finished.last.frames).sums) > 0.85
+
+
+def test_a_rig_with_no_shutter_takes_its_dark_frames_within_the_workers_limits():
+    bench = SimulatedBench(small_rig(shutter={"driver": "none", "closes_by_itself": False}))
+
+    def blocked(levels, capture):
+        enforce_capture(bench.description, capture)
+        return camera_of(bench)(levels, capture.model_copy(update={"dark": True}))
+
+    assert run("dark", uncalibrated(bench), blocked).result.calibration.black_counts == pytest.approx(
+        16, abs=1
+    )
+
+
+def test_a_fixed_camera_is_calibrated_in_its_own_plane_and_captures_even_spots():
+    bench = SimulatedBench(small_rig(stage={"travel_um": [0, 0]}, simulator={"stage_offset_um": 40}))
+    setup = calibrate(uncalibrated(bench), camera_of(bench))
+    target = Target.from_rows([(-190, -120, 0), (-70, 160, 0), (110, -170, 0), (200, 60, 0), (60, 80, 0)])
+    frames = run("capture", setup, camera_of(bench), target=target, method="wgs").last.frames
+    assert metrics.uniformity(measure(Job(setup, None, target), frames).sums) > 0.9
+    with pytest.raises(InputError, match="camera is fixed"):
+        prepare("depths", setup)
+
+
+@pytest.mark.parametrize("name", ["settle", "levels"])
+def test_calibrations_that_need_no_whole_frame_keep_a_crop(name):
+    bench = uncalibrated(SimulatedBench.from_file(REFERENCE)).bench
+    procedure, job = prepare(name, Setup(bench, shipped_calibrations(bench)))
+    (crop,) = {capture.window for capture in procedure.step(job, None).captures}
+    assert crop.width * crop.height < bench.camera.width * bench.camera.height / 8
