@@ -27,6 +27,7 @@ def furnish(world):
         enrolling.place(world.operator, world.enrolment, team="Red")
     world.assignment = assignments.save(teacher, checked(assignments.Draft, DRAFT))
     working.save_answers(world.enrolment, world.assignment, {1: "212"})
+    world.hand_rig.report()
     run = working.run_part(world.enrolment, world.assignment, 1, world.rig, Options(method="wgs"))
     world.attempt = world.hand_rig.finish(run)
     world.capture = Frame.objects.filter(round__run=run).exclude(preview_sha256="").first()
