@@ -39,6 +39,7 @@ SEARCHES = {
 WORDS = "lattice ring helix letters tweezers relay realigned drift laser warm focus vortex cube noisy"
 # A real run's row holds about this much, which a search must not have to read.
 REPORT = {"filler": "x" * 4000}
+PATHS = ("/runs", "/api/v1/search")
 REPEATS = 7
 
 
@@ -98,10 +99,11 @@ def measure(count):
     client.force_login(fill(count))
     print(f"\n{connection.vendor}, {count:,} runs; the median and the slowest of {REPEATS}, in ms")
     print(f"{'':28}{'found':>8}{'page':>14}{'API':>14}")
-    client.get("/runs")
+    for path in PATHS:
+        client.get(path)
     for name, query in SEARCHES.items():
         cells = ""
-        for path in ("/runs", "/api/v1/search"):
+        for path in PATHS:
             times_ms = []
             for _ in range(REPEATS):
                 started = time.perf_counter()
