@@ -5,6 +5,7 @@
  */
 
 import { api } from "../site/api.js";
+import { agreed } from "../site/asking.js";
 import { element } from "../site/dom.js";
 
 /** @param {HTMLFormElement} form */
@@ -21,25 +22,6 @@ function fieldsOf(form) {
 }
 
 /**
- * @param {string} question
- * @returns {Promise<boolean>}
- */
-function confirmed(question) {
-  const no = element("button", {}, "Cancel");
-  const yes = element("button", { className: "danger", value: "yes" }, "Go ahead");
-  const choices = element("form", { method: "dialog", className: "row" }, no, yes);
-  const dialog = element("dialog", { ariaLabel: question }, element("p", {}, question), choices);
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes");
-    });
-  });
-}
-
-/**
  * @param {HTMLFormElement} form
  * @param {DOMStringMap} options
  */
@@ -48,7 +30,7 @@ async function send(form, { call = "", ask, go, open, compare }) {
   if (compare !== undefined) {
     const runs = /** @type {string[]} */ (fields.runs);
     location.assign(`/runs/compare?${runs.map((id) => `run=${id}`).join("&")}`);
-  } else if (!ask || (await confirmed(ask))) {
+  } else if (!ask || (await agreed(ask))) {
     const [method, path] = call.replace(/\{(\w+)\}/, (_, name) => `${fields[name]}`).split(" ");
     const answer = await api(method, path, fields);
     if (go || open) location.assign(go ?? `${open}${answer.id}`);

@@ -5,6 +5,7 @@
 
 import { wallClock } from "../bookings/clocks.js";
 import { api } from "../site/api.js";
+import { agreed } from "../site/asking.js";
 import { element } from "../site/dom.js";
 import { read } from "./values.js";
 
@@ -22,21 +23,6 @@ export function showError(place, error) {
   const notice = element("p", { className: "notice error refusal", role: "alert" }, error.message);
   place.append(notice);
   notice.scrollIntoView({ block: "nearest" });
-}
-
-/** @param {string} question @returns {Promise<boolean>} */
-function agreed(question) {
-  const yes = element("button", { className: "primary", value: "yes" }, "Yes");
-  const buttons = element("form", { method: "dialog", className: "row" }, element("button", {}, "No"), yes);
-  const dialog = element("dialog", { ariaLabel: "Are you sure?" }, element("p", {}, question), buttons);
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes");
-    });
-  });
 }
 
 /** @param {HTMLFormElement} form */

@@ -20,7 +20,7 @@ def test_a_run_is_tagged_found_collected_sealed_cited_and_replayed(page, new_pag
     page.get_by_role("button", name="Add to collection").click()
     page.get_by_role("link", name="Share or seal…").click()
     page.get_by_role("button", name="Seal this collection").click()
-    page.get_by_role("button", name="Go ahead").click()
+    page.get_by_role("button", name="Yes").click()
     expect(page.get_by_text("Sealed on")).to_be_visible()
     page.get_by_role("button", name="Make a read-only link").click()
 
