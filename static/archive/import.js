@@ -31,19 +31,21 @@ function send(body) {
   request.responseType = "json";
   const token = document.querySelector('meta[name="csrf-token"]')?.getAttribute("content");
   request.setRequestHeader("X-CSRFToken", token ?? "");
-  request.upload.onprogress = (event) => {
+  request.upload.addEventListener("progress", (event) => {
     progress.value = event.loaded / event.total;
-  };
-  request.upload.onload = () => {
+  });
+  request.upload.addEventListener("load", () => {
     progress.removeAttribute("value");
     show("Checking every file.");
-  };
-  request.onerror = () => show("", "The connection broke. Look at your runs before you try again.");
-  request.onload = () => {
+  });
+  request.addEventListener("error", () => {
+    show("", "The connection broke. Look at your runs before you try again.");
+  });
+  request.addEventListener("load", () => {
     if (request.status === 200) location.assign(pageOf(request.response));
     else if (request.response?.detail) show("", `Nothing was imported. ${request.response.detail}`);
     else show("", `The lab answered ${request.status}. Look at your runs before you try again.`);
-  };
+  });
   show("Sending the archive.");
   request.send(body);
 }

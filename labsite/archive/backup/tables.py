@@ -71,7 +71,7 @@ def load(migrations: Migrations, lines: Iterable[bytes]) -> None:
     with connection.cursor() as cursor:
         for table, rows in groupby(map(json.loads, lines), key=lambda line: line[0]):
             fields = _fields(models[table])
-            columns = ", ".join(operations.quote_name(field.column) for field in fields.values())
+            columns = ", ".join(operations.quote_name(str(field.column)) for field in fields.values())
             slots = ", ".join(["%s"] * len(fields))
             insert = f"INSERT INTO {operations.quote_name(table)} ({columns}) VALUES ({slots})"
             while batch := [_values(fields, row) for _, row in islice(rows, BATCH)]:

@@ -38,7 +38,7 @@ class _Graph(BaseModel):
 class _Sipped(File):
     """`zipfile` reads the index in one call, and makes an object of each entry before we can count."""
 
-    def read(self, size: int = -1) -> bytes:  # type: ignore[override]
+    def read(self, size: int = -1) -> bytes:
         if size > LARGEST_INDEX:
             raise InputError(f"The archive's list of entries has more than {LARGEST_INDEX // MB} MB.")
         assert self.file is not None
