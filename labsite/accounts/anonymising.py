@@ -44,12 +44,14 @@ def anonymise(by: User, user: User) -> None:
     user.groups.clear()
 
     stand_in = f"Former member {user.pk}"
-    about_people = AuditEntry.objects.filter(kind="user")
-    earlier_names = about_people.filter(subject_id=str(user.pk)).values_list("subject", flat=True)
-    names = {user.email, str(user), *earlier_names}
+    own = AuditEntry.objects.filter(kind="user", subject_id=str(user.pk))
+    names = {user.email, str(user), *own.values_list("subject", flat=True)}
+    replace_names(own, ["subject", "detail"], names, stand_in)
+    if user.awaits_approval:
+        # They never got in, so wherever else the name that they typed stands, it means something else.
+        names = {user.email}
     # A namesake keeps their own entries.
-    entries = AuditEntry.objects.exclude(pk__in=about_people.exclude(subject_id=str(user.pk)))
-    replace_names(entries, ["subject", "detail"], names, stand_in)
+    replace_names(AuditEntry.objects.exclude(kind="user"), ["subject", "detail"], names, stand_in)
     replace_names(Notice.objects.all(), ["subject", "body"], names, stand_in)
 
     user.name, user.email = stand_in, f"person-{user.pk}@anonymised.invalid"

@@ -1,8 +1,8 @@
 from django.core.management import call_command
 from django.test import Client, RequestFactory
 
-from labsite.accounts import joining, people
-from labsite.accounts.models import AuditEntry, User
+from labsite.accounts import joining, people, staffing
+from labsite.accounts.models import AuditEntry, Group, User
 from tests.support.accounts import PASSWORD, TWICE, choose_password, link_in, sign_in, who, with_password
 from tests.support.people import signed_in
 
@@ -63,6 +63,15 @@ def test_a_declined_sign_up_leaves_neither_name_nor_address(operator, client):
     signed_in(operator).post(f"/people/{User.objects.get(email=ADA).pk}/act", {"action": "decline"})
     assert User.objects.get() == operator
     assert "ada" not in str([*AuditEntry.objects.values(), *operator.notices.values()]).lower()
+
+
+def test_declining_a_sign_up_erases_nothing_else_that_bears_its_name(operator, member, client):
+    staffing.add_member(operator, staffing.save_group(operator, Group(), "Optics", False), member)
+    sign_up(client, name="Optics")
+    signed_in(operator).post(f"/people/{User.objects.get(email=ADA).pk}/act", {"action": "decline"})
+    assert not User.objects.filter(email=ADA).exists()
+    assert [entry.subject for entry in AuditEntry.objects.filter(kind="group")] == ["Optics", "Optics"]
+    assert member.notices.get().subject == "You are now in the group Optics"
 
 
 def test_a_vouched_visitor_becomes_a_student_at_once_and_returns_to_the_page(client):
