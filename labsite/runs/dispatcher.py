@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from hardware.messages import Done, Failed, Frame, FromSite, Heartbeat, Hello, ProtocolError, Stop
+from labsite.bookings.holding import arrive
 from labsite.layers import broadcast
 from labsite.rigs.connection import Connection
 from labsite.rigs.control import change
@@ -69,9 +70,12 @@ class Dispatcher:
 
     def review_console(self, timetable: Timetable) -> list[FromSite]:
         rig = timetable.rig
-        if rig.console_held and rig.console_holder and timetable.bar(rig.console_holder):
+        holder = rig.console_holder if rig.console_held else None
+        if holder and timetable.bar(holder):
             change(rig, console_until=None)
             broadcast(viewers_of(rig.pk), {"type": "review"})
+        elif holder and (booking := timetable.own(holder.pk, timetable.now)):
+            arrive(booking)  # They may have taken the console before it began.
         if self.console_key and not rig.obeys_console(self.console_key):
             self.console_key = ""
             return [Stop()]
