@@ -81,7 +81,7 @@ class RunWatcher(PersonSocket):
             await self.show(*preview)
 
     async def show(self, plane: int, stage_um: float, picture: bytes) -> None:
-        await self.send_json(
-            {"type": "plane", "state": State.CAPTURING, "plane": plane, "stage_um": stage_um}
-        )
+        # The planes that a late watcher catches up on must not take the state back.
+        state = self.content["state"] if self.content else State.CAPTURING
+        await self.send_json({"type": "plane", "state": state, "plane": plane, "stage_um": stage_um})
         await self.send_bytes(picture)
