@@ -4,7 +4,6 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from labsite.accounts.models import User
 from labsite.bookings.models import LONGEST, Booking, BookingQuerySet, State
 from labsite.rigs.models import Rig
 
@@ -16,19 +15,9 @@ def current(rig: Rig, at: datetime | None = None) -> Booking | None:
     ).first()
 
 
-def ahead(rig: Rig, until: datetime | None = None) -> BookingQuerySet:
+def ahead(rig: Rig) -> BookingQuerySet:
     """The bookings and maintenance blocks that are not yet over, in order."""
-    bookings = Booking.objects.unfinished().filter(rig=rig, state=State.CONFIRMED)
-    return bookings.filter(start__lt=until) if until else bookings
-
-
-def admitting(user: User) -> BookingQuerySet:
-    return Booking.objects.unfinished().filter(state=State.CONFIRMED).admitting(user)
-
-
-def next_closed_to(user: User, rig: Rig) -> Booking | None:
-    """The first booking, the current one included, during which the person may move nothing."""
-    return ahead(rig).exclude(pk__in=admitting(user).filter(rig=rig).values("pk")).first()
+    return Booking.objects.unfinished().filter(rig=rig, state=State.CONFIRMED)
 
 
 def arrive(booking: Booking) -> None:

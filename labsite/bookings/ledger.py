@@ -64,4 +64,7 @@ def announce(
 ) -> None:
     """Tell everyone but the person who did it."""
     body = f"{when(booking)}. {remark}".strip()
-    tell((person for person in people if person != user), subject, body, booking.get_absolute_url())
+    others, still_in = set(people) - {user}, people_of(booking)
+    tell([person for person in others if person in still_in], subject, body, booking.get_absolute_url())
+    # Its page is closed to those who have just lost their part in it.
+    tell([person for person in others if person not in still_in], subject, body, "/bookings")

@@ -18,7 +18,9 @@ from labsite.bookings.rules import Refusal, require_allowed
 from labsite.bookings.times import Span, day_words, present
 from labsite.rigs.models import Rig
 
-LONGEST_TITLE, MOST_HELD = 500, 500
+LONGEST_TITLE = 500
+# More than the hours that the default rules leave open.
+MOST_HELD = 1000
 # A start this far back means "now": the calendar's present row began a while ago, and clocks differ.
 LATE = timedelta(minutes=30)
 
@@ -78,7 +80,7 @@ def book(
         raise PermissionDenied("Only an instructor may let others work under their qualification.")
     rig = lock(rig.pk)
     if Booking.objects.standing().unfinished().filter(rig=rig, holder=user).count() >= MOST_HELD:
-        raise InputError(f"You hold {MOST_HELD} bookings of {rig} already. Cancel some before you book more.")
+        raise InputError(f"You hold {MOST_HELD:,} bookings of {rig} already. Cancel some to book more.")
     draft = Booking(rig=rig, holder=user, title=checked_title(title), group=group, supervised=supervised)
     zone, first = Rules.of(rig).zone, Span.asked(start, end)
     draft.series = uuid.uuid4() if repeat else None

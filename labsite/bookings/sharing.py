@@ -8,7 +8,7 @@ from labsite.accounts.access import person_with_address
 from labsite.accounts.models import User
 from labsite.bookings.access import require_may_book
 from labsite.bookings.changing import renew_approval, take_up
-from labsite.bookings.ledger import announce, enter, span_of
+from labsite.bookings.ledger import announce, enter, people_of, span_of
 from labsite.bookings.making import ask_for_approval
 from labsite.bookings.models import Booking
 from labsite.bookings.rules import Diary
@@ -38,6 +38,7 @@ def uninvite(user: User, booking: Booking, guest: User) -> None:
     take_up(user, booking)
     booking.guests.remove(guest)
     enter(user, "removed a guest from", booking, f"Person {guest.pk}.")
+    announce(user, [guest], f"You are no longer a guest in a booking of {booking.rig}", booking)
 
 
 @transaction.atomic
@@ -47,16 +48,17 @@ def hand_over(user: User, booking: Booking, email: str) -> None:
     if booking.supervised and not heir.may_teach:
         raise PermissionDenied("A class's booking can only be handed to an instructor.")
     renew_approval(user, booking)
+    people, remark = people_of(booking) | {heir}, ""
     booking.holder = heir
     if not booking.begun:
         booking.arrived_at = None
     if booking.group and not (booking.supervised or booking.group.members.contains(heir)):
-        booking.group = None
+        booking.group, remark = None, f"It is no longer for {booking.group}."
     span = span_of(booking)
     require_may_book(heir, booking.rig, span)
     if not user.is_operator and (refusal := Diary(user, booking, span).quota(span)):
         raise refusal
     booking.guests.remove(heir)
     enter(user, "handed over", booking, f"From person {giver.pk} to person {heir.pk}.")
-    announce(user, [giver, heir], f"A booking of {booking.rig} was handed to {heir}", booking)
+    announce(user, people, f"A booking of {booking.rig} was handed to {heir}", booking, remark)
     ask_for_approval(booking)

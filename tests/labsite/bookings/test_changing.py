@@ -70,12 +70,23 @@ def test_a_guest_may_use_a_booking_but_not_change_it(desk, member, outsider):
     path = f"bookings/{booking.pk}"
     assert "Nobody in this lab" in call(member, "post", f"{path}/guests", {"email": "x@y.z"}).text
     call(member, "post", f"{path}/guests", {"email": outsider.email.upper()})
-    assert list(holding.admitting(outsider)) == [booking]
+    assert list(Booking.objects.admitting(outsider)) == [booking]
     assert told(outsider) == ["You are invited to a booking of Bench"]
     assert call(outsider, "post", f"{path}/cancel").status_code == 403
     call(member, "delete", f"{path}/guests/{outsider.pk}")
     assert not booking.admits(outsider)
     assert call(outsider, "get", path).status_code == 404
+    assert told(outsider)[1:] == ["You are no longer a guest in a booking of Bench"]
+
+
+def test_a_group_that_loses_a_booking_by_its_hand_over_is_told(desk, member, outsider, operator):
+    sharing.hand_over(member, desk.book(member, 1, 2, group=group_of(member, operator)), outsider.email)
+    assert told(operator) == [f"A booking of Bench was handed to {outsider}"]
+    assert "no longer for Optics" in operator.notices.get().body
+    assert [user.notices.get().url for user in (operator, outsider)] == [
+        "/bookings",
+        Booking.objects.get().get_absolute_url(),
+    ]
 
 
 def test_a_booking_is_handed_over_only_to_someone_who_could_have_made_it(desk, member, outsider):

@@ -24,8 +24,8 @@ def test_a_booking_may_start_now_and_holds_the_rig_up_to_its_end(desk, member, o
     desk.now = at(0.001)
     booking = Booking.objects.get(pk=desk.post(member, 0, 1).json()["id"])
     assert (booking.start, booking.release_at) == (desk.now, None)
-    assert holding.current(desk.rig) == holding.next_closed_to(outsider, desk.rig) == booking
-    assert holding.next_closed_to(member, desk.rig) is holding.current(desk.rig, at(1)) is None
+    assert (holding.current(desk.rig), holding.current(desk.rig, at(1))) == (booking, None)
+    assert (booking.admits(member), booking.admits(outsider)) == (True, False)
 
 
 @pytest.mark.parametrize(("start", "end"), [(10, 12), (9, 10.1), (11.9, 13), (10.5, 11), (9, 13)])
@@ -172,6 +172,14 @@ def test_bad_input_is_refused_by_name_and_books_nothing(desk, operator, fields, 
     assert answer.status_code == 422
     assert words in answer.json()["detail"]
     assert not Booking.objects.exists()
+
+
+def test_the_default_rules_let_a_member_book_every_hour_of_four_weeks(desk, member):
+    last = 28 * 24 - 1
+    Booking.objects.bulk_create(
+        Booking(rig=desk.rig, holder=member, start=at(hour), end=at(hour + 1)) for hour in range(last)
+    )
+    assert desk.post(member, last, last + 1).status_code == 200
 
 
 def test_one_person_cannot_hold_any_number_of_bookings(desk, member, monkeypatch):
