@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 
 from labsite.accounts.groups import teammates
 from labsite.accounts.models import User
-from labsite.designs.models import Design, Share
+from labsite.designs.models import Design, DesignVersion, Share
 
 Right = Literal["see", "edit", "manage"]
 
@@ -39,3 +39,9 @@ def design_for(user: User, design_id: int, right: Right = "see") -> Design:
     if right != "see" and not may(user, right, design):
         raise PermissionDenied(REFUSALS[right])
     return design
+
+
+def version_for(user: User, design_id: int, number: int | None) -> DesignVersion:
+    """With no number, the newest."""
+    design = design_for(user, design_id)
+    return design.latest if number is None else get_object_or_404(design.versions, number=number)

@@ -2,7 +2,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 from ninja import Router
 from ninja.errors import HttpError
 from ninja.pagination import paginate
@@ -13,7 +12,7 @@ from labsite.accounts import audit
 from labsite.accounts.access import person
 from labsite.accounts.groups import get_group
 from labsite.designs import drafts_api, sharing
-from labsite.designs.access import design_for
+from labsite.designs.access import design_for, version_for
 from labsite.designs.library import find_designs, set_trashed
 from labsite.designs.models import Design, DesignVersion, Share
 from labsite.designs.schemas import DesignRow, NewShare, NewVersion, Saved, ShareRow, VersionRow, described
@@ -79,7 +78,7 @@ def list_versions(request: HttpRequest, design_id: int) -> QuerySet[DesignVersio
 @router.get("designs/{int:design_id}/versions/{int:number}")
 def get_version(request: HttpRequest, design_id: int, number: int) -> HttpResponse:
     """The version's target file."""
-    version = get_object_or_404(design_for(person(request), design_id).versions, number=number)
+    version = version_for(person(request), design_id, number)
     return HttpResponse(version.target_json, content_type="application/json")
 
 

@@ -1,10 +1,9 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import OuterRef, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_POST
 
@@ -12,11 +11,12 @@ import hologen
 from hologen.target import Target
 from labsite.accounts.access import person
 from labsite.designs import library
-from labsite.designs.access import design_for
+from labsite.designs.access import design_for, version_for
 from labsite.designs.examples import EXAMPLES
 from labsite.designs.models import DesignVersion
 from labsite.designs.schemas import described
 from labsite.designs.thumbnails import thumbnail
+from labsite.paging import page_of
 
 PAGE_SIZE = 24
 
@@ -26,7 +26,7 @@ def design_list(request: HttpRequest) -> HttpResponse:
     newest = DesignVersion.objects.filter(design=OuterRef("pk"), number=OuterRef("version_number"))
     designs = library.find_designs(person(request), search, trash).select_related("owner")
     designs = designs.annotate(summary=Subquery(newest.values("summary")))
-    page = Paginator(designs, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, designs, PAGE_SIZE)
     return render(request, "designs/list.html", {"page": page, "trash": trash, "search": search})
 
 
@@ -50,7 +50,7 @@ def set_trashed(request: HttpRequest, design_id: int, trashed: bool) -> HttpResp
 
 @cache_control(private=True, max_age=86400)
 def version_thumbnail(request: HttpRequest, design_id: int, number: int) -> HttpResponse:
-    version = get_object_or_404(design_for(person(request), design_id).versions, number=number)
+    version = version_for(person(request), design_id, number)
     return HttpResponse(thumbnail(version.target), content_type="image/svg+xml")
 
 

@@ -1,13 +1,12 @@
 from typing import Annotated, Any
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from hologen.analysis.record import Report
 from hologen.errors import checked
 from labsite.accounts.access import person
-from labsite.designs.access import design_for
+from labsite.designs.access import version_for
 from labsite.downloads import answers_with
 from labsite.reports import comparison, run_api, views
 from labsite.reports.access import design_runs, get_design_run, get_sweep
@@ -25,7 +24,7 @@ class SweepRequest(Axes):
     rig: int
     version: int | None = Field(None, ge=1, lt=2**31, description="Of the design; the newest if left out")
     feedback: int = 0
-    averages: int = 1
+    averages: int | None = Field(None, description="As for a single run")
 
 
 class SweepRow(Schema):
@@ -85,8 +84,7 @@ def show_report(request: HttpRequest, run_id: int) -> Any:
 @router.post("sweeps", response=SweepOut)
 def create_sweep(request: HttpRequest, body: SweepRequest) -> dict[str, Any]:
     user = person(request)
-    design = design_for(user, body.design)
-    version = get_object_or_404(design.versions, number=body.version) if body.version else design.latest
+    version = version_for(user, body.design, body.version)
     options = checked(Options, body.model_dump(include={"feedback", "averages"}))
     return show_sweep(request, start_sweep(user, get_rig(user, body.rig), version, body, options).pk)
 

@@ -19,6 +19,7 @@ from labsite.reports.printable import printable
 from labsite.reports.sweeps import PAPER_METHODS
 from labsite.rigs.access import visible_rigs
 from labsite.runs.access import get_run, visible_runs
+from labsite.runs.files import saved_as
 from labsite.runs.models import Right, Run, State
 
 STEPS = {
@@ -95,8 +96,7 @@ def add_note(request: HttpRequest, run_id: int) -> HttpResponse:
 
 def report_file(request: HttpRequest, run_id: int) -> HttpResponse:
     run = get_object_or_404(design_runs(person(request)), pk=run_id, state=State.DONE)
-    name = f"run-{run.pk}-{'simulated-' if run.simulated else ''}{facts.name_of(run)[:60]}.html"
-    return attachment(printable(run), name, "text/html")
+    return attachment(printable(run), saved_as(run, f"{facts.name_of(run)[:60]}.html"), "text/html")
 
 
 def target_file(request: HttpRequest, run_id: int) -> HttpResponse:

@@ -2,12 +2,11 @@ from datetime import datetime
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
 
 from labsite.accounts.access import person
 from labsite.bookings.access import get_booking
-from labsite.designs.access import design_for
+from labsite.designs.access import version_for
 from labsite.rigs.access import get_rig
 from labsite.runs import files, queue_api, states, submit
 from labsite.runs.access import get_run
@@ -65,8 +64,7 @@ class RunOut(Schema):
 @router.post("runs", response=RunOut)
 def start_run(request: HttpRequest, body: RunRequest) -> Run:
     user = person(request)
-    design = design_for(user, body.design)
-    version = get_object_or_404(design.versions, number=body.version) if body.version else design.latest
+    version = version_for(user, body.design, body.version)
     booking = None if body.booking is None else get_booking(user, body.booking)
     return submit.submit(user, get_rig(user, body.rig), version, body, booking=booking)
 

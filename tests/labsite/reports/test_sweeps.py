@@ -2,6 +2,7 @@ import csv
 import io
 
 import pytest
+from django.template.loader import render_to_string
 
 from hologen.target import Target
 from labsite.designs.models import Design
@@ -76,3 +77,17 @@ def test_only_ones_own_runs_can_be_compared(hand_rig, member, outsider):
     for other in (theirs.pk, "seven", 10**30):
         assert client.get("/runs/compare", {"run": [mine.pk, other]}).status_code == 404
     assert "Tick from 2 to" in client.get("/runs/compare", {"run": mine.pk}, follow=True).text
+
+
+def test_a_sweep_with_feedback_averages_as_many_frames_as_a_single_run(steady_rig, member):
+    post_sweep(member, steady_rig.rig, methods=["wgs"], feedback=2)
+    assert Run.objects.get().parameters == steady_rig.submit(member, feedback=2).parameters
+
+
+def test_a_list_of_runs_links_to_a_sweep_only_for_its_owner(steady_rig, member, outsider):
+    sweep = post_sweep(member, steady_rig.rig, methods=["wgs"]).json()
+    lists = [
+        render_to_string("reports/runs.html", {"runs": Run.objects.all(), "user": user})
+        for user in (member, outsider)
+    ]
+    assert [f"/runs/sweeps/{sweep['id']}" in text for text in lists] == [True, False]
