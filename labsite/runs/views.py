@@ -50,8 +50,13 @@ def guide(request: HttpRequest, rig_id: int) -> HttpResponse:
 @require_POST
 def calibrate(request: HttpRequest, rig_id: int) -> HttpResponse:
     rig = get_rig(person(request), rig_id)
+    options = {
+        name.removeprefix("option-"): value
+        for name, value in request.POST.items()
+        if name.startswith("option-") and value
+    }
     with refusals_shown(request):
-        return redirect(submit.calibrate(person(request), rig, request.POST.get("procedure", ""), {}))
+        return redirect(submit.calibrate(person(request), rig, request.POST.get("procedure", ""), options))
     return redirect("runs:guide", rig.pk)
 
 
@@ -61,7 +66,11 @@ def calibration_run(request: HttpRequest, run_id: int) -> HttpResponse:
         return redirect(run)
     if made := run.produced.first():
         return redirect(made)
-    return render(request, "runs/calibrating.html", {"run": run, "procedure": PROCEDURES[run.procedure]})
+    procedure = PROCEDURES[run.procedure]
+    options = [
+        (name, field, run.parameters.get(name)) for name, field in procedure.parameters.model_fields.items()
+    ]
+    return render(request, "runs/calibrating.html", {"run": run, "procedure": procedure, "options": options})
 
 
 def calibration(request: HttpRequest, rig_id: int, calibration_id: int) -> HttpResponse:

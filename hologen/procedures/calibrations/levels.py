@@ -42,7 +42,9 @@ class Levels(Calibration):
         if not self.turns:
             return Summary(figures=figures(used), curves=(table,))
         stroke = self.turns[-1]
-        two_pi = np.interp(1, self.turns, np.arange(256)) if stroke >= 1 else "not reached"
+        is_short = stroke < 0.95
+        # An ideal SLM reaches 2π at level 256, just past its last.
+        two_pi = "not reached" if is_short else np.interp(1, self.turns, np.arange(256)) / min(stroke, 1)
         response = Curve(
             title="Measured phase",
             x_label="grey level",
@@ -54,5 +56,5 @@ class Levels(Calibration):
         return Summary(
             figures=figures(("2π at grey level", two_pi, ""), ("Phase at level 255", 2 * stroke, "π"), used),
             curves=(response, table),
-            warnings=(short,) if stroke < 0.95 else (),
+            warnings=(short,) if is_short else (),
         )

@@ -94,6 +94,11 @@ def test_a_curved_response_is_measured_although_the_laser_drifts():
     assert turns == pytest.approx((np.arange(256) / 230) ** 1.25, abs=0.015)
 
 
+def test_an_ideal_slm_is_said_to_reach_two_pi_at_level_256():
+    levels = Levels.from_response(np.array([0, 255]), np.array([0, 255 / 256]))
+    assert figures_of(levels.summary(bare().setup.bench))["2π at grey level"] == 256
+
+
 def test_an_slm_that_cannot_reach_two_pi_is_named():
     summary = bare(two_pi_level=320).after("dark", "camera").run("levels").result.summary
     assert figures_of(summary)["Phase at level 255"] == pytest.approx(2 * 255 / 320, abs=0.04)

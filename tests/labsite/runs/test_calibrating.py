@@ -73,6 +73,17 @@ def test_a_calibration_that_is_cut_short_never_becomes_current(hand_rig, operato
     assert "was cancelled" in signed_in(operator).get(run.get_absolute_url()).text
 
 
+def test_a_calibration_that_failed_offers_its_options_for_the_next_try(hand_rig, operator):
+    client, url = signed_in(operator), f"/rigs/{hand_rig.rig.pk}/calibrate"
+    run = submit.calibrate(operator, hand_rig.rig, "camera", {})
+    states.cancel(run)
+    assert 'name="option-search_um"' in client.get(run.get_absolute_url()).text
+    fields = {"procedure": "camera", "option-focus_um": "", "option-search_um": "900"}
+    client.post(url, fields)
+    assert Run.objects.latest("pk").parameters == {"focus_um": None, "search_um": 900}
+    assert "search_um" in client.post(url, fields | {"option-search_um": "-1"}, follow=True).text
+
+
 def test_a_correction_image_reaches_the_slm_until_it_is_withdrawn(hand_rig, operator):
     def shown():
         run = hand_rig.work(hand_rig.submit(operator))
