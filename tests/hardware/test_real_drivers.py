@@ -38,7 +38,7 @@ def test_a_whole_run_completes_through_real_driver_code(lab, tmp_path):
             shutter=micromanager(tmp_path, "Shutter"),
         ),
     )
-    operator, token = lab.add_person("operator"), lab.manage("addrig", tmp_path.name).split()[-1]
+    operator, token = lab.add_trained_operator(), lab.manage("addrig", tmp_path.name).split()[-1]
 
     def listed():
         return next(rig for rig in operator.api("rigs")["items"] if rig["name"] == tmp_path.name)

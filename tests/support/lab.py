@@ -71,11 +71,11 @@ class Person:
     def headers(self):
         return {"Authorization": f"Bearer {self.token}"}
 
-    def call(self, path, body=None):
+    def call(self, path, body=None, method=None):
         """Status and answer (parsed, if it is JSON) of an API call. With a body it is a POST."""
         data = None if body is None else json.dumps(body).encode()
         headers = {**self.headers, "Content-Type": "application/json"}
-        request = urllib.request.Request(f"{self.url}/api/v1/{path}", data, headers)
+        request = urllib.request.Request(f"{self.url}/api/v1/{path}", data, headers, method=method)
         try:
             response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60)
         except urllib.error.HTTPError as refusal:
@@ -84,9 +84,9 @@ class Person:
             is_json = response.headers.get_content_type() == "application/json"
             return response.status, json.load(response) if is_json else response.read()
 
-    def api(self, path, body=None):
+    def api(self, path, body=None, method=None):
         """The answer of a call that must succeed."""
-        status, answer = self.call(path, body)
+        status, answer = self.call(path, body, method)
         assert status < 300, answer
         return answer
 
@@ -144,6 +144,12 @@ class Lab:
         email = email or f"{role}-{uuid.uuid4().hex[:6]}@example.org"
         link, token = self.manage("adduser", email, "--role", role, "--token").split()[-2:]
         return Person(self.url, email, link, token)
+
+    def add_trained_operator(self):
+        """Someone whom a new real rig obeys."""
+        operator = self.add_person("operator")
+        operator.api(f"people/{operator.api('me')['id']}", {"qualified_until": "2099-01-01"}, "PATCH")
+        return operator
 
 
 @contextmanager

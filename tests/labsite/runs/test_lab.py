@@ -5,13 +5,14 @@ import signal
 import subprocess
 from contextlib import closing
 from http.client import HTTPConnection
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from hardware import messages
-from tests.support.benches import write_rig
-from tests.support.lab import MANAGE, TARGET_FILE, embedded_lab, wait_for
+from tests.support.benches import record, recorded, write_rig
+from tests.support.lab import MANAGE, ROOT, TARGET_FILE, embedded_lab, wait_for
 from tests.support.services import production_lab
 
 
@@ -123,9 +124,16 @@ def test_a_request_past_the_limit_is_refused_before_it_is_read(lab):
 
 
 def test_a_stage_that_hangs_fails_the_run_and_the_rig_shows_why(tmp_path):
-    rig_file = write_rig(tmp_path, simulator={"hang_on_move": 1}, stage={"timeout_s": 0.3})
-    with embedded_lab(tmp_path, rig_file) as lab:
-        person = lab.add_person()
+    rig_file = write_rig(tmp_path, **recorded(simulator={"hang_on_move": 2}, stage={"timeout_s": 1}))
+    with embedded_lab(tmp_path, rig_file, PYTHONPATH=str(ROOT)) as lab:
+        person = lab.add_trained_operator()
         error = person.finished(person.submit(TARGET_FILE))["error"]
-        assert "stage" in error
-        assert wait_for(lambda: person.api("rigs/1")["fault"], "the fault") in error
+        assert "The stage did not reach" in error
+        assert record(tmp_path, "stage", "shutter")[-4:-2] == ["shutter open", "shutter closed"]
+        assert record(tmp_path, "stage", "shutter")[-1] == "stage halted"
+        fault = wait_for(lambda: person.api("rigs/1")["fault"], "the fault")
+        assert fault in error
+        browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+        browser.open(person.link, timeout=60).close()
+        with browser.open(f"{lab.url}/rigs/1", timeout=60) as page:
+            assert fault in page.read().decode()
