@@ -25,7 +25,7 @@ MOST_ROWS = 16_384
 VORTEX_BYTES = 2**28
 # The distinct x positions in a plane from which its FFT is quicker than its table, on a CPU.
 # The first is measured; the second allows for products that are four times as fast.
-CROSSOVER = {torch.float32: 220, torch.bfloat16: 900}
+CROSSOVER = {torch.float32: 160, torch.bfloat16: 640}
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:

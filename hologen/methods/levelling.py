@@ -14,7 +14,8 @@ from torch import Tensor
 from hologen.fourier import FourierLayer
 from hologen.methods.search import Search
 
-DEFAULT_UNIFORMITY = 0.998
+# The default goal is 0.998. Past a thousand spots the two extremes take ever more passes, so it eases.
+DEFAULT_ERROR, EASED_ERROR, EASED_FROM_SPOTS = 0.002, 0.007, 1000
 MOST_PASSES = 100
 PATIENCE = 12
 MOST_THIN_PASSES = 8
@@ -67,7 +68,8 @@ def level(search: Search, weights: Tensor, phases: Tensor | None = None) -> Leve
     A wanted uniformity is always confirmed on the whole pupil. The default is not, once the rate at which
     the error falls leaves no doubt: that saves the last product.
     """
-    allowed = 1 - (search.uniformity or DEFAULT_UNIFORMITY)
+    by_default = min(DEFAULT_ERROR * max(1, len(search.spots) / EASED_FROM_SPOTS), EASED_ERROR)
+    allowed = 1 - search.uniformity if search.uniformity else by_default
     corrector = _Corrector(search.amplitudes, None if phases is None else _array(phases))
     now = _array(weights / weights.norm())
     layer = search.layer

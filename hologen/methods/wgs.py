@@ -15,6 +15,8 @@ PASSES = 12
 # Random phases put π/4 of the light into the spots. A layout that is hardly brighter on its second pass has
 # no regularity for its phases to use, and gains little from more.
 TRIAL_PASSES, REGULAR_EFFICIENCY = 2, 0.8
+# Thousands of spots catch more light by chance, about this much for each, and their passes are dear.
+CHANCE_EFFICIENCY = 7e-6
 STUCK_ERROR, RETRIES, NUDGE, MOST_SPOTS_RETRIED = 0.005, 6, 0.3, 200
 
 
@@ -30,10 +32,11 @@ def weighted(search: Search, boost: Tensor, phase: Tensor, rule: Rule) -> Tensor
     if (got := search.at_start()) is not None:
         phases = torch.sgn(got + 1e-12)
         return phase_of(level(search, search.asked * phases, phases).field)
+    crowding = CHANCE_EFFICIENCY * len(search.spots)
     passes = climb(search.thin_layer, search.asked, boost, phase, rule, search.passes or PASSES)
     for done, (got, weights) in enumerate(passes, 1):  # noqa: B007
         search.report(got)
-        irregular = done == TRIAL_PASSES and got.norm() ** 2 < REGULAR_EFFICIENCY
+        irregular = done == TRIAL_PASSES and got.norm() ** 2 < REGULAR_EFFICIENCY + crowding
         if search.watch.late or (irregular and not search.passes):
             break
     return phase_of(_level_somehow(search, weights).field)
