@@ -15,8 +15,9 @@ from hologen.files.columns import words
 
 MAX_BYTES, MAX_ROWS, MAX_STUDENTS, MAX_TITLE_ROWS, LONGEST_CELL = 2**21, 20_000, 1000, 100, 150
 _DELIMITERS = "\t;,|"
+_WHOSE = r"(student( s)?|primary|preferred|official|uni(versity)?|college|campus|school|institution(al)?)"
 _COLUMNS = {
-    "email": r"(student |primary )?(e ?mail|mail)( ?add?ress?e?)?|adresse (de )?courriel|.*correo.*",
+    "email": rf"({_WHOSE} ?)*(e ?mail|mail)( ?add?ress?e?)?|adresse (de )?courriel|.*correo.*",
     "login": r"sis login id|login( id)?|user ?name",
     "first": r"(first|given) ?names?|forename|vorname|prénom|nombre",
     "last": r"(last|family) ?name|surname|nachname|nom( de famille)?|apellido( ?s)?",
@@ -25,11 +26,17 @@ _COLUMNS = {
     "sis_id": r"sis user id",
     "section": r"section",
     "team": r"groups?|team|gruppen?",
+    "role": r"roles?|rollen?",
 }
 _LETTER = r"[^\s<>()\[\],;:|\"]"
 _ADDRESS = re.compile(rf"(?:mailto:)?(?<!{_LETTER})({_LETTER}*@{_LETTER}*)")
 # Canvas gives its test student a hash for a login, in any language.
 _TEST_LOGIN = re.compile(r"[0-9a-f]{40}")
+_STAFF = re.compile(r"\b(teacher|instructor|ta|assistant|manager|observer|designer)\b", re.IGNORECASE)
+_NO_TEAM = re.compile(r"no (groups?|team)|keine gruppen?|none|n/a|[-–—]", re.IGNORECASE)
+_SUFFIX = re.compile(r"[JS]r\.?|II+|IV")
+# Copying from a web page, or joining two files, leaves these unseen beside an address.
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,7 @@ def _lines(data: bytes) -> list[str]:
     decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if decoded is None or "\0" in str(decoded):
         raise InputError("This is not text. Save the roster as CSV, in UTF-8.")
-    lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", str(decoded)))
+    lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", str(decoded).translate(_INVISIBLE)))
     if len(lines) > MAX_ROWS or max(map(len, lines)) > 50_000:
         raise InputError(f"A roster may have {MAX_ROWS:,} rows of 50,000 characters.")
     return lines
@@ -148,11 +155,16 @@ def _not_a_student(cells: dict[str, str]) -> str:
     login = cells.get("login", "")
     if _TEST_LOGIN.fullmatch(login) or (cells.get("name") == "Student, Test" and "@" not in login):
         return "Canvas's test student"
+    if _STAFF.search(role := cells.get("role", "")) and "student" not in role.lower():
+        return "Listed as staff, whom you can add by hand"
     return "" if cells.get("email") or login else "It lists no student"
 
 
 def _student(row: int, cells: dict[str, str], domain: str) -> Student:
-    address = (cells.get("email") or cells["login"]).strip("<> ").removeprefix("mailto:")
+    beside, _, address = (cells.get("email") or cells["login"]).rpartition("<")
+    if "@" in beside:
+        raise InputError(f"Row {row} has several addresses in one cell. Give one student a row.")
+    address = address.strip("'> ").removeprefix("mailto:")
     if "@" not in address and not cells.get("email"):
         if not domain:
             raise InputError(
@@ -164,9 +176,18 @@ def _student(row: int, cells: dict[str, str], domain: str) -> Student:
         validate_email(address)
     except ValidationError:
         raise InputError(f'Row {row}: "{address[:60]}" is not an email address.') from None
-    last, _, first = cells.get("name", "").partition(",")
-    name = " ".join(f"{cells.get('first', '')} {cells.get('last', '')}".split() or f"{first} {last}".split())
+    whole = _given_name_first(cells.get("name") or beside)
+    name = " ".join(f"{cells.get('first', '')} {cells.get('last', '')}".split() or whole.split())
     if max(map(len, [name, *cells.values()])) > 1000 or max(len(name), len(address)) > LONGEST_CELL:
         raise InputError(f"Row {row}: a name or an address may have {LONGEST_CELL} characters.")
     listed = {key: cells[key] for key in ("canvas_id", "sis_id", "login", "section") if cells.get(key)}
-    return Student(address.lower(), name, cells.get("team", "")[:LONGEST_CELL], listed | {"email": address})
+    team = "" if _NO_TEAM.fullmatch(team := cells.get("team", "")) else team[:LONGEST_CELL]
+    return Student(address.lower(), name, team, listed | {"email": address})
+
+
+def _given_name_first(name: str) -> str:
+    last, _, first = name.rpartition(",")
+    if last and _SUFFIX.fullmatch(first.strip()):
+        family, _, given = last.rpartition(",")
+        return f"{given} {family}".strip() + f",{first}"
+    return f"{first} {last}"

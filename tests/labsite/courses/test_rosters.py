@@ -49,6 +49,12 @@ def test_a_roster_reads_the_same_however_it_was_saved(name, encoding, newline):
         "two@example.edu,Sample Zwei-Müller\n,2 students",
         "LastName,FirstName,ID,SIS Login ID\nEins,Sample,1,one@example.edu\n"
         "Zwei-Müller,Sample,2,two@example.edu\nStudent,Test,3," + "0f" * 20,
+        "Username,First name,Last name,Campus email,Major\nse,Sample,Eins,one@example.edu,Physics\n"
+        "sz,Sample,Zwei-Müller,two@example.edu,Physics",
+        "Name,Email,Roles\nMe,me@example.edu,Non-editing teacher\nSample Eins,one@example.edu,Student\n"
+        "Sample Zwei-Müller,two@example.edu,",
+        "Email\nSample Eins <one@example.edu>\n\ufeffEmail\nSample Zwei-Müller <\u200btwo@example.edu>",
+        "Sample Eins 'one@example.edu'\nSample Zwei-Müller 'two@example.edu'",
     ],
 )
 def test_lists_as_people_type_and_paste_them_are_read(text):
@@ -72,13 +78,14 @@ def test_a_canvas_login_that_is_no_address_needs_the_domain(room):
         (b"Name,Email\nA,a@example.edu\nB,b.example.edu", "Row 3"),
         (b"Name,Email\nEins, Sample,one@example.edu", "Row 2"),
         (b'Name,Email\n"A,a@example.edu\nB,b@example.edu', "quotation mark in row 2"),
+        (b"Name,Email\nA,A <a@example.edu> B <b@example.edu>", "several addresses"),
         (b"Name\nSample Eins", "no email address"),
         (b"", "no email address"),
         (b"PK\x03\x04\x00\x00\x08\x00", "not text"),
         (b"a" * 2**22, "2 MB"),
         (b"\n".join(b"s%d@example.edu" % n for n in range(1001)), "may have 1,000"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_roster_that_cannot_be_read_is_refused_with_the_cause(data, cause):
     with pytest.raises(InputError, match=cause):
@@ -107,3 +114,13 @@ def test_groups_become_teams_only_when_asked(room):
     assert upload(room, ROSTERS["moodle.csv"]).json()["teams"] == {}
     teams = upload(room, ROSTERS["moodle.csv"], teams="true").json()["teams"]
     assert teams == {"one@example.edu": "A", "two@example.edu": "B"}
+
+
+@pytest.mark.parametrize("name", ["Sam Zwei, Jr.", "Zwei, Jr., Sam", "Zwei, Sam, Jr."])
+def test_a_suffix_is_not_taken_for_a_given_name(name):
+    assert students_in(f"Name;Email\n{name};two@example.edu".encode())[0][1] == "Sam Zwei, Jr."
+
+
+def test_those_in_no_group_are_not_made_one_team():
+    roster = parse_roster(b"Email,Groups\na@example.edu,No groups\nb@example.edu,-\nc@example.edu,Nonets")
+    assert [student.team for student in roster.students] == ["", "", "Nonets"]
