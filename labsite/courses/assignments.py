@@ -13,7 +13,7 @@ from labsite.accounts.telling import tell
 from labsite.courses.enrolling import lock
 from labsite.courses.models import Assignment, Enrolment, PartDesign, Role, Submission, Team
 from labsite.courses.spec import Id, Line, Spec, Words
-from labsite.courses.working import locked_work
+from labsite.courses.working import back_to_starter, locked_work
 from labsite.rigs.access import visible_rigs
 
 MOST_ASSIGNMENTS = 100
@@ -47,6 +47,7 @@ def save(me: Enrolment, draft: Draft, assignment: Assignment | None = None) -> A
     if assignment.pk:
         others = others.exclude(pk=assignment.pk)
         _require_compatible(assignment, spec)
+        _renew_starters(me, assignment, spec)
     if others.filter(title=draft.title).exists():
         raise InputError(f"{me.course} already has an assignment named “{draft.title}”.")
     if others.count() >= MOST_ASSIGNMENTS:
@@ -77,6 +78,14 @@ def _require_compatible(assignment: Assignment, spec: Spec) -> None:
     if (len(spec.parts) < len(old.parts) or len(spec.questions) < len(old.questions)) and begun(assignment):
         raise InputError("Students have begun, so parts and questions can be changed but not removed.")
     PartDesign.objects.filter(work__assignment=assignment, part__gt=len(spec.parts)).delete()
+
+
+def _renew_starters(me: Enrolment, assignment: Assignment, spec: Spec) -> None:
+    """Where only depths may change, no copy of an earlier starter could ever run again."""
+    for number, (old, new) in enumerate(zip(assignment.spec.parts, spec.parts, strict=False), 1):
+        if new.may_change == "depths" and new.starter.planes != old.starter.planes:
+            for copy in PartDesign.objects.filter(work__assignment=assignment, part=number):
+                back_to_starter(copy.design, me.user, new)
 
 
 def begun(assignment: Assignment) -> bool:

@@ -43,7 +43,8 @@ def check(run: Run, **kwargs: Any) -> None:
         raise InputError(
             f"Answer question {missing[0]} of {assignment} first: a prediction comes before its run."
         )
-    used, allowed = work.attempts.filter(part=number, counts=True).count(), work.allowed_attempts
+    earlier = work.attempts.filter(part=number).select_related("run").defer("run__report", "run__result")
+    used, allowed = sum(each.still_counts for each in earlier), work.allowed_attempts
     if allowed and used >= allowed and _counts(run, work) and not me.is_staff:
         raise InputError(
             f"Your team has used all {allowed} attempts at this part. Submit one, or ask for more."

@@ -29,11 +29,15 @@ def lock(course: Course) -> None:
     Course.objects.select_for_update(no_key=True).get(pk=course.pk)
 
 
-def team_for(course: Course, role: str, name: str) -> Team:
-    """The staff's team, the team of that name, or with no name a new team for one."""
+def team_for(course: Course, user: User, role: str, name: str) -> Team:
+    """The staff's team, the team of that name, or with no name a team for one."""
     if role != Role.STUDENT:
         return course.teams.get(group=course.staff_id)
     if name and (team := course.teams.exclude(group=course.staff_id).filter(name__iexact=name).first()):
+        return team
+    # Someone who is on their own again finds their own work again.
+    left = course.teams.filter(name="", enrolments=None, works__designs__design__owner=user)
+    if not name and (team := left.first()):
         return team
     group = Group.objects.create(name=group_name(course.name, name), kind=Group.Kind.TEAM)
     return course.teams.create(group=group, name=name)
@@ -45,9 +49,7 @@ def enrol(by: User, course: Course, user: User, name: str = "", invited: bool = 
     lock(course)
     if known := course.enrolments.filter(user=user).first():
         return known
-    # Someone who comes back finds their own work again.
-    own = course.teams.filter(name="", enrolments=None, works__designs__design__owner=user).first()
-    team = own or team_for(course, Role.STUDENT, "")
+    team = team_for(course, user, Role.STUDENT, "")
     user.groups.add(course.everyone_id, team.group_id)
     audit.record(by, "enrolled", user, f"In {course}")
     if by != user and not invited:
@@ -75,11 +77,12 @@ def place(by: User, enrolment: Enrolment, role: str | None = None, team: str | N
         if role == Role.INSTRUCTOR and not user.may_teach:
             raise InputError(f"{enrolment} is no instructor in this lab. They can be an assistant.")
         audit.record(by, "changed the role of", user, f"In {course}, from {enrolment.role} to {role}")
-    enrolment.role, enrolment.team = role, team_for(course, role, team or "")
+    enrolment.role, enrolment.team = role, team_for(course, user, role, team or "")
     enrolment.save()
     if enrolment.team != old:
         _leave(user, old)
         user.groups.add(enrolment.team.group_id)
+        _pass_on_designs(enrolment.team)
 
 
 @transaction.atomic
@@ -108,8 +111,14 @@ def _drop(enrolment: Enrolment) -> None:
 
 def _leave(user: User, team: Team) -> None:
     user.groups.remove(team.group_id)
+    _pass_on_designs(team)
+
+
+def _pass_on_designs(team: Team) -> None:
+    """Whoever has left must not go on seeing the team's designs as their owner."""
     if heir := team.enrolments.first():
-        Design.objects.filter(coursework__work__team=team, owner=user).update(owner=heir.user_id)
+        designs = Design.objects.filter(coursework__work__team=team)
+        designs.exclude(owner__in=team.enrolments.values("user")).update(owner=heir.user_id)
 
 
 @transaction.atomic

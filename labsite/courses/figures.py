@@ -49,24 +49,24 @@ def measure(run: Run) -> dict[str, Any]:
     """A done run's figures by name, and as `by_plane` those of each plane. Undefined ones are left out."""
     assert run.report is not None
     rows = csv.DictReader(io.StringIO(files.read(run, "spots.csv").decode()))
-    spots = [{name: float(cell) for name, cell in row.items()} for row in rows if all(row.values())]
-    spots = [spot for spot in spots if spot["measured_counts"] > 0]
-    by_depth = defaultdict(list)
-    for spot in spots:
+    seen = [
+        {name: float(cell) for name, cell in row.items() if cell} for row in rows if row["measured_counts"]
+    ]
+    spots, by_depth = _lit(seen), defaultdict(list)
+    for spot in seen:
         by_depth[spot["z_um"]].append(spot)
     by_plane, measured = [_of_spots(plane) for plane in by_depth.values()], run.report["measured"]
-    # The report's own evenness also counts the spots that stayed dark.
-    several = len(spots) > 1
-    figures = _of_spots(spots) | {
+    several, lit_depths_um = len(spots) > 1, sorted({spot["z_um"] for spot in spots})
+    figures = _of_spots(seen) | {
         "uniformity": measured["uniformity"] if several else None,
         "spread_percent": _percent(measured["spread"]) if several else None,
         "crosstalk_percent": _percent(measured["crosstalk"]),
         "psnr_db": measured["psnr_db"],
         "ssim": measured["ssim"],
         "position_error_um": run.report["position_error_um"],
-        "planes": len(by_depth),
+        "planes": len(lit_depths_um),
         "spacing_um": min((plane["spacing_um"] for plane in by_plane if "spacing_um" in plane), default=None),
-        "plane_spacing_um": min(np.diff(sorted(by_depth)).tolist(), default=None),
+        "plane_spacing_um": min(np.diff(lit_depths_um).tolist(), default=None),
         "by_plane": by_plane,
     }
     if spots and spots[0]["spot"] == 1:
@@ -82,17 +82,21 @@ def _centre_um(spot: dict[str, float]) -> tuple[float, float]:
     return spot["x_um"] + spot["error_x_um"], spot["y_um"] + spot["error_y_um"]
 
 
+def _lit(spots: list[dict[str, float]]) -> list[dict[str, float]]:
+    return [spot for spot in spots if spot["measured_counts"] > 0 and "error_x_um" in spot]
+
+
 def _of_spots(spots: list[dict[str, float]]) -> dict[str, Any]:
-    """A lone spot is not called uniform."""
-    if len(spots) < 2:
-        return {"spots": len(spots)}
-    counts, asked = np.array([(spot["measured_counts"], spot["power"]) for spot in spots]).T
-    centres_um = [_centre_um(spot) for spot in spots]
-    return {
-        "spots": len(spots),
+    """A lone spot is not called uniform, and one that stayed dark counts against the others."""
+    if len(lit := _lit(spots)) < 2:
+        return {"spots": len(lit)}
+    counts, asked = np.array([(max(spot["measured_counts"], 0), spot["power"]) for spot in spots]).T
+    centres_um = [_centre_um(spot) for spot in lit]
+    ratio = {"power_ratio": float(counts.max() / counts.min())} if counts.all() else {}
+    return ratio | {
+        "spots": len(lit),
         "uniformity": metrics.uniformity(counts / asked),
         "spread_percent": 100 * metrics.spread(counts / asked),
-        "power_ratio": float(counts.max() / counts.min()),
         "spacing_um": float(KDTree(centres_um).query(centres_um, k=[2])[0].min()),
     }
 

@@ -162,6 +162,13 @@ class Attempt(models.Model):
     def __str__(self) -> str:
         return f"Attempt at part {self.part}"
 
+    @property
+    def still_counts(self) -> bool:
+        """The instructor may have ruled out simulated runs since."""
+        return self.counts and (
+            self.work.assignment.simulated_counts or not (self.run and self.run.simulated)
+        )
+
 
 class Submission(models.Model):
     """What a team handed in. Nothing of it changes but the marker's points and comment."""

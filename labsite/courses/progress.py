@@ -57,7 +57,7 @@ class Progress:
         for number, part in enumerate(self.work.assignment.spec.parts, 1):
             attempts = [each for each in self.attempts if each.part == number]
             tries = [tried(each, part) for each in reversed(attempts) if each.run and not each.run.binned_at]
-            found.append(PartProgress(number, part, tries, sum(each.counts for each in attempts)))
+            found.append(PartProgress(number, part, tries, sum(each.still_counts for each in attempts)))
         return found
 
     @property
@@ -83,7 +83,7 @@ class Progress:
 def tried(attempt: Attempt, part: Part) -> Tried:
     assert attempt.run is not None
     verdicts = judge(part, attempt.figures, attempt.predictions) if attempt.figures else []
-    return Tried(attempt.run, attempt.part, attempt.counts, verdicts)
+    return Tried(attempt.run, attempt.part, attempt.still_counts, verdicts)
 
 
 def progress_of(assignment: Assignment, teams: Sequence[Team]) -> list[Progress]:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from hologen.errors import InputError
 from labsite.accounts import audit
+from labsite.accounts.models import User
 from labsite.accounts.telling import tell
 from labsite.courses.criteria import judge
 from labsite.courses.models import Assignment, Enrolment, Submission, Team, Work
@@ -66,8 +67,7 @@ def design_of(me: Enrolment, assignment: Assignment, number: int) -> Design:
         design = known.design
         Design.objects.filter(pk=design.pk).update(trashed=False)
         if part.may_change == "nothing" and design.latest.target.planes != part.starter.planes:
-            restored = design.latest.target.model_copy(update={"planes": part.starter.planes})
-            save_version(design, me.user, restored, design.version_number, "Back to the starter")
+            back_to_starter(design, me.user, part)
     else:
         name = f"{assignment.title[:95]}: {part.title[:100]}"
         design = create_design(me.user, part.starter.model_copy(update={"name": name}))
@@ -75,6 +75,11 @@ def design_of(me: Enrolment, assignment: Assignment, number: int) -> Design:
     share_with_group(design, me.course.staff, False)
     share_with_group(design, me.team.group, True)
     return design
+
+
+def back_to_starter(design: Design, by: User, part: Part) -> None:
+    restored = design.latest.target.model_copy(update={"planes": part.starter.planes})
+    save_version(design, by, restored, design.version_number, "Back to the starter")
 
 
 @transaction.atomic
@@ -132,8 +137,12 @@ def hand_in(me: Enrolment, assignment: Assignment, run_ids: Sequence[int]) -> Su
             raise InputError(f"Run {run_id} is not one of your team's attempts at this assignment.")
         if attempt.run.state != State.DONE:
             raise InputError(f"Run {run_id} has no report, so it cannot be submitted.")
-        if not attempt.counts:
-            raise InputError(f"Run {run_id} is simulated, and this assignment needs a physical rig.")
+        if not attempt.still_counts:
+            raise InputError(
+                f"Run {run_id} was a rehearsal, made while simulated runs did not count. Run it again."
+                if assignment.simulated_counts
+                else f"Run {run_id} is simulated, and this assignment needs a physical rig."
+            )
         if attempt.part in chosen:
             raise InputError(f"Two of the runs are of part {attempt.part}. Choose one.")
         part = part_of(assignment, attempt.part)

@@ -1,3 +1,5 @@
+import csv
+import io
 from datetime import timedelta
 
 import pytest
@@ -5,9 +7,10 @@ from django.db.models import ProtectedError
 from django.utils import timezone
 
 from hardware import messages
+from labsite.courses import figures
 from labsite.designs.models import Design
 from labsite.designs.versions import save_version
-from labsite.runs import states
+from labsite.runs import files, states
 from labsite.runs.models import Run, State
 from tests.support.courses import DRAFT, SPACING_UM
 from tests.support.lab import TARGET
@@ -104,6 +107,54 @@ def test_where_simulated_runs_do_not_count_they_are_free_rehearsals(room):
     assert attempts_of(ada, path)["used"] == 0
     assert attempts_of(ada, path)["attempts"][0]["points"] == 5
     assert "is simulated" in ada.refusal(f"POST {path}/submission", {"runs": [run.pk]})
+
+
+def test_ruling_out_simulated_runs_holds_for_those_made_before_and_can_be_undone(room):
+    ada, path = room.enrol("ada"), room.assign(attempts=1)
+    hand_in = f"POST {path}/submission", {"runs": [room.attempt(ada, path).pk]}
+    room.teacher.api(f"PUT {path}", DRAFT | {"simulated_counts": False})
+    assert "is simulated" in ada.refusal(*hand_in)
+    assert attempts_of(ada, path)["used"] == 0
+    rehearsal = room.attempt(ada, path)
+    room.teacher.api(f"PUT {path}", DRAFT)
+    assert "was a rehearsal" in ada.refusal(hand_in[0], {"runs": [rehearsal.pk]})
+    assert ada.api(*hand_in)["automatic_points"] == 5
+
+
+def test_a_spot_that_stayed_dark_spoils_its_planes_uniformity(room, monkeypatch):
+    run = room.attempt(room.enrol("ada"), room.assign())
+    rows = list(csv.DictReader(io.StringIO(files.read(run, "spots.csv").decode())))
+    rows.append(rows[0] | {"measured_counts": "-3", "error_x_um": "", "error_y_um": ""})
+    table = "\n".join(",".join(cells) for cells in [rows[0], *(row.values() for row in rows)])
+    monkeypatch.setattr(files, "read", lambda run, name: table.encode())
+    before, after = run.attempt.figures["by_plane"][0], figures.measure(run)["by_plane"][0]
+    assert before["uniformity"] > 0.8
+    assert (after["uniformity"], after["spots"]) == (0, before["spots"])
+
+
+def test_a_team_that_began_with_an_earlier_starter_gets_the_new_one(room):
+    ada, path = room.enrol("ada"), room.assign(**part_with(may_change="depths"))
+    ada.api(f"POST {path}/parts/1/design")
+    moved = TARGET.shifted(5, 0, 0)
+    changed = part_with(may_change="depths", starter=moved.model_dump(mode="json"))
+    room.teacher.api(f"PUT {path}", DRAFT | changed)
+    assert room.start(ada, path).target.planes == moved.planes
+
+
+def test_a_student_who_is_alone_again_finds_their_own_work(room):
+    ada, path = room.enrol("ada"), room.assign()
+    run = room.start(ada, path)
+    room.enrol("ada", "Red")
+    room.enrol("ada", "")
+    assert [each["run"] for each in attempts_of(ada, path)["attempts"]] == [run.pk]
+
+
+def test_the_last_to_leave_a_team_does_not_see_the_work_of_those_who_join_it(room):
+    ada, path = room.enrol("ada", "Red"), room.assign()
+    design = ada.api(f"POST {path}/parts/1/design")
+    room.enrol("ada", "Blue")
+    assert room.enrol("bob", "Red").api(f"POST {path}/parts/1/design") == design
+    assert ada.call(f"GET designs/{design['id']}").status_code == 404
 
 
 def test_work_is_seen_by_the_team_and_the_staff_and_private_work_by_neither(room):
