@@ -1,5 +1,7 @@
 """The root of the HTTP API. Every refusal is a 4xx whose `detail` is one readable message."""
 
+from collections.abc import Callable
+
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -55,6 +57,19 @@ for app in (
 @csrf_exempt
 def no_such_call(request: HttpRequest, call: str) -> HttpResponse:
     return JsonResponse({"detail": "There is no such call. /api/v1/openapi.json lists them."}, status=404)
+
+
+def explain_methods(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable:
+    """Middleware, since Ninja refuses a wrong method in plain text and asks no handler."""
+
+    def explained(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if response.status_code != 405 or not request.path.startswith("/api/"):
+            return response
+        detail = f"This call takes {response['Allow']}, not {request.method}."
+        return JsonResponse({"detail": detail}, status=405, headers={"Allow": response["Allow"]})
+
+    return explained
 
 
 @api.exception_handler(InputError)
