@@ -14,6 +14,17 @@ def name_file(run: Run, name: str, sha256: str) -> None:
     RunFile.objects.update_or_create(run=run, name=name, defaults={"sha256": sha256})
 
 
+def name_last_finished_round(run: Run) -> None:
+    """For a run that ends early, so that its phase and its planes belong together."""
+    finished = list(run.rounds.exclude(ended_at=None))
+    solved = next((row for row in reversed(finished) if row.hologram), None)
+    if solved and solved.hologram:
+        name_file(run, "phase.png", solved.hologram["sha256"])
+        name_file(run, "slm.png", solved.patterns[0])
+        for frame in finished[-1].frames.exclude(plane=None):
+            name_file(run, f"plane-{frame.plane}.tif", frame.sha256)
+
+
 def store(run: Run, name: str, data: bytes) -> None:
     name_file(run, name, storage.put(data))
 

@@ -15,6 +15,7 @@ from labsite.celery import app
 from labsite.rigs.events import nudge
 from labsite.rigs.models import Rig
 from labsite.runs.events import announce_state
+from labsite.runs.files import name_last_finished_round
 from labsite.runs.models import FINAL, Run, State
 from labsite.runs.shares import Stage
 from labsite.runs.signals import ended
@@ -57,6 +58,8 @@ def move(run: Run, state: State, *, claimed: bool = False, **fields: Any) -> Non
             raise Superseded
         before = run.state
         run.refresh_from_db(fields=["state", "claimed", "turn", "lease_until", *fields])
+        if state in (State.FAILED, State.CANCELLED):
+            name_last_finished_round(run)
         if state in FINAL:
             ended.send(Run, run=run)
         if state != before:

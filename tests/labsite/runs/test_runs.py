@@ -101,6 +101,24 @@ def test_cancelling_a_capture_stops_the_rig_and_keeps_the_frames_so_far(hand_rig
     assert [file.name for file in run.files.filter(name__startswith="plane")] == ["plane-0.tif"]
 
 
+@pytest.mark.parametrize("end", [states.cancel, lambda run: states.end(run, "failed", "The link was lost.")])
+def test_feedback_that_ends_early_keeps_the_phase_that_its_planes_show(steady_rig, member, end):
+    run = steady_rig.work(steady_rig.submit(member, feedback=3))
+    steady_rig.answer(*steady_rig.commands())
+    finished = dict(run.files.values_list("name", "sha256"))
+    steady_rig.work(run)
+    steady_rig.dispatcher.hear(next(steady_rig.frames(*steady_rig.commands())))
+    assert dict(run.files.values_list("name", "sha256")) != finished
+    end(run)
+    assert dict(run.files.values_list("name", "sha256")) == finished
+
+
+def test_a_call_by_the_wrong_method_is_told_the_right_one(db, client):
+    answer = client.get("/api/v1/runs/1/cancel")
+    assert (answer.status_code, answer["Allow"]) == (405, "POST")
+    assert answer.json() == {"detail": "This call takes POST, not GET."}
+
+
 def test_cancelling_interrupts_the_solver(hand_rig, member):
     run = hand_rig.submit(member)
 
