@@ -127,6 +127,7 @@ def accept(user: User, booking: Booking) -> None:
     take_up(user, booking)
     if booking.state != State.OFFERED:
         raise Unavailable(f"{booking} is not on offer.")
+    require_may_book(booking.holder, booking.rig, span_of(booking))
     booking.start, booking.state = max(booking.start, present()), state_for(user, booking.rig)
     if booking.under_way:
         booking.arrived_at = booking.start

@@ -70,6 +70,15 @@ def test_a_waiter_is_offered_the_freed_part_of_their_wish_within_their_quota(
     assert not Wish.objects.exists()
 
 
+def test_an_offer_cannot_be_accepted_by_someone_who_may_no_longer_book(desk, member, outsider):
+    booking = desk.book(member, 10, 11)
+    waiting.join(outsider, desk.rig, at(10), at(11))
+    changing.cancel(member, booking)
+    User.objects.filter(pk=outsider.pk).update(role="student")
+    answer = call(outsider, "post", f"bookings/{outsider.bookings.get().pk}/accept")
+    assert (answer.status_code, outsider.bookings.get().state) == (403, "offered")
+
+
 def test_the_wait_list_is_for_taken_time_and_forgets_what_has_passed(desk, turn, member, outsider):
     body = {"rig": desk.rig.pk, **slot(0, 1)}
     assert "you can book it now" in call(outsider, "post", "wait-list", body).text
