@@ -6,83 +6,114 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0003_confirm_addresses'),
-        ('bookings', '0001_initial'),
-        ('rigs', '0003_practice_and_pace'),
-        ('runs', '0002_archive'),
+        ("accounts", "0003_confirm_addresses"),
+        ("bookings", "0001_initial"),
+        ("rigs", "0003_practice_and_pace"),
+        ("runs", "0002_archive"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='round',
-            name='began_at',
+            model_name="round",
+            name="began_at",
             field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
-            model_name='round',
-            name='ended_at',
-            field=models.DateTimeField(help_text='Set once all of its frames are stored', null=True),
+            model_name="round",
+            name="ended_at",
+            field=models.DateTimeField(help_text="Set once all of its frames are stored", null=True),
         ),
         migrations.AddField(
-            model_name='run',
-            name='booking',
-            field=models.ForeignKey(help_text='The one in which it started', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='bookings.booking'),
+            model_name="run",
+            name="booking",
+            field=models.ForeignKey(
+                help_text="The one in which it started",
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="runs",
+                to="bookings.booking",
+            ),
         ),
         migrations.AddField(
-            model_name='run',
-            name='exposing_s',
-            field=models.FloatField(default=0, help_text='In its newest round'),
+            model_name="run",
+            name="exposing_s",
+            field=models.FloatField(default=0, help_text="In its newest round"),
         ),
         migrations.AddField(
-            model_name='run',
-            name='group',
-            field=models.ForeignKey(help_text='The team that it was made for', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='runs', to='accounts.group'),
+            model_name="run",
+            name="group",
+            field=models.ForeignKey(
+                help_text="The team that it was made for",
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="runs",
+                to="accounts.group",
+            ),
         ),
         migrations.AddField(
-            model_name='run',
-            name='prepared_for',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='prepared_runs', to='bookings.booking'),
+            model_name="run",
+            name="prepared_for",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="prepared_runs",
+                to="bookings.booking",
+            ),
         ),
         migrations.AddField(
-            model_name='run',
-            name='rank',
+            model_name="run",
+            name="rank",
             field=models.BigIntegerField(help_text="Orders its owner's runs in place of its id", null=True),
         ),
         migrations.AddField(
-            model_name='run',
-            name='started_at',
-            field=models.DateTimeField(help_text='When it first had the rig', null=True),
+            model_name="run",
+            name="started_at",
+            field=models.DateTimeField(help_text="When it first had the rig", null=True),
         ),
         migrations.AddField(
-            model_name='run',
-            name='usual_captures',
+            model_name="run",
+            name="usual_captures",
             field=models.PositiveIntegerField(default=1),
         ),
         migrations.AddField(
-            model_name='run',
-            name='usual_rounds',
+            model_name="run",
+            name="usual_rounds",
             field=models.PositiveIntegerField(default=1),
         ),
         migrations.CreateModel(
-            name='FairShare',
+            name="FairShare",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=32)),
-                ('solve_due', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
-                ('rig_due', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
-                ('analyse_due', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
-                ('rig', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='rigs.rig')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=32)),
+                ("solve_due", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ("rig_due", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ("analyse_due", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                (
+                    "rig",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="rigs.rig"
+                    ),
+                ),
             ],
         ),
         migrations.AddField(
-            model_name='run',
-            name='fair_share',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='runs', to='runs.fairshare'),
+            model_name="run",
+            name="fair_share",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="runs",
+                to="runs.fairshare",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='fairshare',
-            constraint=models.UniqueConstraint(fields=('rig', 'key'), name='one_share_of_a_rig'),
+            model_name="fairshare",
+            constraint=models.UniqueConstraint(fields=("rig", "key"), name="one_share_of_a_rig"),
         ),
     ]
