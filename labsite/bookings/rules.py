@@ -4,10 +4,11 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from hologen.errors import InputError
-from labsite.accounts.models import User
+from labsite.accounts.models import Group, User
 from labsite.bookings.models import LONGEST, Booking, Rules
 from labsite.bookings.opening import is_open, open_spans, opening_words
 from labsite.bookings.times import DAY, HOUR, Span, day_words, length_words
@@ -34,19 +35,23 @@ class Diary:
         # A quota counts the whole week, which may have an hour more than seven days.
         others = Booking.objects.standing().during(around.start - 8 * DAY, around.end + 8 * DAY)
         others = others.filter(rig=self.rig).exclude(pk=booking.pk)
-        self.taken: list[Span] = []
-        held, shared = [], []
-        for start, end, holder, group, maintenance in others.values_list(
-            "start", "end", "holder", "group", "maintenance"
-        ):
-            self.taken.append(span := Span(start, end))
-            if holder == booking.holder_id and not maintenance:
-                held.append(span)
-            if group and group == booking.group_id:
-                shared.append(span)
+        rows = [
+            (Span(start, end), None if maintenance else holder, group)
+            for start, end, holder, group, maintenance in others.values_list(
+                "start", "end", "holder", "group", "maintenance"
+            )
+        ]
+        self.taken = [span for span, _, _ in rows]
+        held = [span for span, holder, _ in rows if holder == booking.holder_id]
         self.quotas = [("person_quota", self.rules.person_quota_h, str(booking.holder), held)]
-        if booking.group:
-            self.quotas.append(("group_quota", self.rules.group_quota_h, str(booking.group), shared))
+        if self.rules.group_quota_h is not None:
+            # A research group answers for its members' own bookings too, or they could step round its quota.
+            theirs = Q(kind=Group.Kind.RESEARCH, members=booking.holder_id)
+            for group in Group.objects.filter(theirs | Q(pk=booking.group_id)).distinct():
+                research = group.kind == Group.Kind.RESEARCH
+                members = set(group.members.values_list("pk", flat=True)) if research else set()
+                shared = [span for span, holder, named in rows if named == group.pk or holder in members]
+                self.quotas.append(("group_quota", self.rules.group_quota_h, str(group), shared))
 
     def objection(self, span: Span, lost: timedelta = timedelta(0)) -> Refusal | None:
         """`lost` is the part of the asked slot that has already passed. It counts towards the shortest."""

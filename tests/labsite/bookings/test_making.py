@@ -106,6 +106,7 @@ def test_a_group_shares_one_quota_and_its_bookings(desk, member, outsider):
     group = group_of(member, outsider)
     assert desk.book(member, 10, 12, group=group).admits(outsider)
     assert desk.post(outsider, 12, 14, group=group.pk).json()["rule"] == "group_quota"
+    assert desk.post(outsider, 12, 14).json()["rule"] == "group_quota"
     assert desk.post(outsider, 12, 13, group=group.pk).status_code == 200
     assert desk.post(outsider, 20, 21, group=group_of(member).pk).status_code == 404
 
