@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import logging
 import time
 import uuid
 from collections.abc import Callable
@@ -15,6 +16,8 @@ import hologen
 from hologen.errors import InputError
 from hologen.optics import Optics
 from hologen.target import Target
+
+logger = logging.getLogger(__name__)
 
 KEEP_S = 600
 ANSWER_WAIT_S = 60
@@ -85,6 +88,12 @@ def make(slot: str, ticket: str, plane: int, rough: bool, give_way: Callable[[],
         return
     except InputError as error:
         result = {"state": "refused", "detail": str(error)}
+    except Exception as error:
+        logger.exception("A preview failed")
+        result = {
+            "state": "refused",
+            "detail": f"The preview failed ({type(error).__name__}). The design is kept.",
+        }
     cache.set(f"{slot}:answer", (ticket, result), KEEP_S)
 
 

@@ -25,10 +25,6 @@ def name_last_finished_round(run: Run) -> None:
             name_file(run, f"plane-{frame.plane}.tif", frame.sha256)
 
 
-def store(run: Run, name: str, data: bytes) -> None:
-    name_file(run, name, storage.put(data))
-
-
 def read(run: Run, name: str) -> bytes:
     return storage.get(get_object_or_404(run.files, name=name).sha256)
 

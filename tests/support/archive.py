@@ -3,6 +3,7 @@
 from django.utils import timezone
 
 from hologen.target import Target
+from labsite import storage
 from labsite.designs.versions import create_design
 from labsite.reports.metrics import OF_A_RUN, SOURCES
 from labsite.rigs.models import Rig
@@ -29,7 +30,7 @@ def recorded(owner, name="Run", uniformity=0.9, **fields):
 def holding(owner, *contents):
     run = recorded(owner)
     for index, data in enumerate(contents):
-        files.store(run, f"plane-{index}.tif", data)
+        files.name_file(run, f"plane-{index}.tif", storage.put(data))
     return run
 
 

@@ -14,6 +14,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from labsite import embedded
+from labsite.accounts import people
 from labsite.accounts.models import Role, User
 from labsite.accounts.tokens import issue_link
 from labsite.asgi import application
@@ -23,6 +24,8 @@ from labsite.rigs.models import Rig
 from labsite.runs.warming import warm_up
 from labsite.server import configure
 from labsite.simulation import REFERENCE_BENCH, SimulatedWorker
+
+FIRST_OPERATOR = "operator@localhost"
 
 
 class Server(uvicorn.Server):
@@ -95,7 +98,10 @@ class Command(BaseCommand):
         embedded.start_workers()
         threading.Thread(target=self.await_practice_rig, daemon=True).start()
         operator = User.objects.filter(role=Role.OPERATOR, is_active=True).order_by("pk").first()
-        operator = operator or User.objects.create_user("operator@localhost", Role.OPERATOR)
+        if operator is None:
+            operator = User.objects.filter(email=FIRST_OPERATOR).first()
+            operator = operator or User.objects.create_user(FIRST_OPERATOR, Role.OPERATOR)
+            people.update(None, operator, Role.OPERATOR, active=True)
         print(f"Hololab is running, with a simulated rig. This link signs {operator.email} in, once:")
         print(f"{self.url}{issue_link(operator)}", flush=True)
 
