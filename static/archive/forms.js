@@ -5,8 +5,7 @@
  */
 
 import { api } from "../site/api.js";
-import { agreed } from "../site/asking.js";
-import { element } from "../site/dom.js";
+import { onCall, showError } from "../site/calling.js";
 
 /** @param {HTMLFormElement} form */
 function fieldsOf(form) {
@@ -25,12 +24,12 @@ function fieldsOf(form) {
  * @param {HTMLFormElement} form
  * @param {DOMStringMap} options
  */
-async function send(form, { call = "", ask, go, open, compare }) {
+async function send(form, { call = "", go, open, compare }) {
   const fields = fieldsOf(form);
   if (compare !== undefined) {
     const runs = /** @type {string[]} */ (fields.runs);
     location.assign(`/runs/compare?${runs.map((id) => `run=${id}`).join("&")}`);
-  } else if (!ask || (await agreed(ask))) {
+  } else {
     const [method, path] = call.replace(/\{(\w+)\}/, (_, name) => `${fields[name]}`).split(" ");
     const answer = await api(method, path, fields);
     if (go || open) location.assign(go ?? `${open}${answer.id}`);
@@ -38,17 +37,4 @@ async function send(form, { call = "", ask, go, open, compare }) {
   }
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = /** @type {HTMLFormElement} */ (event.target);
-  const options = { ...form.dataset, ...event.submitter?.dataset };
-  if (!("call" in options || "compare" in options)) return;
-  event.preventDefault();
-  if (form.ariaBusy) return;
-  form.querySelector(".notice.error")?.remove();
-  form.ariaBusy = "true";
-  await send(form, options).catch((error) => {
-    const notice = element("p", { className: "notice error", role: "alert" }, error.message);
-    (event.submitter?.closest(".ticked") ?? form).append(notice);
-  });
-  form.ariaBusy = null;
-});
+onCall(send, (form, error, button) => showError(button?.closest(".ticked") ?? form, error));

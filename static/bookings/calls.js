@@ -4,6 +4,7 @@
  */
 
 import { api } from "../site/api.js";
+import { onCall } from "../site/calling.js";
 import { find } from "../site/dom.js";
 import { wallClock } from "./clocks.js";
 
@@ -47,39 +48,17 @@ export function complain(error) {
   if (error) notice.scrollIntoView({ block: "nearest" });
 }
 
-/** @param {string} question */
-function confirmed(question) {
-  const dialog = find("#sure", HTMLDialogElement);
-  find("#question").textContent = question;
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true });
-  });
-}
-
 for (const field of document.querySelectorAll("input")) {
   if (field.dataset.moment) setMoment(field, field.dataset.moment);
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = /** @type {HTMLFormElement} */ (event.target);
-  const { call, ask, then, show } = { ...form.dataset, ...event.submitter?.dataset };
-  if (!call) return;
-  event.preventDefault();
-  if (form.ariaBusy || (ask && !(await confirmed(ask)))) return;
-  form.ariaBusy = "true";
-  const [method, path] = call.split(" ");
-  try {
+onCall(
+  async (form, { call = "", then, show }) => {
+    const [method, path] = call.split(" ");
     const answer = await api(method, path, fieldsOf(form));
-    if (show) {
-      const field = find(show, HTMLInputElement);
-      Object.assign(field, { value: answer.url, hidden: false }).select();
-    } else if (then) location.assign(then);
+    if (show) Object.assign(find(show, HTMLInputElement), { value: answer.url, hidden: false }).select();
+    else if (then) location.assign(then);
     else location.reload();
-  } catch (error) {
-    complain(error);
-  } finally {
-    form.ariaBusy = null;
-  }
-});
+  },
+  (_form, error) => complain(error),
+);

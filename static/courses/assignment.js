@@ -3,7 +3,8 @@
 import { keepFresh } from "../report/fresh.js";
 import { api } from "../site/api.js";
 import { find } from "../site/dom.js";
-import { hooks, showError } from "./forms.js";
+import { showError } from "../site/calling.js";
+import { hooks } from "./forms.js";
 
 const PAUSE_MS = 800;
 const work = find("#work");

@@ -2,7 +2,8 @@
 
 import { api } from "../site/api.js";
 import { find, pageData } from "../site/dom.js";
-import { hooks, showError } from "./forms.js";
+import { showError } from "../site/calling.js";
+import { hooks } from "./forms.js";
 import { fill, read } from "./values.js";
 
 const { draft, blanks } = pageData("assignment-data");

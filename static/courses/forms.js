@@ -5,8 +5,7 @@
 
 import { wallClock } from "../bookings/clocks.js";
 import { api } from "../site/api.js";
-import { agreed } from "../site/asking.js";
-import { element } from "../site/dom.js";
+import { onCall } from "../site/calling.js";
 import { read } from "./values.js";
 
 /** What a page wants done before any form is sent, and the bodies of forms that are more than their fields. */
@@ -15,15 +14,6 @@ export const hooks = {
   /** @type {Record<string, () => Promise<object>>} */
   bodies: {},
 };
-
-/** @param {Element} place @param {unknown} [error] */
-export function showError(place, error) {
-  place.querySelector(":scope > .refusal")?.remove();
-  if (!(error instanceof Error)) return;
-  const notice = element("p", { className: "notice error refusal", role: "alert" }, error.message);
-  place.append(notice);
-  notice.scrollIntoView({ block: "nearest" });
-}
 
 /** @param {HTMLFormElement} form */
 async function send(form) {
@@ -36,16 +26,7 @@ async function send(form) {
   else location.reload();
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (!(form instanceof HTMLFormElement) || !form.dataset.call) return;
-  event.preventDefault();
-  if (form.ariaBusy || (form.dataset.confirm && !(await agreed(form.dataset.confirm)))) return;
-  form.ariaBusy = "true";
-  showError(form);
-  await send(form).catch((error) => showError(form, error));
-  form.ariaBusy = null;
-});
+onCall(send);
 
 for (const field of document.querySelectorAll("input")) {
   if (field.dataset.time) field.value = wallClock(field.dataset.time);

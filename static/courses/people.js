@@ -2,7 +2,8 @@
 
 import { api } from "../site/api.js";
 import { element, find } from "../site/dom.js";
-import { hooks, showError } from "./forms.js";
+import { showError } from "../site/calling.js";
+import { hooks } from "./forms.js";
 
 const form = find("#roster", HTMLFormElement);
 const preview = find("#preview");
