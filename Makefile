@@ -7,7 +7,7 @@ run: .venv/.runs
 	@exec $(BIN)/python manage.py lab
 
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 3 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 3 --dist loadscope
 
 install: .venv/.tests node_modules/.package-lock.json
 
