@@ -12,6 +12,13 @@ const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 const drawn = new Map();
 darkScheme.addEventListener("change", () => drawn.forEach(([traces, layout], box) => plot(box, traces, layout)));
 
+// Plotly writes style attributes on colour bars and labels, which the content security policy refuses.
+// The same styles are allowed through the CSS object model.
+SVGElement.prototype.setAttribute = function (name, value) {
+  if (name === "style") this.style.cssText = value;
+  else Element.prototype.setAttribute.call(this, name, value);
+};
+
 function plotly() {
   library ??= new Promise((resolve, reject) => {
     const script = element("script", { src: new URL("../plotly/plotly.min.js", import.meta.url).href });
