@@ -48,6 +48,7 @@ def multiply_run(data: Path, total_bytes: float) -> None:
     import labsite.storage
 
     django.setup()
+    from labsite.archive.manifests import stored_files
     from labsite.runs.models import Run
     from labsite.runs.rounds import put_pixels
 
@@ -55,8 +56,8 @@ def multiply_run(data: Path, total_bytes: float) -> None:
     calibrations, files, visit = list(run.calibrations.all()), list(run.files.all()), run.rounds.last()
     frames = list(visit.frames.all())
     shape = tifffile.imread(io.BytesIO(labsite.storage.get(frames[0].sha256))).shape
-    # An archive has each plane twice: as a frame of its round, and under its public name.
-    for _ in range(int(np.ceil(total_bytes / (2 * len(frames) * 2 * np.prod(shape))))):
+    run_bytes = sum(map(labsite.storage.size, stored_files(run).values()))
+    for _ in range(int(np.ceil(total_bytes / run_bytes))):
         run.pk = visit.pk = None
         run.save()
         run.calibrations.set(calibrations)
