@@ -38,6 +38,7 @@ FIGURES = {
     "power_ratio": Figure("Brightest spot over dimmest", by_plane=True),
     "spacing_um": Figure("Spacing of the closest spots", "µm", by_plane=True),
     "plane_spacing_um": Figure("Spacing of the closest planes", "µm"),
+    "widest_plane_spacing_um": Figure("Spacing of the farthest neighbouring planes", "µm"),
     "radius_um": Figure("Distance of the first spot from the axis", "µm"),
     "period_px": Figure("Period of the first spot's grating", "pixels"),
     "focus_z_um": Figure("Depth of the first spot's focus", "µm", scanned=True),
@@ -67,6 +68,7 @@ def measure(run: Run) -> dict[str, Any]:
         "planes": len(lit_depths_um),
         "spacing_um": min((plane["spacing_um"] for plane in by_plane if "spacing_um" in plane), default=None),
         "plane_spacing_um": min(np.diff(lit_depths_um).tolist(), default=None),
+        "widest_plane_spacing_um": max(np.diff(lit_depths_um).tolist(), default=None),
         "by_plane": by_plane,
     }
     if spots and spots[0]["spot"] == 1:
