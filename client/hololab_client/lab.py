@@ -36,6 +36,8 @@ class Lab(Connection):
     def _rig_id(self, wanted: int | str | None) -> int:
         rigs = self.get("rigs")["items"]
         matches = [rig["id"] for rig in rigs if wanted in (None, rig["id"], rig["name"])]
+        if wanted is None:
+            matches = [rig["id"] for rig in rigs if not rig["practice"]] or matches
         if len(matches) != 1:
             names = ", ".join(repr(rig["name"]) for rig in rigs) or "none"
             raise LabError(f"Name one of the lab's rigs with rig=. It has {names}.")

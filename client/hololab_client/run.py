@@ -83,7 +83,7 @@ class Run:
         address = f"ws{self.lab.url.removeprefix('http')}/ws/runs/{self.id}"
         while time.monotonic() < deadline:
             try:
-                with connect(address, additional_headers=self.lab.headers) as socket:
+                with connect(address, additional_headers=self.lab.headers, max_size=None) as socket:
                     while (left_s := deadline - time.monotonic()) > 0:
                         if isinstance(data := socket.recv(min(left_s, 3600)), str):
                             yield json.loads(data)

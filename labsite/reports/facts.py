@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from hologen.analysis.pictures import COLOURS
 from hologen.analysis.record import Report
+from hologen.procedures import Bench
 from labsite.runs.models import Frame, Run
 
 
@@ -68,7 +69,7 @@ def provenance(run: Run) -> list[tuple[str, str]]:
         f"{optics.wavelength_nm:g} nm, f = {optics.focal_length_mm:g} mm",
         "Camera": f"{camera['width']} × {camera['height']} pixels of {camera['pixel_um']:g} µm, "
         f"{camera['bit_depth']} bits",
-        "Geometry": _geometry(**run.bench["geometry"]),
+        "Geometry": _geometry(**dict(Bench.model_validate(run.bench).geometry)),
         "Calibrations": ", ".join(pinned) or "None",
         "Procedure": f"{run.procedure} ({options}); rounds at the rig: {len(run.rounds.all())}",
         "Method": f"{method_of(run)}, seed {run.seed}",
@@ -80,7 +81,7 @@ def provenance(run: Run) -> list[tuple[str, str]]:
     return [(label, str(text)) for label, text in facts.items() if text]
 
 
-def _geometry(magnification: float, pupil_mm: float | None, target_offset_um: list[float]) -> str:
+def _geometry(magnification: float, pupil_mm: float | None, target_offset_um: tuple[float, ...]) -> str:
     parts = [f"Magnification {magnification:g}"]
     if pupil_mm:
         parts.append(f"pupil of {pupil_mm:g} mm")

@@ -138,7 +138,8 @@ class RunRecord(Storable):
     @field_validator("bench")
     @classmethod
     def is_a_bench(cls, bench: dict[str, Any]) -> dict[str, Any]:
-        return bench | checked(Bench, bench).model_dump(mode="json")
+        """A field that the exporting version lacked stays out, as the run's seal was made without it."""
+        return bench | checked(Bench, bench).model_dump(mode="json", exclude_unset=True)
 
     @model_validator(mode="after")
     def is_consistent(self) -> Self:
