@@ -13,7 +13,7 @@ from torch import Tensor
 from hologen import metrics
 from hologen.fourier import FourierLayer, as_parts
 from hologen.hologram import Progress
-from hologen.methods.thinning import thinned_for
+from hologen.methods.thinning import ThinLayer, thinned_for
 from hologen.pupil import Pupil
 from hologen.target import Spots
 
@@ -56,7 +56,7 @@ class Search:
     def thin_layer(self) -> FourierLayer:
         """The layer on a part of the pixels, for passes that need only be roughly right."""
         thin = thinned_for(self.pupil, self.spots)
-        return self.layer if thin.size == self.pupil.size else FourierLayer(thin, self.spots)
+        return self.layer if thin.size == self.pupil.size else ThinLayer(thin, self.pupil, self.spots)
 
     @cached_property
     def amplitudes(self) -> np.ndarray:

@@ -4,6 +4,7 @@ import torch
 
 from hologen import Optics, Target, fourier
 from hologen.fourier import FourierLayer, as_parts
+from hologen.methods.thinning import ThinLayer
 from hologen.planes import plane_intensity, spot_fields
 from hologen.pupil import Pupil
 from hologen.specimens import specimen
@@ -87,3 +88,15 @@ def test_a_window_of_a_plane_agrees_with_a_brute_force_sum():
     places = Target.from_rows([[x, y, 110] for y in y_um for x in x_um]).spots
     expected = np.abs(brute_fields(LEVELS, places, OPTICS).reshape(3, 5)) ** 2
     assert relative_error(plane_intensity(LEVELS, OPTICS, 110, x_um, y_um), expected) < 1e-5
+
+
+def test_a_thin_pupil_does_not_mix_up_two_spots_that_it_folds_onto_each_other():
+    optics = Optics(width=480, height=270, focal_length_mm=22)
+    fold_um = 0.532 * 22_000 / 8 / 3
+    rng = np.random.default_rng(4)
+    rows = [[-200, 30, 0], [-200 + fold_um, 30, 0], *([*rng.uniform(-300, 300, 2), 0] for _ in range(18))]
+    spots, whole = Target.from_rows(rows).spots, Pupil.of(optics, device=torch.device("cpu"))
+    weights = torch.tensor(np.exp(2j * np.pi * rng.random(20)), dtype=torch.complex64)
+    _, expected = FourierLayer(whole, spots, torch.float32).round_trip(weights)
+    _, found = ThinLayer(whole.thinned(3, 3), whole, spots).round_trip(weights)
+    assert relative_error(found.numpy(), expected.numpy()) < 0.06
