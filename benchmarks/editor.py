@@ -4,21 +4,18 @@ python -m benchmarks.editor [--frames 60] [--edits 15]
 """
 
 import argparse
-import shutil
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from hologen.target import Target
+from tests.support.browser import chromium
 from tests.support.editor import Editor
 from tests.support.lab import Person, embedded_lab
 
 DRAG_GOAL_MS, PREVIEW_GOAL_MS = 16, 300
-# Without a GPU, WebGL is drawn by the CPU, in another process. That is not script time.
-FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
-
 # From the key that edits to the frames in which the preview is first shown, and then completed.
 TIME_NEXT_PREVIEW = """() => {
   const panel = document.querySelector("#preview");
@@ -86,8 +83,7 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as data,
         embedded_lab(Path(data), rig_file=None) as lab,
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS) as browser,
+        chromium() as browser,
     ):
         person, editor = lab.add_person(), Editor(browser.new_page(viewport={"width": 1440, "height": 900}))
         editor.page.goto(person.link)

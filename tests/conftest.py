@@ -4,6 +4,7 @@ import tempfile
 
 import django
 import pytest
+from django.conf import settings
 
 # Settings are read after this file, so tests never touch a real lab's data folder or services.
 DATA = os.environ["HOLOLAB_DATA"] = tempfile.mkdtemp(prefix="hololab-tests-")
@@ -12,6 +13,10 @@ SERVICES = ("URL", "STORAGE", "STORAGE_OPTIONS", "MAIL_URL", "OIDC_URL")
 for name in ("DATABASE_URL", "REDIS_URL", *(f"HOLOLAB_{service}" for service in SERVICES)):
     os.environ.pop(name, None)
 django.setup()
+# pytest-django would load the settings before this file in each parallel worker, and they would share DATA.
+del os.environ["DJANGO_SETTINGS_MODULE"]
+if str(settings.DATA) != os.path.realpath(DATA):
+    pytest.exit("Unset DJANGO_SETTINGS_MODULE: the tests need a data folder of their own.", 2)
 
 pytest_plugins = [f"tests.support.{name}" for name in ("lab", "people", "rigs", "bookings", "browser")]
 

@@ -1,5 +1,7 @@
 """Every page in the tables of routes, opened in Chromium under the content security policy."""
 
+import gc
+
 import pytest
 from django.db import transaction
 from django.test import Client
@@ -24,6 +26,7 @@ def site(transactional_db):
     server.is_ready.wait()
     yield f"http://127.0.0.1:{server.port}"
     server.terminate()
+    gc.collect()
 
 
 def distinct_pages(world):
@@ -45,6 +48,8 @@ def distinct_pages(world):
     return list(pages.values())
 
 
+# Django's test server leaves a static file open when the browser moves on in mid-download.
+@pytest.mark.filterwarnings("ignore:unclosed file:ResourceWarning")
 def test_no_page_breaks_the_policy_and_an_inline_script_does_not_run(hand_rig, site):
     pages, violations = distinct_pages(furnished_world(hand_rig)), []
     assert len(pages) > 30

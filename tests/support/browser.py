@@ -21,7 +21,9 @@ def chromium():
         pytest.skip("Chromium is missing. Install it with: apt-get install chromium")
     expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:
-        flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+        # Only WebGL goes through the emulated GPU. Pages are drawn far sooner without it.
+        flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
+        flags += ["--disable-gpu-rasterization", "--disable-accelerated-2d-canvas"]
         browser = playwright.chromium.launch(executable_path=program, args=flags)
         yield browser
         browser.close()

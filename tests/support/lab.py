@@ -22,6 +22,13 @@ from hologen.target import Target
 ROOT = Path(__file__).resolve().parents[2]
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
 SMALL_BENCH = ROOT / "hardware" / "benches" / "small.toml"
+CLERK = """
+import sys
+from django.core.management import call_command
+for line in sys.stdin:
+    call_command(*line.split())
+    sys.stdout.flush()
+"""
 FINAL = ("done", "failed", "cancelled")
 # Within the small bench's reach.
 TARGET = Target.from_rows(
@@ -120,6 +127,7 @@ class Lab:
     env: dict
     process: subprocess.Popen | None = None
     link: str = ""  # The operator's one-time sign-in link, as printed at the start.
+    clerk: subprocess.Popen | None = None  # Runs `adduser` without starting Django again for each person.
 
     @classmethod
     def at(cls, data, **env):
@@ -142,7 +150,12 @@ class Lab:
 
     def add_person(self, role="member", email=None):
         email = email or f"{role}-{uuid.uuid4().hex[:6]}@example.org"
-        link, token = self.manage("adduser", email, "--role", role, "--token").split()[-2:]
+        arguments = ["adduser", email, "--role", role, "--token"]
+        if self.clerk:
+            print(*arguments, file=self.clerk.stdin, flush=True)
+            link, token = (self.clerk.stdout.readline().split()[-1] for _ in range(2))
+        else:
+            link, token = self.manage(*arguments).split()[-2:]
         return Person(self.url, email, link, token)
 
     def add_trained_operator(self):
@@ -171,7 +184,9 @@ def embedded_lab(data, rig_file=SMALL_BENCH, **env):
 def lab(tmp_path_factory):
     """One lab on the small bench for the whole session. A test that stops or breaks one starts its own."""
     with embedded_lab(tmp_path_factory.mktemp("lab")) as lab:
-        yield lab
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([*MANAGE, "shell", "-v0", "-c", CLERK], env=lab.env, **pipes) as lab.clerk:
+            yield lab
 
 
 @pytest.fixture
