@@ -16,7 +16,7 @@ from hologen.methods.search import Search
 
 # The default goal is 0.998, with room for 8 bits.
 # Past a thousand spots the two extremes take ever more passes, so it eases.
-DEFAULT_ERROR, EASED_ERROR, EASED_FROM_SPOTS = 0.0018, 0.007, 1000
+DEFAULT_ERROR, EASED_ERROR, EASED_FROM_SPOTS = 0.0018, 0.005, 1000
 MOST_PASSES = 100
 PATIENCE = 12
 MOST_THIN_PASSES = 8

@@ -16,7 +16,7 @@ PASSES = 12
 # no regularity for its phases to use, and gains little from more.
 TRIAL_PASSES, REGULAR_EFFICIENCY = 2, 0.8
 # Thousands of spots catch more light by chance, about this much for each, and their passes are dear.
-CHANCE_EFFICIENCY = 7e-6
+CHANCE_EFFICIENCY = 1.2e-5
 STUCK_ERROR, RETRIES, NUDGE, MOST_SPOTS_RETRIED = 0.005, 6, 0.3, 200
 
 
