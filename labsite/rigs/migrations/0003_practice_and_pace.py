@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('rigs', '0002_archive'),
+        ("rigs", "0002_archive"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='rig',
-            name='capture_s',
+            model_name="rig",
+            name="capture_s",
             field=models.FloatField(default=1, help_text="A capture's usual time, besides exposing"),
         ),
         migrations.AddField(
-            model_name='rig',
-            name='practice',
-            field=models.BooleanField(default=False, help_text='Simulated, for courses, and never booked'),
+            model_name="rig",
+            name="practice",
+            field=models.BooleanField(default=False, help_text="Simulated, for courses, and never booked"),
         ),
     ]
