@@ -34,4 +34,6 @@ def test_a_run_is_tagged_found_collected_sealed_cited_and_replayed(page, new_pag
     page.goto(f"{lab.url}/runs/{run}")
     page.get_by_role("button", name="Replay").click()
     expect(page.get_by_text("The SLM showed the same frame, bit for bit.")).to_be_visible()
+    page.wait_for_load_state()
+    expect(page.locator("#pictures")).to_have_attribute("aria-busy", "false")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
