@@ -44,7 +44,7 @@ def _rounds_alike(pupil: Pupil, spots: Spots) -> bool:
     bfloat16 is exact enough only because its errors differ from row to row, and cancel.
     """
     optics = pupil.optics
-    quarter_um = optics.lambda_f_um2 / optics.pitch_um / 4
+    quarter_um = optics.field_um / 4
     off_um = np.abs(spots.y_um - np.round(spots.y_um / quarter_um) * quarter_um)
     return bool((off_um / optics.spot_um[1] + np.abs(spots.z_um) / optics.depth_of_focus_um < 0.1).any())
 

@@ -29,10 +29,14 @@ class Optics(BaseModel):
         return self.wavelength_nm * self.focal_length_mm
 
     @property
+    def field_um(self) -> float:
+        """λf / pitch: the width of the first order, and so the distance from one order to the next."""
+        return self.lambda_f_um2 / self.pitch_um
+
+    @property
     def spot_um(self) -> tuple[float, float]:
         """From a spot's peak to its first zero, in x and y."""
-        field_um = self.lambda_f_um2 / self.pitch_um
-        return field_um / self.width, field_um / self.height
+        return self.field_um / self.width, self.field_um / self.height
 
     @property
     def depth_of_focus_um(self) -> float:
@@ -42,7 +46,7 @@ class Optics(BaseModel):
 
     def reach_um(self, z_um: Any) -> tuple[Any, Any]:
         """The largest |x| and |y| at a depth (or an array of depths) before the phase aliases."""
-        half_field_um = self.lambda_f_um2 / (2 * self.pitch_um)
+        half_field_um = self.field_um / 2
         blur_per_pixel_um = abs(z_um) * self.pitch_um / (2 * self.focal_length_um)
         return half_field_um - blur_per_pixel_um * self.width, half_field_um - blur_per_pixel_um * self.height
 

@@ -22,7 +22,7 @@ class Renderer:
         step_um: tuple[float, float],
         beam: np.ndarray | None = None,
     ) -> None:
-        field_um = optics.lambda_f_um2 / optics.pitch_um
+        field_um = optics.field_um
         self._lengths = [
             next_fast_len(max(pixels, int(np.ceil(field_um / step - 1e-6))), real=True)
             for pixels, step in zip((optics.width, optics.height), step_um, strict=True)

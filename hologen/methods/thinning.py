@@ -50,9 +50,8 @@ def thinned_for(pupil: Pupil, spots: Spots) -> Pupil:
     if share < 3 or pupil.size < pupil.optics.width * pupil.optics.height or pupil.device.type == "cuda":
         return pupil
     optics = pupil.optics
-    field_um = optics.lambda_f_um2 / optics.pitch_um
-    columns = _stride(spots.x_um / field_um, math.sqrt(share), optics.width)
-    return pupil.thinned(columns, _stride(spots.y_um / field_um, share / columns, optics.height))
+    columns = _stride(spots.x_um / optics.field_um, math.sqrt(share), optics.width)
+    return pupil.thinned(columns, _stride(spots.y_um / optics.field_um, share / columns, optics.height))
 
 
 def _stride(places: np.ndarray, about: float, pixels: int) -> int:

@@ -78,7 +78,7 @@ class Setup:
     def envelope(self, x_um: Any, y_um: Any) -> Any:
         """The share of its light that a square SLM pixel sends towards a place in a target."""
         offset_x_um, offset_y_um, _ = self.bench.geometry.target_offset_um
-        order_um = self.optics.lambda_f_um2 / self.optics.pitch_um
+        order_um = self.optics.field_um
         return (np.sinc((x_um + offset_x_um) / order_um) * np.sinc((y_um + offset_y_um) / order_um)) ** 2
 
     def shown(self, levels: np.ndarray, *, corrected: bool = False) -> np.ndarray:
