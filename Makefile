@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Container images often set this, and then each process compiles the project again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test install check
 
@@ -20,13 +22,13 @@ check: install
 
 .venv/.runs: requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --disable-pip-version-check --no-compile -r requirements.txt
+	$(BIN)/python -m pip install --disable-pip-version-check -r requirements.txt
 	touch $@
 
 # slmsuite asks for the desktop build of OpenCV, which would replace ours and needs libGL.
 .venv/.tests: .venv/.runs requirements-dev.txt
-	$(BIN)/python -m pip install --disable-pip-version-check --no-compile -r requirements.txt -r requirements-dev.txt
-	$(BIN)/python -m pip install --disable-pip-version-check --no-compile --no-deps slmsuite==0.5.0
+	$(BIN)/python -m pip install --disable-pip-version-check -r requirements.txt -r requirements-dev.txt
+	$(BIN)/python -m pip install --disable-pip-version-check --no-deps slmsuite==0.5.0
 	touch $@
 
 # Without Node.js, the accessibility tests are skipped and say so.
