@@ -7,23 +7,14 @@ from asgiref.sync import async_to_sync
 from django.core.cache import cache
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, resolve
+from django.urls import get_resolver, resolve
 
 from labsite import asgi
 from labsite.accounts.tokens import issue_token
 from tests.support.people import signed_in
-from tests.support.walk import ANYONE, NOBODY, SIGNED_IN, Route, furnished_world, rows, socket_to
+from tests.support.walk import ANYONE, NOBODY, SIGNED_IN, Route, every_route, furnished_world, rows, socket_to
 
 REFUSED = (401, 403, 404, "sign-in")
-
-
-def every_route(patterns, prefix=""):
-    for pattern in patterns:
-        route = URLResolver._join_route(prefix, str(pattern.pattern))
-        if isinstance(pattern, URLResolver):
-            yield from every_route(pattern.url_patterns, route)
-        else:
-            yield route
 
 
 def route_of(method, path):

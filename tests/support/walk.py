@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from asgiref.testing import ApplicationCommunicator
+from django.urls import URLResolver
 from django.utils import timezone
 
 from labsite import asgi
@@ -37,6 +38,15 @@ class Route:
 def tables():
     files = sorted((Path(__file__).parent / "routes").glob("*.py"))
     return [import_module(f"tests.support.routes.{file.stem}") for file in files]
+
+
+def every_route(patterns, prefix=""):
+    for pattern in patterns:
+        route = URLResolver._join_route(prefix, str(pattern.pattern))
+        if isinstance(pattern, URLResolver):
+            yield from every_route(pattern.url_patterns, route)
+        else:
+            yield route
 
 
 def keep_online(rig):

@@ -1,0 +1,25 @@
+"""Usually 500 past bookings, and 20 in the next three weeks. Every fifth is the owner's."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from benchmarks.everywhere.features import request
+from benchmarks.everywhere.world import copies
+
+
+def grow(world):
+    now, step = timezone.now(), timedelta(hours=16) / world.scale
+    past = [now - step * number for number in range(2, 500 * world.scale)]
+    coming = [now + timedelta(days=7) + step * number for number in range(20 * world.scale)]
+    holders = [world.owner if number % 5 == 0 else person for number, person in enumerate(world.people)]
+    slots = (
+        {"start": start, "end": start + step / 2, "holder": holders[number % len(holders)]}
+        for number, start in enumerate(past + coming)
+    )
+    copies(world.booking, slots)
+    days = (now + timedelta(days=days) for days in (7, 14))
+    world.week = "start={:%Y-%m-%dT00:00Z}&end={:%Y-%m-%dT00:00Z}".format(*days)
+
+
+FEATURES = [request("GET /api/v1/rigs/{rig.pk}/calendar?{week}")]

@@ -1,0 +1,52 @@
+"""Usually 100 spots in a target, 50 designs of the owner's, and 10 versions of one of them."""
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from benchmarks.everywhere.features import JOB, Feature, request
+from benchmarks.everywhere.world import copies
+from labsite.designs.models import Design
+
+
+def grow(world):
+    version, versions = world.design.latest, 10 * world.scale
+    others = copies(world.design, ({"name": f"Design {number}"} for number in range(50 * world.scale)))
+    copies(version, ({"design": design} for design in others))
+    copies(version, ({"number": number} for number in range(2, versions + 1)))
+    Design.objects.filter(pk=world.design.pk).update(version_number=versions)
+    world.design.refresh_from_db()
+    world.design_share = world.design.shares.create(person=world.teammate)
+    world.target_file = world.target.model_dump(mode="json")
+
+
+def draft(world):
+    return {"target": world.target_file, "rig": world.rig.pk}
+
+
+def new_version(world):
+    return {"base": world.design.version_number, "target": world.target_file}
+
+
+def upload(world):
+    return {"file": SimpleUploadedFile("target.json", world.target_path.read_bytes())}
+
+
+def preview(world):
+    world.seed = getattr(world, "seed", 0) + 1
+    world.person.api("drafts/previews/one", draft(world) | {"seed": world.seed})
+
+
+FEATURES = [
+    request("POST /api/v1/designs", json=lambda world: world.target_file),
+    request("POST /api/v1/designs/{design.pk}/versions", json=new_version),
+    request("DELETE /api/v1/designs/{design.pk}/shares/{design_share.pk}"),
+    request("POST /api/v1/drafts/read", form=upload),
+    request("POST /api/v1/drafts/check", json=draft),
+    Feature("http", "POST /api/v1/drafts/previews/one", preview, JOB, needs="lab"),
+    Feature(
+        "http",
+        "GET /api/v1/drafts/previews/one/phase.png",
+        lambda world: world.person.api("drafts/previews/one/phase.png"),
+        needs="lab",
+    ),
+]
+UNTIMED = ["DELETE /api/v1/designs/{design.pk}/shares/1"]
