@@ -7,7 +7,7 @@ import numpy as np
 
 from hologen.errors import InputError
 from hologen.optics import Optics
-from hologen.target import DarkRegion, Picture, Spots, Target
+from hologen.target import DarkRegion, Picture, Spots, Target, faintest_beside
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ def _problems(target: Target, optics: Optics) -> Iterator[Problem]:
     for find in (_outside, _repeated):
         for k, message in find(spots, optics):
             yield _at(spots, k, message)
+    yield from _faint(target, spots)
     for index, plane in enumerate(target.planes if target.has_areas else ()):
         areas: list[tuple[str, Picture | DarkRegion]] = [("picture", area) for area in plane.pictures]
         areas += [("dark region", area) for area in plane.dark]
@@ -67,8 +68,22 @@ def _outside(spots: Spots, optics: Optics) -> Iterator[tuple[int, str]]:
     reach_x_um, reach_y_um = optics.reach_um(spots.z_um)
     past_x = abs(spots.x_um) > reach_x_um
     for k in np.flatnonzero(past_x | (abs(spots.y_um) > reach_y_um)).tolist():
-        axis, position_um = ("x", spots.x_um[k]) if past_x[k] else ("y", spots.y_um[k])
-        yield k, _out_of_field(f"Spot {k + 1} ({axis} = {_length(position_um)})", axis, spots.z_um[k], optics)
+        axis, position_um = ("x", spots.x_um.item(k)) if past_x[k] else ("y", spots.y_um.item(k))
+        what = f"Spot {k + 1} ({axis} = {_length(position_um)})"
+        yield k, _out_of_field(what, axis, spots.z_um.item(k), optics)
+
+
+def _faint(target: Target, spots: Spots) -> Iterator[Problem]:
+    pictures = [(index, each.power) for index, plane in enumerate(target.planes) for each in plane.pictures]
+    brightest = max([spots.power.max(initial=0), *(power for _, power in pictures)])
+    least = faintest_beside(brightest)
+    advice = f"Beside a power of {brightest:g}, the least is {least:g}. Raise it, or leave it out."
+    for k in np.flatnonzero(spots.power < least).tolist():
+        yield _at(spots, k, f"Spot {k + 1} (power {spots.power[k]:.3g}) is too faint. {advice}")
+    for index, power in pictures:
+        if power < least:
+            what = f"A picture in plane {index + 1} (power {power:.3g})"
+            yield Problem(index, None, f"{what} is too faint. {advice}")
 
 
 def _out_of_field(what: str, axis: str, z_um: float, optics: Optics) -> str:
@@ -125,7 +140,8 @@ def crowded(target: Target, optics: Optics) -> list[Problem]:
 
 
 def _at(spots: Spots, k: int, message: str) -> Problem:
-    return Problem(int(spots.plane[k]), int(k - np.searchsorted(spots.plane, spots.plane[k])), message)
+    plane = spots.plane.item(k)
+    return Problem(plane, k - int(spots.plane.searchsorted(plane)), message)
 
 
 def _length(um: float) -> str:

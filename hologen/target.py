@@ -17,11 +17,20 @@ MAX_PLANES = 100_000  # a free cloud has a plane for each spot
 MAX_AREAS = 32
 MAX_PICTURE_SIDE = 1024
 MAX_CHARGE = 50
+MAX_NAME_LENGTH = 200
+MAX_POSITION_UM = 1e7
+MIN_POWER, MAX_POWER = 1e-30, 1e30
+MAX_POWER_RATIO = 1e12  # above that of a stack's brightest possible page to its faintest
 PICTURE_PIXEL_UM = 6.0
 
-Position = Annotated[float, Field(ge=-1e7, le=1e7)]
-Size = Annotated[float, Field(ge=1e-3, le=1e7)]
-Power = Annotated[float, Field(gt=0, le=1e30)]
+Position = Annotated[float, Field(ge=-MAX_POSITION_UM, le=MAX_POSITION_UM)]
+Size = Annotated[float, Field(ge=1e-3, le=MAX_POSITION_UM)]
+Power = Annotated[float, Field(gt=0, le=MAX_POWER)]
+
+
+def faintest_beside(brightest: float) -> float:
+    """The least power that can be computed with."""
+    return max(brightest / MAX_POWER_RATIO, MIN_POWER)
 
 
 class _Value(BaseModel):
@@ -68,10 +77,9 @@ class Picture(_Value):
         import cv2
 
         pixels = np.asarray(pixels)
-        if pixels.ndim != 2 or not pixels.size or not np.isfinite(pixels).all() or pixels.min() < 0:
-            raise InputError("A picture is a 2D array of finite intensities, none of them negative.")
+        check_intensities(pixels)
         if pixels.dtype not in (np.uint8, np.uint16):
-            pixels = np.round(pixels * (65535 / (float(pixels.max()) or 1))).astype(np.uint16)
+            pixels = np.round(pixels.astype(float) / (float(pixels.max()) or 1) * 65535).astype(np.uint16)
         png = base64.b64encode(cv2.imencode(".png", pixels)[1].tobytes()).decode()
         return checked(cls, {**placement, "png": png})
 
@@ -88,6 +96,12 @@ class Picture(_Value):
     @property
     def height_um(self) -> float:
         return _png_size(self.png)[1] * self.pixel_um
+
+
+def check_intensities(pixels: np.ndarray) -> None:
+    usable = pixels.ndim == 2 and pixels.size and pixels.dtype.kind in "biuf"
+    if not usable or not np.isfinite(pixels).all() or pixels.min() < 0:
+        raise InputError("A picture is a 2D array of finite intensities, none of them negative.")
 
 
 def _png_size(png: str) -> tuple[int, int]:
@@ -112,9 +126,9 @@ def _decode(png: str) -> np.ndarray:
 
 class Plane(_Value):
     z_um: Position
-    spots: tuple[Spot, ...] = Field((), max_length=MAX_SPOTS)
-    pictures: tuple[Picture, ...] = Field((), max_length=MAX_AREAS)
-    dark: tuple[DarkRegion, ...] = Field((), max_length=MAX_AREAS)
+    spots: tuple[Spot, ...] = Field((), max_length=MAX_SPOTS, fail_fast=True)
+    pictures: tuple[Picture, ...] = Field((), max_length=MAX_AREAS, fail_fast=True)
+    dark: tuple[DarkRegion, ...] = Field((), max_length=MAX_AREAS, fail_fast=True)
 
 
 @dataclass(frozen=True)
@@ -139,8 +153,8 @@ class Target(_Value):
     """The target file. A draft may be empty or out of reach: `hologen.reach` holds it against a bench."""
 
     version: Literal[1] = 1
-    name: str = Field("", max_length=200)
-    planes: tuple[Plane, ...] = Field(max_length=MAX_PLANES)
+    name: str = Field("", max_length=MAX_NAME_LENGTH)
+    planes: tuple[Plane, ...] = Field(max_length=MAX_PLANES, fail_fast=True)
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
@@ -156,7 +170,10 @@ class Target(_Value):
 
         Spots are gathered into planes by rising depth. `in_order` starts a plane at each change of depth.
         """
-        table = np.asarray(rows, dtype=float)
+        try:
+            table = np.asarray(rows, dtype=float)
+        except (TypeError, ValueError) as error:
+            raise InputError("Spots are rows of numbers, all of one length.") from error
         if table.ndim != 2 or not 3 <= table.shape[1] <= 5:
             raise InputError(f"Spots are rows of x, y, z and optionally power and charge, not {table.shape}.")
         if len(table) > MAX_SPOTS:
@@ -186,10 +203,11 @@ class Target(_Value):
         return any(plane.pictures or plane.dark for plane in self.planes)
 
     def with_powers(self, powers: np.ndarray) -> Self:
-        """The same target with a new power for each spot, in the order of `spots`."""
-        data = self.model_dump()
+        """The same target with a new power for each spot, in the order of `spots`, held within the limits."""
+        data, powers = self.model_dump(), np.minimum(powers, MAX_POWER)
+        powers = powers.clip(faintest_beside(powers.max(initial=0)))
         spots = [spot for plane in data["planes"] for spot in plane["spots"]]
-        for spot, power in zip(spots, np.asarray(powers).tolist(), strict=True):
+        for spot, power in zip(spots, powers.tolist(), strict=True):
             spot["power"] = power
         return checked(type(self), data)
 

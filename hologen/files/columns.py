@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hologen.errors import InputError
-from hologen.target import MAX_CHARGE, MAX_SPOTS
+from hologen.target import MAX_CHARGE, MAX_POSITION_UM, MAX_POWER, MAX_SPOTS
 
 AXES = ("x", "y", "z")
 DEFAULTS = {"power": 1.0, "charge": 0.0}
@@ -78,12 +78,16 @@ def find_columns(labels: Sequence[str]) -> dict[str, Column]:
     return columns
 
 
-def unnamed_columns(count: int) -> dict[str, Column]:
+def check_unnamed(count: int) -> None:
     if count not in (3, 4):
         raise InputError(
             f"There are {count:,} columns without names. Give one spot a row, as x, y, z and optionally "
             "power, or name the columns."
         )
+
+
+def unnamed_columns(count: int) -> dict[str, Column]:
+    check_unnamed(count)
     return {name: Column(index, name) for index, name in enumerate((*AXES, "power")[:count])}
 
 
@@ -104,15 +108,14 @@ def to_rows(
             continue
         value, scale = values[name].astype(float), columns[name].scale
         if name == "power":
-            good, rule = (
-                (value > 0) & np.isfinite(value),
-                "a power above 0. Leave out a spot that gets no light",
-            )
+            good = (value > 0) & (value <= MAX_POWER)
+            rule = f"a power above 0 and up to {MAX_POWER:g}. Leave out a spot that gets no light"
         elif name == "charge":
             good = (value == value.round()) & (abs(value) <= MAX_CHARGE)
             rule = f"a whole number from −{MAX_CHARGE} to {MAX_CHARGE}"
         else:
-            good, rule = abs(value) <= 1e7 / scale, "a position within 10 m of the focus"
+            good = abs(value) <= MAX_POSITION_UM / scale
+            rule = f"a position within {MAX_POSITION_UM / 1e6:g} m of the focus"
         if not good.all():
             row = good.argmin()
             raise InputError(

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from hologen.errors import InputError
 
-MAX_FILE_MB = 64
-MAX_FILE_BYTES = MAX_FILE_MB * 2**20
+MAX_FILE_BYTES = 64 * 2**20
 
 
 @contextmanager
@@ -21,19 +20,23 @@ def about(name: str | Path) -> Iterator[None]:
         raise InputError(f"{name}: {error}") from error
 
 
-def read_bytes(path: Path) -> bytes:
+def in_words(size_bytes: int) -> str:
+    return f"{size_bytes >> 20:,} MB" if size_bytes >= 2**20 else f"{size_bytes >> 10} KB"
+
+
+def read_bytes(path: Path, most: int = MAX_FILE_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            return within_limits(file.read(MAX_FILE_BYTES + 1))
+            return within_limits(file.read(most + 1), most)
     except OSError as error:
         raise InputError(f"{error.strerror}.") from error
 
 
-def within_limits(data: bytes) -> bytes:
+def within_limits(data: bytes, most: int = MAX_FILE_BYTES) -> bytes:
     if not data:
         raise InputError("The file is empty.")
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"The file is larger than {MAX_FILE_MB} MB.")
+    if len(data) > most:
+        raise InputError(f"The file is larger than {in_words(most)}.")
     return data
 
 

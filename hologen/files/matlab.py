@@ -11,7 +11,7 @@ from scipy.io import loadmat
 from hologen.errors import InputError
 from hologen.files import columns as naming
 from hologen.files.arrays import matrix_rows, named_rows
-from hologen.files.disk import MAX_FILE_BYTES, MAX_FILE_MB
+from hologen.files.disk import MAX_FILE_BYTES, in_words
 
 _MAT_HEADER_BYTES, _MAT_COMPRESSED = 128, 15
 
@@ -44,7 +44,7 @@ def _parse_mat(data: bytes) -> dict[str, np.ndarray]:
         raise InputError("This is a version 7.3 file. Save it with save(..., '-v7').")
     try:
         if _unpacked_bytes(data) > MAX_FILE_BYTES:
-            raise ValueError(f"it unpacks to more than {MAX_FILE_MB} MB")
+            raise ValueError(f"it unpacks to more than {in_words(MAX_FILE_BYTES)}")
         loaded = loadmat(io.BytesIO(data))
     except Exception as error:  # scipy has no one error for a damaged file
         raise InputError(f"This cannot be read as a MATLAB file: {error}.") from error

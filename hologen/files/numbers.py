@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from hologen.errors import InputError
 
 _PLAIN = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "'": " ", "’": " "})
+_BARE = re.compile(r"[0-9.eE+-]{1,99}")
 _OTHER = {".": ",", ",": "."}
 _SPELLINGS = {
     mark: re.compile(
@@ -25,12 +27,17 @@ def readings(cell: str) -> dict[str, float]:
     }
 
 
-def read_numbers(cells: Sequence[tuple[int, str, str]], delimiter: str) -> list[float]:
-    """Read all of a table's (row, column, text), so that its clear cells settle what "1,050" means."""
-    options = [readings(text) for _, _, text in cells]
+def read_numbers(
+    cells: list[str], rows: Sequence[int], columns: Sequence[str], delimiter: str
+) -> list[float]:
+    """Read all of a table, given row by row, so that its clear cells settle what "1,050" means."""
+    if delimiter != ";" and all(map(_BARE.fullmatch, cells)):
+        with suppress(ValueError):
+            return list(map(float, cells))
+    options = list(map(readings, cells))
 
     def fault(index: int, reason: str) -> InputError:
-        row, column, text = cells[index]
+        row, column, text = rows[index // len(columns)], columns[index % len(columns)], cells[index]
         what = f'"{text[:40]}" {reason}' if text else "the cell is blank"
         return InputError(f'Row {row}, column "{column}": {what}.')
 
@@ -42,7 +49,7 @@ def read_numbers(cells: Sequence[tuple[int, str, str]], delimiter: str) -> list[
             clear.update(option)
     for index, option in enumerate(options):
         # Tables with semicolons come from places where a point may group thousands.
-        in_doubt = "," in cells[index][2] or delimiter == ";" or clear
+        in_doubt = "," in cells[index] or delimiter == ";" or clear
         if len(clear) != 1 and len(set(option.values())) == 2 and in_doubt:
             low, high = sorted(option.values(), key=abs)
             raise fault(index, f"may be {low:g} or {high:g}. Write {low:.4f} or {high:g}")

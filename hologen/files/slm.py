@@ -13,19 +13,21 @@ from hologen.files.images import parse_pages
 from hologen.optics import MAX_SLM_SIDE, Optics
 
 PHASE_SUFFIXES = (".png", ".bmp", ".npy")
+MAX_OPTICS_BYTES = 8 * 2**10  # tomllib's memory grows with the square of a key's length
 
 
 def read_optics(path: str | Path) -> Optics:
     """Read the fields of `Optics` from JSON or TOML. Those left out are the reference bench's."""
     path = Path(path)
     with about(path):
-        text = as_text(read_bytes(path))
+        text = as_text(read_bytes(path, MAX_OPTICS_BYTES))
         if path.suffix.lower() != ".toml":
             return checked(Optics, text)
         try:
-            return checked(Optics, tomllib.loads(text))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            fields = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
             raise InputError(f"This is not TOML: {error}.") from error
+        return checked(Optics, fields)
 
 
 def read_phase(path: str | Path, optics: Optics) -> np.ndarray:
@@ -33,7 +35,7 @@ def read_phase(path: str | Path, optics: Optics) -> np.ndarray:
     with about(path):
         phase = _read_array(Path(path), optics)
         if phase.dtype.kind == "f":
-            return ((phase.astype(float) * (128 / np.pi)).round() % 256).astype(np.uint8)
+            return ((phase.astype(float) % (2 * np.pi) * (128 / np.pi)).round() % 256).astype(np.uint8)
         if phase.min() < 0 or phase.max() > 255:
             raise InputError(
                 f"Its levels run from {phase.min()} to {phase.max()}. A phase has levels 0 to 255."

@@ -7,7 +7,7 @@ import numpy as np
 
 from hologen.errors import InputError, checked
 from hologen.files.disk import about
-from hologen.target import PICTURE_PIXEL_UM, Picture, Target
+from hologen.target import PICTURE_PIXEL_UM, Picture, Target, check_intensities
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,9 @@ def stack_target(pages: list[np.ndarray], name: str, scale: StackScale) -> Targe
         raise InputError(
             "The pictures differ in their bits per pixel, so their brightness cannot be compared."
         )
+    for index, page in enumerate(pages):
+        with about(f"page {index + 1}"):
+            check_intensities(page)
     light = [float(page.sum(dtype=float)) for page in pages]
     planes = []
     for index, page in enumerate(pages):

@@ -1,22 +1,22 @@
 """Spot lists as text: CSV, TSV, or columns set apart by spaces."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 
 import numpy as np
 
 from hologen.errors import InputError
 from hologen.files import columns as naming
 from hologen.files.numbers import read_numbers, readings
-from hologen.target import MAX_SPOTS
 
 MAX_TITLE_ROWS = 100
 MAX_ROWS = 2**20  # blank ones too; a whole Excel sheet
 MAX_ROW_LENGTH = 10_000
+
+_Rows = Iterator[tuple[int, list[str]]]
 
 _END = "\0"
 _DELIMITERS = ("\t", ";", ",", "|", " ")
@@ -40,31 +40,41 @@ class _Layout:
 
 def parse_table(text: str) -> np.ndarray:
     """Return rows of x, y, z in µm, power and charge."""
-    lines = list(islice(io.StringIO(text.rstrip("\x1a"), newline=None), MAX_ROWS + 1))
-    if "\0" in text:
-        raise InputError("This is not text. Save a spot list as CSV, TSV, text, .npy or .mat.")
-    if len(lines) > MAX_ROWS or max(map(len, lines), default=0) > MAX_ROW_LENGTH:
-        raise InputError(f"A table may have {MAX_ROWS:,} rows of {MAX_ROW_LENGTH:,} characters.")
+    lines = _lines(text)
     layout = _layout(lines)
-    body = dict(islice(_body(lines, layout), MAX_SPOTS + 2))  # one too many, and a row of units
-    labels = _with_units_row(layout.labels, body)
-    naming.check_count(len(body))
-    widest = max(map(len, body.values()))
-    columns = naming.find_columns(labels) if labels else naming.unnamed_columns(widest)
+    labels, body = _with_units_row(layout.labels, _body(lines, layout))
+    columns = naming.find_columns(labels) if labels else naming.unnamed_columns(4)
+    places = [(column.index, _BLANK.get(name, "")) for name, column in columns.items()]
+    rows, cells, widest = [], [], 0
+    for row, found in body:
+        widest = max(widest, len(found))
+        if labels and widest > len(labels):
+            raise InputError(f"Row {row} has {widest} cells, but the header has {len(labels)}.")
+        used = [found[index] if index < len(found) else "" for index, _ in places]
+        if any(used):
+            rows.append(row)
+            naming.check_count(len(rows))
+            cells += [cell or blank for cell, (_, blank) in zip(used, places, strict=True)]
+    naming.check_count(len(rows))
+    if not labels:
+        naming.check_unnamed(widest)
     if layout.by_spaces and widest < len(labels):
         raise InputError(f"The header in row {layout.start} has {len(labels)} words for {widest} columns.")
     _check_title(" ".join(lines[: layout.start - bool(labels)]), columns)
-    rows, cells = [], []
-    for row, found in body.items():
-        if labels and len(found) > len(labels):
-            raise InputError(f"Row {row} has {len(found)} cells, but the header has {len(labels)}.")
-        used = {name: found[c.index] if c.index < len(found) else "" for name, c in columns.items()}
-        if any(used.values()):
-            rows.append(row)
-            cells += [(row, columns[name].label, cell or _BLANK.get(name, "")) for name, cell in used.items()]
-    naming.check_count(len(rows))
-    values = np.reshape(read_numbers(cells, layout.delimiter), (len(rows), -1))
-    return naming.to_rows(columns, dict(zip(columns, values.T, strict=True)), rows)
+    numbers = read_numbers(cells, rows, [column.label for column in columns.values()], layout.delimiter)
+    return naming.to_rows(
+        columns, dict(zip(columns, np.reshape(numbers, (len(rows), -1)).T, strict=True)), rows
+    )
+
+
+def _lines(text: str) -> list[str]:
+    if "\0" in text:
+        raise InputError("This is not text. Save a spot list as CSV, TSV, text, .npy or .mat.")
+    text = text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+    lines = text.split("\n", MAX_ROWS)
+    if len(lines) > MAX_ROWS or max(map(len, lines)) > MAX_ROW_LENGTH:
+        raise InputError(f"A table may have {MAX_ROWS:,} rows of {MAX_ROW_LENGTH:,} characters.")
+    return [f"{line}\n" for line in lines]
 
 
 def _check_title(title: str, columns: dict[str, naming.Column]) -> None:
@@ -73,7 +83,7 @@ def _check_title(title: str, columns: dict[str, naming.Column]) -> None:
         raise InputError(f'The title says "{unit[0]}", but a column without a unit is in µm. Write "x (mm)".')
 
 
-def _records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _records(lines: Iterable[str], delimiter: str) -> _Rows:
     """Yield each record with the number of its last line, without blank cells at its end."""
     if delimiter == " ":
         lines = (_UNIT_AFTER_SPACE.sub("", re.sub(r"[ \t]+", " ", line.strip())) for line in lines)
@@ -141,7 +151,7 @@ def _header(top: list[str]) -> _Layout | None:
     return best
 
 
-def _body(lines: list[str], layout: _Layout) -> Iterator[tuple[int, list[str]]]:
+def _body(lines: list[str], layout: _Layout) -> _Rows:
     """The rows that are not blank, comments or the header over again."""
     kept = ("\n" if _COMMENT.match(line) else line for line in lines[layout.start :])
     before = 0
@@ -154,17 +164,16 @@ def _body(lines: list[str], layout: _Layout) -> Iterator[tuple[int, list[str]]]:
             yield layout.start + row, cells
 
 
-def _with_units_row(labels: list[str], body: dict[int, list[str]]) -> list[str]:
+def _with_units_row(labels: list[str], body: _Rows) -> tuple[list[str], _Rows]:
     """Move a row of units, as Origin writes below the header, from the body into the labels."""
-    row, cells = next(iter(body.items()), (0, []))
+    row, cells = next(body, (0, []))
     if (
         not labels
         or any(map(readings, cells))
         or not any(naming.length_um(naming.words(c)) for c in cells if c)
     ):
-        return labels
-    del body[row]
+        return labels, chain([(row, cells)], body)
     return [
         label if naming.words(unit) in ["", *naming.words(label).split()] else f"{label} ({unit})"
         for label, unit in zip_longest(labels, cells, fillvalue="")
-    ]
+    ], body

@@ -9,9 +9,8 @@ from hologen.files.disk import about, as_text, read_bytes, within_limits
 from hologen.files.images import IMAGE_SUFFIXES, parse_pages
 from hologen.files.stacks import StackScale, stack_target
 from hologen.files.tables import parse_table
-from hologen.target import MAX_AREAS, MAX_PICTURE_SIDE, MAX_PLANES, MAX_SPOTS, Target
+from hologen.target import MAX_AREAS, MAX_NAME_LENGTH, MAX_PICTURE_SIDE, Target
 
-_NAME_LENGTH = 200
 _DEFAULT_SCALE = StackScale()
 
 
@@ -27,7 +26,7 @@ def read_target(path: str | Path, scale: StackScale = _DEFAULT_SCALE, *, in_orde
 
 def parse_target(data: bytes, filename: str, scale: StackScale = _DEFAULT_SCALE) -> Target:
     """Read an upload. `filename` gives the kind of file, and the name of a target that has none inside."""
-    with about(filename[-_NAME_LENGTH:]):
+    with about(filename[-MAX_NAME_LENGTH:]):
         return _parse(within_limits(data), PurePath(filename), scale)
 
 
@@ -41,9 +40,6 @@ def _parse(data: bytes, path: PurePath, scale: StackScale, in_order: bool = Fals
         )
     text = as_text(data)
     if suffix == ".json" or text.lstrip().startswith("{"):
-        # Counting braces is far quicker than building millions of objects only to refuse them.
-        if text.count("{") > 2 * (MAX_PLANES + MAX_SPOTS):
-            raise InputError(f"A target may have {MAX_SPOTS:,} spots and {MAX_PLANES:,} planes.")
         return checked(Target, text)
     return Target.from_rows(parse_table(text), name, in_order=in_order)
 
@@ -63,4 +59,4 @@ def _read_folder(folder: Path, scale: StackScale) -> Target:
 
 
 def _name(stem: str) -> str:
-    return "".join(filter(str.isprintable, stem))[:_NAME_LENGTH]
+    return "".join(filter(str.isprintable, stem))[:MAX_NAME_LENGTH]

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 
+import hologen
 from hologen import InputError, Optics, Target, reach
 from hologen.errors import checked
 
@@ -40,9 +41,42 @@ def test_a_faulty_target_file_is_refused_with_the_place(text, message):
         checked(Target, text)
 
 
-def test_too_many_spots_are_refused():
-    with pytest.raises(InputError, match="100,001 spots"):
-        Target.from_rows(np.zeros((100_001, 3)))
+@pytest.mark.parametrize(
+    ("rows", "message"), [(np.zeros((100_001, 3)), "100,001 spots"), ([[1, 2, 3], [4, 5]], "of one length")]
+)
+def test_unusable_rows_are_refused(rows, message):
+    with pytest.raises(InputError, match=message):
+        Target.from_rows(rows)
+
+
+def two_spots(first, second):
+    return Target.from_rows([[40, 0, 0, first], [-60, 50, 0, second]])
+
+
+@pytest.mark.parametrize("powers", [(1, 1e-320), (1e-320, 1e-320), (1e6, 9e-7), (1e-30, 9e-31)])
+def test_a_power_too_faint_to_compute_with_is_refused_by_name(powers):
+    assert "Spot 2 (power " in reach.problems(two_spots(*powers), Optics())[-1].message
+
+
+def test_a_picture_too_faint_beside_a_spot_is_refused():
+    picture = hologen.Picture.from_pixels(np.ones((4, 4)), power=1e-13)
+    plane = hologen.Plane(z_um=0, spots=[{"x_um": 90, "y_um": 0}], pictures=[picture])
+    with pytest.raises(InputError, match=r"A picture in plane 1 \(power 1e-13\) is too faint"):
+        reach.check(Target(planes=[plane]), Optics())
+
+
+@pytest.mark.parametrize("method", hologen.METHODS)
+@pytest.mark.parametrize("powers", [(1, 1e-12), (1e30, 1e30), (1e-30, 1e-30)])
+def test_the_extreme_powers_that_are_allowed_give_finite_figures(powers, method):
+    optics = Optics(width=32, height=32, focal_length_mm=10)
+    hologram = hologen.solve(two_spots(*powers), optics, method, passes=3)
+    assert np.isfinite([hologram.efficiency, hologram.uniformity, hologram.spread]).all()
+
+
+def test_reweighting_never_takes_a_power_past_the_limits():
+    target = two_spots(1, 1).with_powers(np.array([2e30, 1.0]))
+    assert target.spots.power == pytest.approx([1e30, 1e18])
+    assert reach.problems(target, Optics()) == []
 
 
 def test_spots_that_melt_together_are_pointed_out_and_not_refused():

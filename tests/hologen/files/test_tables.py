@@ -1,13 +1,9 @@
-import contextlib
 import re
 
-import numpy as np
 import pytest
 
 from hologen.errors import InputError
 from hologen.files import parse_target, read_target
-from hologen.files.disk import MAX_FILE_BYTES
-from hologen.target import MAX_SPOTS
 from tests.support.spot_lists import SAMPLES, THREE_SPOTS, rows_of
 
 CLEAN = (SAMPLES / "clean.csv").read_text()
@@ -94,35 +90,6 @@ def test_a_charge_column_makes_vortices():
 def test_a_doubtful_table_is_refused_with_the_reason(text, message):
     with pytest.raises(InputError, match=f"^spots.csv: .*{re.escape(message)}"):
         read(text)
-
-
-@pytest.mark.parametrize(
-    ("piece", "times", "message"),
-    [
-        (b"1,2,3\n", MAX_SPOTS + 1, "more than the 100,000 spots"),
-        (b"{", 500_000, "100,000 spots and 100,000 planes"),
-        (b"1,", 10_000, "10,000 characters"),
-        (b"\n", 2_000_000, "1,048,576 rows"),
-        (b" ", MAX_FILE_BYTES + 1, "larger than 64 MB"),
-    ],
-)
-def test_a_table_past_a_limit_is_refused(piece, times, message):
-    with pytest.raises(InputError, match=message):
-        parse_target(piece * times, "spots.csv")
-
-
-def test_a_mangled_table_is_read_or_refused_but_never_crashes():
-    rng = np.random.default_rng(0)
-    samples = [path.read_bytes() for path in sorted(SAMPLES.iterdir())]
-    refused = 600
-    for _ in range(refused):
-        data = bytearray(samples[rng.integers(len(samples))])
-        for place in rng.integers(len(data), size=3):
-            data[place] = rng.choice(list(b',;\t "\n\r#.-e0x(\xb5'))
-        with contextlib.suppress(InputError):
-            assert np.isfinite(rows_of(parse_target(bytes(data), "spots.csv"))).all()
-            refused -= 1
-    assert 0 < refused < 600
 
 
 def test_a_target_file_may_start_with_a_byte_order_mark():
