@@ -7,13 +7,14 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
-from ninja.errors import ValidationError
+from ninja.errors import HttpError, ValidationError
 from ninja.security import HttpBearer, SessionAuth
 
 from hologen.errors import InputError
 from labsite.accounts.models import User
 from labsite.accounts.tokens import user_of_request
 from labsite.bookings.rules import Refusal
+from labsite.limits import JsonParser
 from labsite.rigs.access import Unavailable
 
 
@@ -37,6 +38,7 @@ api = NinjaAPI(
     "`limit` and `offset`. A refusal is a 4xx with a readable `detail`; what you may not see is a 404.",
     urls_namespace="api",
     auth=[TokenAuth(), PageAuth()],
+    parser=JsonParser(),
 )
 for app in (
     "accounts",
@@ -91,6 +93,13 @@ def refuse_for_now(request: HttpRequest, error: Exception) -> HttpResponse:
 @api.exception_handler(PermissionDenied)
 def refuse_person(request: HttpRequest, error: Exception) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=403)
+
+
+@api.exception_handler(HttpError)
+def refuse_plainly(request: HttpRequest, error: HttpError) -> HttpResponse:
+    """Ninja hides the parser's reason behind "Cannot parse request body"."""
+    reason = error.__cause__ if isinstance(error.__cause__, InputError) else error
+    return api.create_response(request, {"detail": str(reason)}, status=error.status_code)
 
 
 @api.exception_handler(ValidationError)

@@ -9,11 +9,15 @@ from django.http import HttpRequest, HttpResponse
 EMPTY = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
 # It also adds the style sheet of its maps, whether or not a page has one.
 MAPS = "'sha256-+T/hjl2XrgJTzSRmeB5fsPRFBPiVBrjXputZE8EKXwg='"
+# It writes three style attributes: an empty one, one that keeps a heat map's cells sharp, one for exponents.
+PIXELATED = "'sha256-AR/cKIZjWPcPmBUPDA6oti9XBiTbJvz0Cro2J1VzzS8='"
+RAISED = "'sha256-S+l+cz1wXqs2B0FcjqqT7NvjwGmhD1UjJswXjlSkj0s='"
 POLICY = "; ".join(
     [
         "default-src 'self'",
         "script-src 'self' 'nonce-{nonce}'",
         f"style-src 'self' {EMPTY} {MAPS}",
+        f"style-src-attr 'unsafe-hashes' {EMPTY} {PIXELATED} {RAISED}",
         "img-src 'self' data: blob:",
         "object-src 'none'",
         "base-uri 'none'",

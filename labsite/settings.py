@@ -190,10 +190,12 @@ else:
     }
 
 REDIS_URL = env.str("REDIS_URL", "")
+CACHES: dict[str, dict[str, Any]]
 CHANNEL_LAYERS: dict[str, dict[str, Any]]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
-    CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
+    cache = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+    CACHES = {"default": cache, "previews": cache}
     # The core layer drops messages past its capacity; the pub/sub layer also survives a restart of Redis.
     CHANNEL_LAYERS = {
         "default": {
@@ -202,6 +204,12 @@ if REDIS_URL:
         }
     }
 else:
+    # Apart, so that previews, which are large and many, cannot push out the counts of failed sign-ins.
+    cache = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
+    CACHES = {
+        "default": cache | {"LOCATION": "default", "OPTIONS": {"MAX_ENTRIES": 100_000}},
+        "previews": cache | {"LOCATION": "previews"},
+    }
     CELERY_BROKER_URL = "memory://localhost"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.02}
     CHANNEL_LAYERS = {"default": {"BACKEND": "labsite.layers.ThreadSafeLayer", "CONFIG": {"capacity": 1000}}}

@@ -47,7 +47,7 @@ def test_only_the_import_map_may_be_inline_and_its_nonce_is_new_each_time(db, cl
     for page in (client.get("/sign-in"), client.get("/nothing")):
         (nonce,) = re.findall(r'nonce="(.+?)"', page.text)
         assert f"script-src 'self' 'nonce-{nonce}';" in page["Content-Security-Policy"]
-        assert "unsafe" not in page["Content-Security-Policy"]
+        assert not re.search("unsafe-(inline|eval)", page["Content-Security-Policy"])
         nonces.add(nonce)
     assert len(nonces) == 2
 
