@@ -10,7 +10,7 @@ import uuid
 from collections.abc import Callable
 from pathlib import Path
 
-from hardware.errors import RigError, SiteError
+from hardware.errors import SiteError, reason_of
 
 
 def parser() -> argparse.ArgumentParser:
@@ -39,9 +39,11 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s rig: %(message)s", datefmt="%H:%M:%S")
     try:
         status = _dispatch(options)
-    except (RigError, OSError) as error:
-        print(f"hololab-rig: {error}", file=sys.stderr)
+    except Exception as error:
+        print(f"hololab-rig: {reason_of(error)}", file=sys.stderr)
         status = 2
+    except KeyboardInterrupt:
+        status = 128 + signal.SIGINT
     sys.stdout.flush()
     # The bench is at rest by now. A driver that hangs, or aborts as it unloads, must not spoil the exit.
     os._exit(status)

@@ -116,6 +116,7 @@ class Engine:
     def end(self) -> None:
         try:
             self.rest()
+            self.gate.wait_until_dark()
         finally:
             wait([self._helper.submit(int)], ANSWER_S)  # a device should not be let go in mid-call
             self._helper.shutdown(wait=False)
@@ -147,7 +148,8 @@ def guarded_shutter(path: Path, rig: RigFile) -> Iterator[Gate]:
         with connected(rig, "shutter") as shutter:
             gate = Gate(shutter, rig.shutter, guard.tell)
             try:
-                shutter.set_open(False)  # connecting may have reset it
+                gate.shut(in_doubt=True)  # connecting may have reset it
+                gate.wait_until_dark()
                 yield gate
             finally:
                 gate.end()
@@ -170,4 +172,5 @@ def running(path: Path, rig: RigFile) -> Iterator[Engine]:
         motion.enforce_homed()
         engine = Engine(rig, slm, motion, stack.enter_context(connected(rig, "camera")), gate)
         stack.callback(engine.end)
+        engine.rest()
         yield engine

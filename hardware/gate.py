@@ -63,17 +63,28 @@ class Gate:
             self._closed_at = time.monotonic()
             self._lit_s += self._closed_at - self._opened_at
 
-    def shut(self) -> None:
+    def shut(self, *, in_doubt: bool = False) -> None:
         """Close, even if the shutter was opened at its own controller."""
         with self._lock:
-            if not self.is_open and self._shutter.is_open():
+            if not self.is_open and (in_doubt or self._may_be_open()):
                 self._opened_at, self.is_open = time.monotonic(), True
             self.close()
+
+    def wait_until_dark(self) -> None:
+        """For before the SLM is opened or let go, since it then shows a flat phase."""
+        self.shut()
+        time.sleep(max(0, self.closing_s()))
 
     def end(self) -> None:
         self._ended.set()
         self._watchdog.join()
         self.close()
+
+    def _may_be_open(self) -> bool:
+        try:
+            return self._shutter.is_open()
+        except Exception:  # closing meets the same fault, and reports it
+            return True
 
     def _watch(self) -> None:
         # Takes the lock, so that a driver that hangs with the shutter open silences the pulse to the guard.

@@ -39,6 +39,8 @@ MAX_MESSAGE_BYTES = 128 * 2**20
 MAX_HEADER_BYTES = 2**20
 MAX_CAPTURES = 2000
 MAX_AVERAGE = 256
+MAX_SLM_SIDE = 8192
+MAX_SENSOR_SIDE = 16_384
 
 _HEADER_LENGTH = struct.Struct(">I")
 
@@ -87,8 +89,8 @@ class Value(BaseModel):
 class RigOptics(Value):
     """The nominal optics, with the fields of `hologen.Optics`."""
 
-    width: PositiveInt
-    height: PositiveInt
+    width: int = Field(gt=0, le=MAX_SLM_SIDE)
+    height: int = Field(gt=0, le=MAX_SLM_SIDE)
     pitch_um: PositiveFloat
     wavelength_nm: PositiveFloat
     focal_length_mm: PositiveFloat
@@ -103,8 +105,8 @@ class Geometry(Value):
 class Sensor(Value):
     """Frames hold the camera's own counts: `bit_depth` bits, at the bottom or the top of 16."""
 
-    width: PositiveInt
-    height: PositiveInt
+    width: int = Field(gt=0, le=MAX_SENSOR_SIDE)
+    height: int = Field(gt=0, le=MAX_SENSOR_SIDE)
     pixel_um: PositiveFloat
     bit_depth: int = Field(ge=8, le=16)
 

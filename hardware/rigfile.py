@@ -23,6 +23,7 @@ from hardware.simulator.faults import Faults
 BENCHES = Path(__file__).with_name("benches")
 REFERENCE = BENCHES / "reference.toml"
 SMALL = BENCHES / "small.toml"
+MAX_RIG_FILE_BYTES = 16_000
 
 
 def _rising(pair: tuple[float, float]) -> tuple[float, float]:
@@ -148,13 +149,18 @@ class RigFile(Value):
 
 def read_rig_file(path: Path) -> RigFile:
     try:
-        return RigFile.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        with path.open("rb") as file:
+            data = file.read(MAX_RIG_FILE_BYTES + 1)
     except OSError as error:
         raise RigFileError(f"Cannot read {path}: {error.strerror}.") from error
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise RigFileError(f"{path} is not a TOML file: {error}.") from error
+    if len(data) > MAX_RIG_FILE_BYTES:
+        raise RigFileError(f"{path} is too long. A rig file may have {MAX_RIG_FILE_BYTES:,} bytes.")
+    try:
+        return RigFile.model_validate(tomllib.loads(data.decode("utf-8-sig")))
     except ValidationError as error:
         raise RigFileError(f"{path}: {explain(error)}.") from error
+    except (ValueError, RecursionError) as error:
+        raise RigFileError(f"{path} is not a TOML file: {error}.") from error
 
 
 def enter_rig_folder(path: Path) -> RigFile:

@@ -2,6 +2,7 @@
 
 import logging
 import queue
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from hardware.messages import CaptureList, Command, Done, Failed, FromRig, Jog, 
 log = logging.getLogger(__name__)
 
 MAX_WAITING = 32
+_ASK_SHUTTER_S = 1.0  # while idle; each question is a round trip on a serial line
 
 Reply = Callable[[FromRig], None]
 
@@ -32,6 +34,7 @@ class Worker:
         self._allowed = allowed
         self._waiting: queue.SimpleQueue[Order] = queue.SimpleQueue()
         self._stops = 0
+        self._ask_shutter_at = 0.0
         self._last_stop: str | None = None
         self._live_pattern: np.ndarray | None = None
         self.fault: str | None = None
@@ -77,6 +80,9 @@ class Worker:
         engine.permit = lambda: None
         try:
             engine.rest()
+            if time.monotonic() >= self._ask_shutter_at:
+                self._ask_shutter_at = time.monotonic() + _ASK_SHUTTER_S
+                engine.gate.shut()
         except Exception as error:
             if not engine.gate.is_open:
                 raise

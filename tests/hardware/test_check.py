@@ -46,6 +46,21 @@ def test_a_rig_file_that_leaves_out_or_contradicts_something_is_refused_by_name(
         read_rig_file(write_rig(tmp_path, **changes))
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("a=" + "[" * 5000, "not a TOML"),
+        ("a=" + "9" * 5000, "not a TOML"),
+        ("a." * 30_000 + "a=1", "too long"),
+    ],
+    ids=["deep", "long number", "long file"],
+)
+def test_a_file_that_is_no_rig_file_is_refused_at_once(tmp_path, text, words):
+    (path := tmp_path / "rig.toml").write_text(text)
+    with pytest.raises(RigFileError, match=words):
+        read_rig_file(path)
+
+
 def test_a_rig_file_must_say_that_it_has_no_shutter(tmp_path):
     path = write_rig(tmp_path, **recorded())
     path.write_text(re.sub(r"(?s)\[shutter\].*?(?=\n\[)", "", path.read_text()))

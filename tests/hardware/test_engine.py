@@ -2,16 +2,18 @@
 
 import time
 from contextlib import ExitStack
+from unittest.mock import Mock
 
 import pytest
 
-from hardware import commands
+from hardware import commands, engine
 from hardware.drivers import connected
 from hardware.engine import Engine
-from hardware.errors import LimitError
+from hardware.errors import DeviceError, LimitError
 from hardware.gate import Gate
 from hardware.messages import Capture, CaptureList, Jog
 from hardware.motion import Motion
+from hardware.worker import Worker
 from tests.support import benches
 from tests.support.benches import focusing, recorded, small_rig
 
@@ -69,6 +71,47 @@ def test_a_shutter_that_was_opened_by_hand_is_closed_before_the_stage_moves(benc
     bench.shutter.set_open(True)
     bench.jog()
     assert when["shutter open"] < when["shutter closed"] < when["stage to 500"]
+
+
+def test_an_idle_bench_closes_a_shutter_that_something_else_has_opened(bench_with):
+    bench = bench_with()
+    bench.shutter.set_open(True)
+    Worker(lambda: None).serve_next(bench.engine)
+    assert not bench.shutter.is_open()
+
+
+def test_a_shutter_that_stops_answering_counts_as_open_and_the_light_stays_spread(bench_with, when):
+    bench, worker = bench_with(), Worker(lambda: None)
+    bench.shutter.is_open = Mock(side_effect=OSError("no such port"))
+    worker.serve_next(bench.engine)
+    assert (worker.fault, bench.engine.gate.is_open) == ("OSError: no such port", True)
+    assert "slm spreading" in when
+    del bench.shutter.is_open
+
+
+@pytest.fixture
+def guard(monkeypatch):
+    monkeypatch.setattr(engine, "Guard", Mock())
+    return engine.Guard.return_value
+
+
+@pytest.mark.usefixtures("guard")
+def test_the_slm_is_let_go_only_once_a_slow_shutter_has_closed(when):
+    with engine.running(None, small_rig(**recorded(shutter={"settle_ms": 100}))) as running:
+        assert when["slm spreading"] - when["shutter closed"] >= 0.1
+        running.light_up(SPOT, 1)
+    assert when["released the slm"] - when["shutter closed"] >= 0.1
+
+
+def test_a_shutter_that_jams_as_it_is_connected_stops_the_start_and_is_left_to_the_guard(
+    guard, when, monkeypatch, tmp_path
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "jammed").touch()
+    with pytest.raises(DeviceError, match="did not close"), engine.running(None, small_rig(**recorded())):
+        pass
+    assert list(when) == ["shutter open"]
+    guard.dismiss.assert_called_once_with(shutter_is_closed=False)
 
 
 def test_a_beam_that_could_harm_the_camera_never_meets_an_unsettled_slm(bench_with, when):
