@@ -68,7 +68,8 @@ def _unmeasured(target: Target, setup: Setup) -> Iterator[Problem]:
     if not len(spots) or len(target.planes) > reach.MAX_PLANES:
         return
     clear_um = reach.limits(setup).zero_order_radius_um
-    first_of_plane = np.searchsorted(spots.plane, spots.plane)
+    planes = spots.plane.tolist()
+    in_plane = (np.arange(len(spots)) - np.searchsorted(spots.plane, spots.plane)).tolist()
     for hit, reason in (
         (
             ~measurable(spots, setup),
@@ -77,7 +78,7 @@ def _unmeasured(target: Target, setup: Setup) -> Iterator[Problem]:
         (sharing_windows(spots, setup), "is too near another for the camera to measure their powers apart"),
     ):
         for k in np.flatnonzero(hit).tolist():
-            yield Problem(int(spots.plane[k]), k - int(first_of_plane[k]), f"Spot {k + 1} {reason}.")
+            yield Problem(planes[k], in_plane[k], f"Spot {k + 1} {reason}.")
 
 
 def scale_to_fit(target: Target, setup: Setup) -> tuple[float, float] | None:

@@ -1,12 +1,14 @@
 """A small drawing of a target for lists: its planes from left to right, seen at a slant."""
 
+import math
+
 import numpy as np
 from django.template.loader import render_to_string
 
-from hologen.target import Target
+from hologen.target import Picture, Target
 
 WIDTH, HEIGHT = 320, 150
-MOST_FRAMES, MOST_DOTS = 7, 1200
+MOST_FRAMES, MOST_DOTS, MOST_PIXELS = 7, 1200, 128
 
 
 def thumbnail(target: Target) -> str:
@@ -38,6 +40,7 @@ def thumbnail(target: Target) -> str:
                 "left": area.x_um - area.width_um / 2,
                 "top": area.y_um - area.height_um / 2,
                 "area": area,
+                "png": _small_png(area),
             }
             for index, area in areas
         ],
@@ -45,3 +48,12 @@ def thumbnail(target: Target) -> str:
         "dot_width": 5 if len(spots) <= 150 else 2,
     }
     return render_to_string("designs/thumbnail.svg", context)
+
+
+def _small_png(picture: Picture) -> str:
+    """A picture can weigh megabytes. It is shrunk by maximum, which keeps thin lines."""
+    pixels = picture.pixels
+    step = math.ceil(max(pixels.shape) / MOST_PIXELS)
+    for axis, length in enumerate(pixels.shape):
+        pixels = np.maximum.reduceat(pixels, np.arange(0, length, step), axis)
+    return Picture.from_pixels(np.ceil(255 * pixels).astype(np.uint8)).png

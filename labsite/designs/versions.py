@@ -76,11 +76,10 @@ def _thin(design: Design, number: int) -> None:
     These stay too: the first, the last before a pause or another author, any that was run, and those on
     either side of a note, which marks where one line of work replaced another.
     """
-    versions = design.versions.defer("target_json")
-    earlier = versions.filter(number__lt=number).order_by("number").last()
-    if earlier is None:
+    versions = design.versions.defer("target_json").filter(number__lte=number + 1).order_by("-number")[:3]
+    if len(versions) < 3:
         return
-    version, later = versions.get(number=number), versions.get(number=number + 1)
+    later, version, earlier = versions
     unbroken = version.author_id == later.author_id and not version.note and not later.note
     if unbroken and later.created - earlier.created < HISTORY_STEP:
         with contextlib.suppress(ProtectedError):

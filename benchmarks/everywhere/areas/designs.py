@@ -1,4 +1,4 @@
-"""Usually 100 spots in a target, 50 designs of the owner's, and 10 versions of one of them."""
+"""Usually 100 spots in a target, 50 designs of the owner's, and 40 versions of one of them."""
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -8,7 +8,7 @@ from labsite.designs.models import Design
 
 
 def grow(world):
-    version, versions = world.design.latest, 10 * world.scale
+    version, versions = world.design.latest, 40 * world.scale
     others = copies(world.design, ({"name": f"Design {number}"} for number in range(50 * world.scale)))
     copies(version, ({"design": design} for design in others))
     copies(version, ({"number": number} for number in range(2, versions + 1)))

@@ -1,9 +1,11 @@
 import pytest
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 
 from hologen.target import Target
 from labsite.designs.sharing import share
-from labsite.designs.versions import create_design
+from labsite.designs.versions import RECENT_VERSIONS, create_design, save_version
 from tests.support.lab import ROOT, TARGET, TARGET_FILE
 from tests.support.people import signed_in
 
@@ -101,3 +103,23 @@ def test_designs_are_found_by_name_and_go_to_the_trash_and_back(member):
     assert (names(""), names("trash=true")) == (["Grid"], ["Ring"])
     client.post(f"/api/v1/designs/{ring.pk}/restore")
     assert names("limit=1&offset=1") == ["Ring"]
+
+
+def test_listing_opening_and_saving_take_no_more_queries_with_more_designs_and_versions(
+    design, member, outsider
+):
+    client, api = signed_in(member), f"/api/v1/designs/{design.pk}"
+
+    def queries_after(versions):
+        for _ in range(versions):
+            save_version(design, member, TARGET, design.version_number)
+            share(create_design(outsider, TARGET), member.email, may_edit=False)
+        client.get("/designs")
+        with CaptureQueriesContext(connection) as queries:
+            for path in ("/designs", f"/designs/{design.pk}", "/api/v1/designs", api, f"{api}/versions"):
+                assert client.get(path).status_code == 200
+            edit = {"base": design.version_number, "target": TARGET_FILE}
+            design.version_number = client.post(f"{api}/versions", edit, "application/json").json()["version"]
+        return len(queries)
+
+    assert queries_after(RECENT_VERSIONS + 1) == queries_after(10)

@@ -104,3 +104,13 @@ def test_a_thumbnail_shows_all_that_a_target_holds(target, dots, images):
     drawing = ElementTree.fromstring(thumbnail(target))
     assert drawing.find("{*}path").get("d").count("M") == dots
     assert len(drawing.findall("{*}image")) == images
+
+
+def test_a_thumbnail_of_a_large_picture_is_small_and_keeps_a_lone_pixel():
+    pixels = np.zeros((1024, 512))
+    pixels[:512] = np.random.default_rng(0).random((512, 512))
+    pixels[803, 101] = 1
+    drawing = thumbnail(Target(planes=(Plane(z_um=0, pictures=(Picture.from_pixels(pixels),)),)))
+    assert len(drawing) < 20_000
+    small = Picture(png=ElementTree.fromstring(drawing).find("{*}image").get("href").partition(",")[2]).pixels
+    assert np.argwhere(small[64:]).tolist() == [[803 // 8 - 64, 101 // 8]]

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import hologen
+from hologen.analysis import ideal
 from hologen.target import DarkRegion, Plane, Target
 from labsite.designs import previews, tasks
 from tests.support.lab import TARGET
@@ -77,17 +78,34 @@ def test_a_target_that_cannot_be_solved_gets_the_reason(slot):
     assert "outside the field" in previews.answer(slot, ticket)["detail"]
 
 
-def test_a_preview_waits_while_a_run_is_solved_in_its_process(slot, monkeypatch):
-    monkeypatch.setattr(tasks, "GIVE_WAY_S", 600)
+def test_completing_a_preview_of_few_spots_computes_nothing_again(slot, monkeypatch):
+    tasks.preview(slot, offer(slot, 0), 0, True)
+    for name in ("plane_pictures", "ideal_figures"):
+        monkeypatch.setattr(ideal, name, None)
+    tasks.preview(slot, ticket := offer(slot, 0), 0)
+    assert previews.answer(slot, ticket)["crosstalk"] > 0
+
+
+@pytest.fixture
+def solving(monkeypatch):
+    """A run is being solved in this process."""
+    monkeypatch.setattr(tasks, "_turn_ends", 0.0)
     solve = SimpleNamespace(request=SimpleNamespace(delivery_info={"routing_key": "solve"}))
-    ticket = offer(slot, 0)
-    worker = threading.Thread(target=tasks.preview, args=(slot, ticket, 0))
     tasks.note_start(task_id="run", task=solve)
-    try:
-        worker.start()
-        worker.join(0.5)
-        assert worker.is_alive()
-    finally:
-        tasks.note_end(task_id="run")
-        worker.join()
+    yield
+    tasks.note_end(task_id="run")
+
+
+def test_a_long_solve_lets_a_preview_have_one_turn_after_each_pause_until_it_ends(slot, solving, monkeypatch):
+    monkeypatch.setattr(tasks, "PAUSE_S", 0)
+    monkeypatch.setattr(tasks, "TURN_S", 0)
+    tasks.give_way()
+
+    monkeypatch.setattr(tasks, "PAUSE_S", 600)
+    ticket = offer(slot, 0)
+    worker = threading.Thread(target=tasks.preview, args=(slot, ticket, 0), daemon=True)
+    worker.start()
+    worker.join(0.5)
+    assert worker.is_alive()
+    tasks.note_end(task_id="run")
     assert previews.answer(slot, ticket)["state"] == "done"
