@@ -14,7 +14,9 @@ const EVEN_IN_FIELDS = new Set(["Ctrl+S", "Ctrl+Enter", "Ctrl+Z", "Ctrl+Shift+Z"
 const COMMANDS = Object.values(GROUPS).flat();
 
 /** @param {KeyboardEvent} event */
-function chord({ key, ctrlKey, metaKey, altKey, shiftKey }) {
+function chord({ key: typed, code, ctrlKey, metaKey, altKey, shiftKey }) {
+  // A layout with no Latin letters, such as Greek or Russian, goes by where the key lies.
+  const key = /^(?!\p{Script=Latin})\p{L}$/u.test(typed) ? code.replace("Key", "") : typed;
   // Which signs need Shift depends on the keyboard's layout, and AltGr comes as Ctrl with Alt.
   const sign = key.length === 1 && key.toLowerCase() === key.toUpperCase();
   const altGraph = sign && altKey;
@@ -28,15 +30,17 @@ function chord({ key, ctrlKey, metaKey, altKey, shiftKey }) {
 
 /** @param {KeyboardEvent} event */
 function press(event) {
+  if (event.defaultPrevented || document.querySelector("dialog[open], :popover-open")) return;
   const keys = chord(event);
   const command = COMMANDS.find((candidate) => candidate.keys?.includes(keys));
   const field = isForField(event);
-  if (!command || event.defaultPrevented || document.querySelector("dialog[open], :popover-open")) return;
-  if (field && !EVEN_IN_FIELDS.has(keys)) return;
+  if (!command || (field && !EVEN_IN_FIELDS.has(keys))) return;
   event.preventDefault();
   // Leaving a field takes what was typed in it, which is then what Undo takes back.
   if (field) find("#flat").focus({ preventScroll: true });
   if (field && keys === "Escape") return;
+  // Whoever saves in mid-word types on, and those letters must not become commands.
+  if (field && keys === "Ctrl+S") /** @type {HTMLElement} */ (event.target).focus();
   if (keys.includes("Arrow") && !state.selection.size) find("#flat").focus({ focusVisible: true });
   attempt(() => command.run());
   if (/Arrow|^(Shift\+)?[NB]$/.test(keys) && state.selection.size < 2)

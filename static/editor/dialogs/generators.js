@@ -6,7 +6,7 @@
  * @typedef {{title: string, fields: () => Field[], make: (values: Record<string, number>) => Points}} Generator
  */
 
-import { roundDown } from "../format.js";
+import { roundDown } from "../../site/rounding.js";
 import { MAX_SPOTS, MAX_UM } from "../model/design.js";
 import { cloud, helix, hexagonal, line, ring, square, stacked } from "../model/patterns.js";
 import { room } from "../model/store.js";

@@ -61,7 +61,8 @@ export function proposePoints(form, points, base) {
 export function following(selector, propose, name) {
   const form = find(`${selector} form`, HTMLFormElement);
   const update = () => {
-    if (!form.checkValidity()) return;
+    // A large picture may finish loading after its dialog was cancelled.
+    if (!form.closest("dialog[open]") || !form.checkValidity()) return;
     revert();
     propose(form);
   };

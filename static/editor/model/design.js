@@ -51,6 +51,9 @@ export const spotsOf = (plane) => plane.items.filter((item) => item.kind === "sp
 /** @param {Design} design */
 export const itemsOf = (design) => design.planes.flatMap((plane) => plane.items);
 
+/** @param {Design} design */
+export const countOf = (design) => design.planes.reduce((count, plane) => count + plane.items.length, 0);
+
 /** @param {Target} target as the server writes it, with every field */
 export function fromTarget({ name, planes }) {
   /** @type {(kind: Item["kind"], values: any[]) => Item[]} */

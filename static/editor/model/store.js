@@ -13,9 +13,11 @@
  * @property {Triple} room_um
  */
 
-import { faultOf, withPlanes } from "./design.js";
+import { countOf, faultOf, withPlanes } from "./design.js";
 
 const UNDO_STEPS = 200;
+// A step may hold a copy of every item, so the largest designs get fewer steps, or the tab would run out of memory.
+const UNDO_ITEMS = 2_000_000;
 const JOIN_MS = 1000;
 
 const blank = withPlanes({ name: "", planes: [] }, []);
@@ -122,7 +124,7 @@ export function commit(design, changes = {}, kind = "") {
     return;
   }
   if (!kind || kind !== lastEdit.kind || Date.now() - lastEdit.at > JOIN_MS) past.push(beforeShow ?? step());
-  if (past.length > UNDO_STEPS) past.shift();
+  past.splice(0, past.length - Math.min(UNDO_STEPS, Math.ceil(UNDO_ITEMS / countOf(design))));
   future.length = 0;
   beforeShow = null;
   lastEdit = { kind, at: Date.now() };

@@ -1,16 +1,14 @@
-/** The simulated preview. It follows each finished edit with a quick first look, and completes it at a pause. */
+/** The simulated preview. It follows each finished edit with a quick first look, and then completes it. */
 
 import { api, request } from "../../site/api.js";
 import { find } from "../../site/dom.js";
+import { roundDown } from "../../site/rounding.js";
 import { download } from "../exporting.js";
-import { depth, number, reason, roundDown } from "../format.js";
-import { itemsOf, toTarget } from "../model/design.js";
+import { depth, number, reason } from "../format.js";
+import { countOf, toTarget } from "../model/design.js";
 import { state, watch } from "../model/store.js";
 import { TAB } from "../opened.js";
-
-// A held key edits thirty times a second, and each call carries the whole design.
-const LEAST_GAP_MS = 120;
-const PAUSE_MS = 100;
+import { gapAfter } from "./pace.js";
 
 let [newest, sentAt, timer] = [0, 0, 0];
 
@@ -28,7 +26,7 @@ function draw({ png, window: { left_um, right_um }, method, passes, state: statu
   const picture = find("#preview img", HTMLImageElement);
   picture.src = `data:image/png;base64,${png}`;
   picture.alt = `Simulated light in the plane at ${depth(z_um)}`;
-  const bar_um = roundDown((right_um - left_um) / 3, [5, 2, 1]);
+  const bar_um = roundDown((right_um - left_um) / 3);
   find("#scale-bar").textContent = `${number(bar_um)} µm`;
   find("#scale-bar").style.width = `${(100 * bar_um) / (right_um - left_um)}%`;
   for (const name of ["efficiency", "uniformity", "crosstalk"]) {
@@ -60,7 +58,7 @@ async function refresh(rough) {
   if (answer.state === "superseded") schedule();
   else if (answer.png) draw(answer, committed.planes[plane].z_um);
   else tell("none", answer.detail);
-  if (answer.state === "rough") timer = setTimeout(refresh, PAUSE_MS, false);
+  if (answer.state === "rough") return refresh(false);
   return answer.state === "done";
 }
 
@@ -68,17 +66,17 @@ function schedule() {
   clearTimeout(timer);
   newest++;
   if (!state.limits) tell("none", "A preview needs the optics of a rig.");
-  else if (!itemsOf(state.committed).length) tell("none", "Add spots to see the light that they would make.");
+  else if (!countOf(state.committed)) tell("none", "Add spots to see the light that they would make.");
   else {
     panel.dataset.state = "solving";
     if (!find("#preview img", HTMLImageElement).src) tell("none", "Solving…");
-    timer = setTimeout(refresh, sentAt + LEAST_GAP_MS - performance.now(), true);
+    timer = setTimeout(refresh, sentAt + gapAfter(state.committed) - performance.now(), true);
   }
 }
 
 export async function downloadPhase() {
   clearTimeout(timer);
-  if (!(await refresh(false))) return;
+  if (!(await refresh(false))) throw new Error("The preview changed or failed, so no phase was downloaded.");
   download(await (await request("GET", `drafts/previews/${TAB}/phase.png`)).blob(), "-phase.png");
 }
 

@@ -1,26 +1,26 @@
 /** Asks the server what the chosen rig cannot make or measure, and marks it while the person draws. */
 
-/** @import { Design, Item } from "../model/design.js" */
+/** @import { Design, Item, Plane } from "../model/design.js" */
 
 import { api } from "../../site/api.js";
 import { element, find } from "../../site/dom.js";
 import { activate } from "../actions.js";
 import { counted, number, reason } from "../format.js";
-import { itemsOf, spotsOf, toTarget } from "../model/design.js";
+import { countOf, itemsOf, spotsOf, toTarget } from "../model/design.js";
 import { idsOf, scaled } from "../model/edits.js";
 import { withDepths } from "../model/planes.js";
 import { commit, frameAll, say, set, state, watch } from "../model/store.js";
 import { reveal } from "../views/viewport.js";
+import { gapAfter } from "./pace.js";
 
 const MOST_LISTED = 20;
-const PAUSE_MS = 80;
 // Sending a larger design would cost a drag its frames, so that is checked when it is let go.
 const MOST_WHILE_DRAGGING = 2000;
 
-/** @type {{across: number, depth: number, design: Design} | null} */
+/** @type {{across: number, depth: number, planes: Plane[]} | null} */
 let fit = null;
 let busy = false;
-let checked = { design: /** @type {Design | null} */ (null), limits: state.limits };
+let checked = { planes: /** @type {Plane[] | null} */ (null), limits: state.limits };
 
 /** @type {(message: string, planeId: number | undefined, spot: Item | undefined) => HTMLElement} */
 function entry(message, planeId, spot) {
@@ -55,10 +55,10 @@ async function check(design) {
   const more = answer.errors + answer.warnings - entries.length;
   if (more) entries.push(element("li", { className: "muted" }, `And ${number(more)} more.`));
   if (marks.size || state.marks.size) set({ marks });
-  fit = answer.fit && { across: answer.fit[0], depth: answer.fit[1], design };
+  fit = answer.fit && { across: answer.fit[0], depth: answer.fit[1], planes: design.planes };
   const fine =
     "Every spot is within this rig's reach and view, apart from the others and off the zero order.";
-  if (!itemsOf(design).length) list("Nothing to check", "", entries);
+  if (!countOf(design)) list("Nothing to check", "", entries);
   else if (answer.errors) list(counted(answer.errors, "problem"), "error", entries);
   else if (answer.warnings) list(counted(answer.warnings, "warning"), "warning", entries);
   else list("Fits the rig", "success", [element("li", { className: "muted" }, fine)]);
@@ -68,21 +68,21 @@ async function check(design) {
 async function checkNewest() {
   if (busy || !state.limits) return;
   const dragging = state.design !== state.committed && !document.querySelector("dialog[open]");
-  const count = state.design.planes.reduce((sum, plane) => sum + plane.items.length, 0);
-  const design = dragging && count > MOST_WHILE_DRAGGING ? state.committed : state.design;
-  if (design === checked.design && state.limits === checked.limits) return;
+  const design = dragging && countOf(state.design) > MOST_WHILE_DRAGGING ? state.committed : state.design;
+  if (design.planes === checked.planes && state.limits === checked.limits) return;
   busy = true;
-  checked = { design, limits: state.limits };
+  checked = { planes: design.planes, limits: state.limits };
+  fit = null;
   await check(design).catch((error) => list("Not checked", "warning", [element("li", {}, reason(error))]));
-  setTimeout(() => {
-    busy = false;
-    checkNewest();
-  }, PAUSE_MS);
+  await new Promise((resume) => setTimeout(resume, gapAfter(design)));
+  busy = false;
+  checkNewest();
 }
 
 export function scaleToFit() {
-  if (fit?.design !== state.design || !state.limits) return;
-  const { across, depth, design } = fit;
+  const { design } = state;
+  if (fit?.planes !== design.planes || !state.limits) return;
+  const { across, depth } = fit;
   const [x_um, y_um, z_um] = state.limits.origin_um;
   const narrowed = scaled(design, idsOf(itemsOf(design)), { x_um, y_um }, across);
   commit(withDepths(narrowed, (plane) => z_um + (plane.z_um - z_um) * depth));
@@ -93,7 +93,7 @@ export function scaleToFit() {
 export function startProblems() {
   watch(["design", "committed", "limits"], checkNewest);
   addEventListener("online", () => {
-    checked.design = null;
+    checked.planes = null;
     checkNewest();
   });
 }

@@ -2,11 +2,13 @@
 
 import { api } from "../../site/api.js";
 import { element, find } from "../../site/dom.js";
-import { reason, roundDown } from "../format.js";
+import { roundDown } from "../../site/rounding.js";
+import { reason } from "../format.js";
 import { attempt, numbersOf, valuesOf } from "../forms.js";
 import { frameAll, room, set, state } from "../model/store.js";
+import { asked } from "../opened.js";
 import { save, stored } from "../saving/autosave.js";
-import { asked, chosenBooking, listBookings } from "./when.js";
+import { chosenBooking, listBookings } from "./when.js";
 
 const RIG_KEY = "hololab-rig";
 const RETRY_MS = 3000;
@@ -51,7 +53,7 @@ async function listRigs() {
   if (choice.textContent !== entries.map((entry) => entry.text).join("")) choice.replaceChildren(...entries);
   choice.value = `${chosen?.id ?? ""}`;
   if (!chosen?.online) setTimeout(() => attempt(listRigs), RETRY_MS);
-  if (chosen && chosen.id !== state.rigId) await chooseRig();
+  if (chosen && (chosen.id !== state.rigId || !state.limits)) await chooseRig();
 }
 
 export async function run() {
@@ -98,5 +100,6 @@ export function startRun() {
   });
   // The browser's Back button may bring this page back just as it was left.
   addEventListener("pageshow", () => (button.disabled = false));
+  addEventListener("online", () => state.limits || attempt(listRigs));
   attempt(listRigs);
 }

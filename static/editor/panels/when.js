@@ -2,6 +2,8 @@
 
 import { api } from "../../site/api.js";
 import { element, find } from "../../site/dom.js";
+import { state } from "../model/store.js";
+import { asked } from "../opened.js";
 
 const choice = find("#when", HTMLSelectElement);
 const button = find("[data-command=run]");
@@ -13,15 +15,13 @@ function relabel() {
   button.textContent = chosenBooking() ? "Prepare" : "Run";
 }
 
-/** A booking's page links to the editor with `?rig=ID&booking=ID`. */
-export const asked = new URLSearchParams(location.search);
-
 /** @param {number} rigId */
 export async function listBookings(rigId) {
   choice.length = 1;
   relabel();
   /** @type {{items: {id: number, rig: number, start: string, title: string}[]}} */
   const { items } = await api("GET", "bookings");
+  if (state.rigId !== rigId) return;
   choice.length = 1;
   for (const { id, start, title } of items.filter(({ rig }) => rig === rigId)) {
     const words = `Booked ${times.format(new Date(start))} ${title.slice(0, 30)}`;

@@ -10,11 +10,14 @@ import { ApiError, api } from "../../site/api.js";
 import { find } from "../../site/dom.js";
 import { fromTarget, toTarget } from "../model/design.js";
 import { activeIndex, commit, commits, say, state } from "../model/store.js";
-import { opened } from "../opened.js";
+import { asked, opened } from "../opened.js";
 import { adoptDraft, dropDraft, keepDraft } from "./drafts.js";
 
-const QUIET_MS = 700;
+const GATHER_MS = 700;
 const RETRY_MS = 3000;
+const LEAVING_MS = 3000;
+// Sending the same design again cannot mend these.
+const REFUSED_FOR_GOOD = [400, 413, 422];
 
 /** The design on the server that this tab's edits follow from. */
 export const stored = {
@@ -41,16 +44,19 @@ function tell(text, tone = "") {
   Object.assign(find("#saved"), { textContent: text, className: `badge ${tone}` });
 }
 
+const tellProgress = () => tell(dirty() ? "Saving…" : stored.mayEdit ? "Saved" : "Shared with you");
+
 function syncDraft() {
   if (dirty()) draftKept = keepDraft(stored.id, { base: stored.version, target: toTarget(state.committed) });
   else dropDraft();
 }
 
-/** @param {number} delay_ms */
+/** A failure has been shown by the time that it gets here. */
+const saveQuietly = () => save().catch(() => {});
+
+/** Later edits do not put it off, so that unbroken work is saved too. @param {number} delay_ms */
 function saveLater(delay_ms) {
-  clearTimeout(timer);
-  // A failure has been shown by the time that it gets here.
-  timer = setTimeout(() => save().catch(() => {}), delay_ms);
+  timer ||= setTimeout(saveQuietly, delay_ms);
 }
 
 /** From now on, saves make and then follow a new design of the person's own. */
@@ -66,7 +72,7 @@ async function unlessUnshared(error) {
   if (stored.mayEdit) throw error;
 }
 
-/** @param {Design} design */
+/** @type {(design: Design) => Promise<void>} */
 async function send(design) {
   if (!stored.mayEdit) {
     detach();
@@ -79,7 +85,7 @@ async function send(design) {
     : api("POST", `designs/${stored.id}/versions`, { base: stored.version, target, note }).catch(
         unlessUnshared,
       ));
-  if (!answer) return;
+  if (!answer) return send(design);
   Object.assign(stored, answer);
   [saved, unanswered, note] = [design, null, ""];
   history.replaceState(null, "", `/designs/${stored.id}`);
@@ -96,15 +102,16 @@ function failed({ status, message }) {
   } else {
     tell(draftKept ? "Not saved, but kept in this browser" : "Not saved. Keep this tab open", "warning");
     if (status) say(message, "error");
-    if (status !== 422) saveLater(RETRY_MS);
+    if (!REFUSED_FOR_GOOD.includes(status)) saveLater(RETRY_MS);
   }
 }
 
 async function saveAll() {
   if (conflict) throw new ApiError(409, "First choose what to do about the other version, above.");
   try {
-    while (dirty() || stored.id === null) await send(unanswered ?? state.committed);
-    tell(stored.mayEdit ? "Saved" : "Shared with you");
+    if (unanswered) await send(unanswered);
+    if (dirty() || stored.id === null) await send(state.committed);
+    tellProgress();
   } catch (error) {
     failed(/** @type {ApiError} */ (error));
     throw error;
@@ -116,6 +123,8 @@ async function saveAll() {
 /** Resolves once the server holds what is on screen, and throws ApiError if it does not. */
 export function save() {
   clearTimeout(timer);
+  timer = 0;
+  syncDraft();
   queue = queue.then(saveAll, saveAll);
   return queue;
 }
@@ -135,13 +144,17 @@ export async function saveAsCopy() {
   await (conflict ? null : save());
   settleConflict();
   detach();
-  commit({ ...state.committed, name: `${(state.committed.name || "Untitled").slice(0, 190)} (copy)` });
+  const name = Array.from(state.committed.name || "Untitled").slice(0, 190);
+  commit({ ...state.committed, name: `${name.join("")} (copy)` });
   await save();
   say("You are now editing the copy. The original is under Designs.");
 }
 
+/** @returns {Promise<number>} */
+const newestVersion = async () => (await api("GET", `designs/${stored.id}/versions?limit=1`)).items[0].number;
+
 export async function keepMine() {
-  const { version } = await api("GET", `designs/${stored.id}`);
+  const version = await newestVersion();
   settleConflict();
   stored.version = version;
   saved = null;
@@ -169,9 +182,10 @@ export async function loadTheirs() {
 async function catchUp() {
   const { id, version } = stored;
   if (id === null || dirty()) return;
-  const newest = await api("GET", `designs/${id}`).catch(() => null);
+  if ((await newestVersion()) === version) return;
+  const newest = await api("GET", `designs/${id}`);
   const idle = !dirty() && state.design === state.committed && stored.id === id && stored.version === version;
-  if (!idle || !newest || newest.version === version) return;
+  if (!idle) return;
   take(newest);
   say(`Loaded version ${newest.version}, which was saved elsewhere.`);
 }
@@ -182,28 +196,33 @@ async function saveBeforeLeaving(event) {
   if (!link || link.hash || !dirty() || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   // If it cannot be saved, the draft is there when the design is next opened.
-  await save().catch(() => {});
+  await Promise.race([saveQuietly(), new Promise((leave) => setTimeout(leave, LEAVING_MS))]);
   location.assign(link.href);
 }
 
 export function startAutosave() {
   saved = state.committed;
-  tell(stored.id === null ? "Saves as you edit" : stored.mayEdit ? "Saved" : "Shared with you");
+  if (stored.id === null) tell("Saves as you edit");
+  else tellProgress();
   commits.addEventListener("commit", () => {
-    syncDraft();
     // An edited example is no longer that example, and a reload must find its draft.
     if (location.search) history.replaceState(null, "", location.pathname);
-    if (conflict) return;
-    tell(dirty() ? "Saving…" : "Saved");
-    saveLater(stored.id === null ? 0 : QUIET_MS);
+    if (!conflict) tellProgress();
+    saveLater(stored.id === null ? 0 : GATHER_MS);
   });
   document.addEventListener("click", saveBeforeLeaving);
-  document.addEventListener("visibilitychange", () => dirty() && saveLater(0));
-  addEventListener("online", () => dirty() && saveLater(0));
-  addEventListener("focus", catchUp);
-  addEventListener("beforeunload", (event) => dirty() && !draftKept && event.preventDefault());
+  document.addEventListener("visibilitychange", () => dirty() && saveQuietly());
+  addEventListener("online", () => dirty() && saveQuietly());
+  // Offline it fails, and the next save then finds any newer version.
+  addEventListener("focus", () => catchUp().catch(() => {}));
+  // The draft is written again at the end, since another tab on this design may have taken it over.
+  addEventListener("pagehide", syncDraft);
+  addEventListener("beforeunload", (event) => {
+    syncDraft();
+    if (dirty() && !draftKept) event.preventDefault();
+  });
 
-  const draft = location.search ? null : adoptDraft(stored.id);
+  const draft = asked.has("example") ? null : adoptDraft(stored.id);
   if (!draft) return;
   stored.version = draft.base;
   commit(fromTarget(draft.target));

@@ -6,13 +6,14 @@
 import { darkRegion, snapped, toggled } from "../actions.js";
 import { boxBetween, contains, spotAt } from "../model/design.js";
 import { added, idsOf, moved, scaled, turned } from "../model/edits.js";
-import { activePlane, commit, revert, set, show, state } from "../model/store.js";
+import { activePlane, commit, commits, revert, set, show, state } from "../model/store.js";
 
 // A hand that only clicks still moves a little.
 const SLACK_PX = 3;
 
 /**
- * Follows a pointer until it is lifted. Escape, or a second finger, gives the gesture up.
+ * Follows a pointer until it is lifted. Escape, or a second finger, gives the gesture up. So does any other
+ * edit, such as a newer version from another tab: the gesture would undo it, as it works on the design it began with.
  * @param {PointerEvent} press
  * @param {(event: PointerEvent) => Point | null} locate
  * @param {Gesture} gesture
@@ -46,6 +47,7 @@ export function follow(press, locate, gesture) {
   surface.addEventListener("pointerup", () => end(true), { signal });
   surface.addEventListener("pointercancel", () => end(false), { signal });
   addEventListener("pointerdown", () => end(false), { signal, capture: true });
+  commits.addEventListener("commit", () => end(false), { signal });
   addEventListener("keydown", key, { signal, capture: true });
 }
 

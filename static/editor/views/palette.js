@@ -1,4 +1,4 @@
-/** Both views draw light on black, in either theme. editor.css repeats these for the legend. */
+/** Both views draw light on black, in either theme. views.css repeats these for the legend. */
 export const COLOURS = {
   ground: "#0a0d0c",
   ruler: "#141917",

@@ -12,9 +12,9 @@ const images = new Map();
 export function imageOf({ png }) {
   const image = images.get(png) ?? new Image();
   // Putting it back last leaves the longest unused one first.
-  images.delete(png);
+  const known = images.delete(png);
   images.set(png, image);
-  if (!image.src) {
+  if (!known) {
     image.addEventListener("load", () => set({ hidden: new Set(state.hidden) }));
     image.src = `data:image/png;base64,${png}`;
     if (images.size > 2 * MAX_AREAS) images.delete([...images.keys()][0]);

@@ -1,6 +1,7 @@
 /** The 2D view's grid and rulers. */
 
-import { number, roundDown } from "../format.js";
+import { roundDown } from "../../site/rounding.js";
+import { number } from "../format.js";
 import { state } from "../model/store.js";
 import { COLOURS } from "./palette.js";
 import { RULER_PX, pixelX, pixelY, pointAt, size } from "./viewport.js";
@@ -20,7 +21,7 @@ function inView(step_um) {
   return [multiples(step_um, from.x_um, to.x_um), multiples(step_um, from.y_um, to.y_um)];
 }
 
-const labelStep = () => roundDown(LABEL_PX / state.view.zoom, [5, 2, 1]);
+const labelStep = () => roundDown(LABEL_PX / state.view.zoom);
 
 /** @type {(pen: CanvasRenderingContext2D, step_um: number, colour: string) => void} */
 function drawLines(pen, step_um, colour) {

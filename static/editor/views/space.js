@@ -128,6 +128,7 @@ export function startSpaceView() {
     drawLabels();
   };
   orbit.addEventListener("change", render);
+  canvas.addEventListener("webglcontextrestored", render);
 
   /** @param {string} preset */
   const look = (preset) => {

@@ -128,3 +128,9 @@ def test_a_picture_is_drawn_redrawn_and_uploaded_as_dots(blank, tmp_path):
     assert blank.spots() == [(-25, -25), (25, 25)]
     bright, dim = (spot["power"] for spot in blank.target["planes"][0]["spots"])
     assert dim / bright == pytest.approx(0.6, abs=0.02)
+
+    # As a slow picture does, that loads after its dialog was cancelled.
+    blank.press("p", "Escape")
+    blank.page.locator("#picture [type=file]").set_input_files(tmp_path / "corner.png")
+    expect(blank.page.locator("#pad")).to_have_attribute("width", "64")
+    assert blank.read("state.design === state.committed")

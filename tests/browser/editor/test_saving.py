@@ -47,7 +47,7 @@ def test_work_outlives_a_lost_connection_and_a_closed_tab(editor, author, design
     editor.enter("Spot 1 x", -60)
     page.close()
     page.context.set_offline(False)
-    again = Editor(page.context.new_page()).open(url)
+    again = Editor(page.context.new_page()).open(f"{url}?rig=1")
     expect(again.field("Spot 1 x")).to_have_value("-60")
     assert first_x(author, again.saved()) == -60
     expect_only(complaints, "ERR_INTERNET_DISCONNECTED")
@@ -90,12 +90,31 @@ def test_a_second_tab_never_overwrites_unasked(editor, author, design, complaint
     expect_only(complaints, "409")
 
 
-def test_an_idle_tab_follows_the_newest_version(editor):
+def test_unbroken_work_is_saved_as_it_goes_and_saving_leaves_the_typist_in_the_field(editor, author, design):
+    editor.field("Name of the design").fill("Sa")
+    editor.press("Control+s", "a")
+    expect(editor.field("Name of the design")).to_have_value("Saa")
+    editor.press("Escape", "n")
+    # The key is a Russian layout's R, and is held through two saves.
+    editor.page.evaluate("""window.held = setInterval(() => document.body.dispatchEvent(
+      new KeyboardEvent("keydown", {key: "к", code: "KeyR", bubbles: true})), 50)""")
+    for _ in range(2):
+        editor.page.wait_for_event("response", lambda response: response.url.endswith("/versions"))
+    editor.page.evaluate("clearInterval(window.held)")
+    assert author.api(f"designs/{design}")["version"] >= 3
+
+
+def test_an_idle_tab_follows_the_newest_version_and_a_drag_begun_before_it_undoes_nothing(editor):
     other = Editor(editor.page.context.new_page()).open(editor.page.url)
     other.enter("Spot 1 x", -70)
     other.saved()
+    editor.page.mouse.move(*editor.pixel(0, 120))
+    editor.page.mouse.down()
     editor.page.evaluate("dispatchEvent(new Event('focus'))")
     expect(editor.field("Spot 1 x")).to_have_value("-70")
+    editor.page.mouse.move(*editor.pixel(50, 50))
+    editor.page.mouse.up()
+    assert editor.spots()[0] == (-70, -80)
 
 
 def test_a_guest_edits_while_allowed_and_then_goes_on_in_a_copy(
