@@ -4,7 +4,6 @@ python -m benchmarks.calendar_week [--bookings 100000] [--loads 9] [--postgresql
 """
 
 import argparse
-import shutil
 import statistics
 import tempfile
 import time
@@ -12,8 +11,7 @@ from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
+from tests.support.browser import chromium
 from tests.support.lab import Person, embedded_lab
 from tests.support.services import postgres_server
 
@@ -64,9 +62,7 @@ def main() -> None:
         lab = stack.enter_context(embedded_lab(data, **services))
         person = lab.add_person()
         lab.manage("shell", "-c", FILL.format(email=person.email, count=options.bookings))
-        browser = stack.enter_context(sync_playwright()).chromium.launch(
-            executable_path=shutil.which("chromium")
-        )
+        browser = stack.enter_context(chromium())
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.add_init_script(NOTE_WHEN_DRAWN)
         page.goto(person.link)

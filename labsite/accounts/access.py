@@ -9,6 +9,9 @@ from django.shortcuts import get_object_or_404
 from hologen.errors import InputError
 from labsite.accounts.models import User
 
+# Longer than any name or address. SQLite refuses a very long pattern.
+LONGEST_SEARCH = 300
+
 
 def person(request: HttpRequest) -> User:
     """Who asks. The middleware and the API turn visitors away before any view runs."""
@@ -20,11 +23,15 @@ def require_operator(user: User, action: str) -> None:
         raise PermissionDenied(f"Only an operator may {action}.")
 
 
+def mentioning(search: str, *fields: str) -> Q:
+    search = search.replace("\0", "").strip()[:LONGEST_SEARCH]
+    return Q(*((f"{field}__icontains", search) for field in fields if search), _connector=Q.OR)
+
+
 def visible_people(user: User, search: str = "") -> QuerySet[User]:
     """For operators only. Those who wait for approval come first, those who have left last."""
     require_operator(user, "manage people")
-    search = search.replace("\0", "").strip()
-    found = User.objects.filter(Q(email__icontains=search) | Q(name__icontains=search))
+    found = User.objects.filter(mentioning(search, "email", "name"))
     found = found.annotate(two_factor=Exists(Authenticator.objects.filter(user=OuterRef("pk"))))
     return found.order_by("-awaits_approval", "-is_active", "email")
 

@@ -38,7 +38,7 @@ def anonymise(by: User, user: User) -> None:
     anonymising.send(User, user=user, by=by)
     for model in (Token, SignInLink, Notice, EmailAddress, SocialAccount, Authenticator):
         model.objects.filter(user=user).delete()
-    for session in Session.objects.all():
+    for session in Session.objects.iterator():
         if session.get_decoded().get(SESSION_KEY) == str(user.pk):
             session.delete()
     user.groups.clear()

@@ -136,7 +136,7 @@ def list_members(request: HttpRequest, group_id: int) -> QuerySet[User]:
 
 
 @router.post("groups/{int:group_id}/members", response=schemas.Member)
-def add_member(request: HttpRequest, group_id: int, body: schemas.NewMember) -> User:
+def add_member(request: HttpRequest, group_id: int, body: schemas.Addressee) -> User:
     group, user = managed_group(person(request), group_id), person_with_address(body.email)
     staffing.add_member(person(request), group, user)
     return user

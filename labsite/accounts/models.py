@@ -20,14 +20,20 @@ class UserManager(BaseUserManager["User"]):
         return self.get(email=(username or "").lower())
 
     def create_user(self, email: str, role: str = Role.MEMBER, name: str = "") -> "User":
-        """Add a person, who has no password until they choose one."""
         user = self.model(email=email.strip().lower(), role=role, name=name)
-        user.set_unusable_password()
-        user.full_clean()
-        user.save()
-        # Whoever adds a person vouches for the address. One who signs up confirms it by mail.
-        EmailAddress.objects.create(user=user, email=user.email, verified=True, primary=True)
+        user.full_clean(exclude=["password"])
+        self.create_users([user])
         return user
+
+    def create_users(self, users: list["User"]) -> None:
+        """Their addresses are valid and new. They have no password until they choose one."""
+        for user in users:
+            user.set_unusable_password()
+        self.bulk_create(users)
+        # Whoever adds a person vouches for the address. One who signs up confirms it by mail.
+        EmailAddress.objects.bulk_create(
+            EmailAddress(user=user, email=user.email, verified=True, primary=True) for user in users
+        )
 
 
 class User(AbstractBaseUser):

@@ -1,5 +1,6 @@
 """What operators do to people. Pages, the API and commands all come here, and all of it is audited."""
 
+from collections.abc import Mapping
 from datetime import date
 
 from allauth.account.forms import default_token_generator
@@ -13,6 +14,7 @@ from django.urls import reverse
 from hologen.errors import InputError
 from labsite.accounts import audit
 from labsite.accounts.models import Role, User
+from labsite.accounts.signals import leaving
 from labsite.accounts.telling import mail, tell
 
 
@@ -46,23 +48,34 @@ def add(by: User | None, email: str, role: str, name: str = "") -> User:
     return user
 
 
+def mail_invitation(by: User, user: User) -> None:
+    if settings.SENDS_MAIL:
+        mail_password_link(user, f"{by} invites you to the holography lab.")
+
+
 @transaction.atomic
 def invite(by: User, email: str, role: str, name: str = "") -> User:
     user = add(by, email, role, name)
-    mail_password_link(user, f"{by} invites you to the holography lab.")
+    mail_invitation(by, user)
     return user
 
 
 @transaction.atomic
-def admit(by: User, email: str, role: str, name: str = "") -> User:
-    """The person with that address, invited if they are new, and approved if they were waiting for that."""
-    user = User.objects.filter(email=email.strip().lower()).first()
-    if user is None:
-        return invite(by, email, role, name)
-    if user.awaits_approval:
-        approve_address(by, user, role)
-        mail_password_link(user, f"{by} invites you to the holography lab.")
-    return user
+def admit_students(by: User, names: Mapping[str, str]) -> tuple[dict[str, User], list[User]]:
+    """Everyone with these valid, lower-case addresses, and those of them who had to be invited as new.
+
+    One who was waiting for approval is approved.
+    """
+    found = User.objects.in_bulk(list(names), field_name="email")
+    waiting = [user for user in found.values() if user.awaits_approval]
+    new = [User(email=email, name=names[email], role=Role.STUDENT) for email in names if email not in found]
+    User.objects.create_users(new)
+    audit.record_each(by, "added", new, f"As {Role.STUDENT}")
+    for user in waiting:
+        approve_address(by, user, Role.STUDENT)
+    for user in new + waiting:
+        mail_invitation(by, user)
+    return found | {user.email: user for user in new}, new
 
 
 @transaction.atomic
@@ -85,6 +98,8 @@ def update(by: User | None, user: User, role: str | None = None, active: bool | 
     if user.anonymised:
         raise InputError(f"{user} has been anonymised and cannot come back. Invite the person anew.")
     was_waiting = user.awaits_approval
+    if user.is_active and not active:
+        leaving.send(User, user=user, by=by)
     if role != user.role:
         audit.record(by, "changed the role of", user, f"From {user.role} to {role}")
     if active != user.is_active:

@@ -8,9 +8,9 @@ from pydantic import Field, StringConstraints
 
 from labsite.accounts.models import Role
 
-LINE = r"^[^\x00-\x1f]*$"
-Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=150, pattern=LINE)]
-Address = Annotated[str, StringConstraints(max_length=254, pattern=LINE)]
+UNBROKEN = r"^[^\x00-\x1f]*$"
+Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=150, pattern=UNBROKEN)]
+Address = Annotated[str, StringConstraints(max_length=254, pattern=UNBROKEN)]
 
 
 class Member(Schema):
@@ -28,19 +28,19 @@ class PersonOut(Member):
 
 
 class Renaming(Schema):
-    name: Name
+    name: Line
 
 
 class Invitation(Schema):
     email: Address
-    name: Name = ""
+    name: Line = ""
     role: Role = Role.MEMBER
 
 
 class PersonChange(Schema):
     """What is left out stays as it is."""
 
-    name: Name | None = None
+    name: Line | None = None
     role: Role | None = None
     active: bool | None = Field(None, description="True approves a sign-up, false removes all access")
     qualified_until: date | None = Field(
@@ -49,7 +49,7 @@ class PersonChange(Schema):
 
 
 class GroupIn(Schema):
-    name: Name = Field(min_length=1)
+    name: Line = Field(min_length=1)
     shares_work: bool = False
 
 
@@ -60,7 +60,7 @@ class GroupOut(Schema):
     shares_work: bool
 
 
-class NewMember(Schema):
+class Addressee(Schema):
     email: Address
 
 

@@ -1,5 +1,8 @@
+"""Each is sent with `user` and `by`, inside the transaction and before the person's row changes."""
+
 from django.dispatch import Signal
 
-# Sent with `user` and `by`, inside the transaction and while the person still has their name and address.
-# Later apps answer by ending what the person holds and forgetting what names them.
+# Their access is removed. Later apps answer by giving up what the person holds.
+leaving = Signal()
+# They have left, and are to be forgotten. Later apps answer by erasing what names them.
 anonymising = Signal()

@@ -18,12 +18,13 @@ def mail(address: str, subject: str, body: str) -> None:
 
 def tell(people: Iterable[User], subject: str, body: str = "", url: str = "", key: str = "") -> None:
     """`url` is a path on this site. With a `key`, a person is told once however often this is called."""
-    for user in {user for user in people if user.is_active}:
-        content = {"subject": subject, "body": body, "url": url}
-        if not key:
-            Notice.objects.create(user=user, **content)
-        elif not Notice.objects.get_or_create(user=user, key=key, defaults=content)[1]:
-            continue
+    untold = {user.pk: user for user in people if user.is_active}
+    if key:
+        for user_id in Notice.objects.filter(user__in=untold, key=key).values_list("user", flat=True):
+            del untold[user_id]
+    notices = (Notice(user_id=pk, subject=subject, body=body, url=url, key=key) for pk in untold)
+    Notice.objects.bulk_create(notices, ignore_conflicts=True)
+    for user in untold.values():
         mail(user.email, subject, f"{body or subject}\n\n{settings.SITE_URL}{url or '/notices'}\n")
 
 

@@ -9,10 +9,12 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
+from hologen.errors import InputError
 from labsite.accounts import audit
 from labsite.accounts.models import SignInLink, Token, User
 
 LINK_LIFE = timedelta(days=1)
+MOST_TOKENS = 100
 
 
 def digest(secret: str) -> str:
@@ -25,6 +27,8 @@ def new_secret(prefix: str) -> str:
 
 
 def issue_token(user: User, name: str) -> str:
+    if user.tokens.count() >= MOST_TOKENS:
+        raise InputError(f"{user} has {MOST_TOKENS} API tokens already. Revoke one on the Account page.")
     secret = new_secret("holo")
     Token.objects.create(user=user, name=name, digest=digest(secret))
     audit.record(user, "made an API token for", user, name)

@@ -8,12 +8,13 @@ from ninja.pagination import paginate
 from labsite.accounts.access import person
 from labsite.accounts.groups import get_group
 from labsite.accounts.models import User
+from labsite.accounts.schemas import Addressee
 from labsite.bookings import changing, making, sharing
 from labsite.bookings.access import get_booking
 from labsite.bookings.agenda import Selection, listed
 from labsite.bookings.calendar_api import router as calendar_router
 from labsite.bookings.models import Booking
-from labsite.bookings.schemas import Address, BookingOut, BookingRequest, Change
+from labsite.bookings.schemas import BookingOut, BookingRequest, Change
 from labsite.rigs.access import get_rig
 
 router = Router(tags=["bookings"])
@@ -85,14 +86,14 @@ def check_in(request: HttpRequest, booking_id: int) -> Booking:
 
 
 @router.post("bookings/{int:booking_id}/hand-over", response=BookingOut)
-def hand_over(request: HttpRequest, booking_id: int, body: Address) -> Booking:
+def hand_over(request: HttpRequest, booking_id: int, body: Addressee) -> Booking:
     user, booking = asked(request, booking_id)
     sharing.hand_over(user, booking, body.email)
     return booking
 
 
 @router.post("bookings/{int:booking_id}/guests", response=BookingOut)
-def invite_guest(request: HttpRequest, booking_id: int, body: Address) -> Booking:
+def invite_guest(request: HttpRequest, booking_id: int, body: Addressee) -> Booking:
     user, booking = asked(request, booking_id)
     sharing.invite(user, booking, body.email)
     return booking

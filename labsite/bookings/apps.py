@@ -5,7 +5,8 @@ class BookingsConfig(AppConfig):
     name = "labsite.bookings"
 
     def ready(self) -> None:
-        from labsite.accounts.signals import anonymising
-        from labsite.bookings.leaving import forget
+        from labsite.accounts.signals import anonymising, leaving
+        from labsite.bookings.leaving import forget, withdraw
 
+        leaving.connect(withdraw)
         anonymising.connect(forget)

@@ -1,16 +1,24 @@
-"""What becomes of the bookings of a person who is anonymised."""
+"""What becomes of the bookings of a person who leaves the lab."""
 
 from labsite.accounts.models import User
-from labsite.bookings.changing import cancel
-from labsite.bookings.models import Booking, Feed
+from labsite.bookings.changing import give_up
+from labsite.bookings.ledger import lock_booking
+from labsite.bookings.models import Booking, Feed, State
+
+
+def withdraw(user: User, by: User | None, **_: object) -> None:
+    """Their time goes to the wait list. Maintenance is the lab's, so it stays."""
+    user.wishes.all().delete()
+    held = Booking.objects.standing().unfinished().filter(holder=user, maintenance=False)
+    for booking in held.order_by("rig", "start"):
+        lock_booking(booking)
+        if booking.unfinished and booking.holder_id == user.pk:
+            give_up(by, booking, State.CANCELLED, "Its holder has left the lab.")
 
 
 def forget(user: User, by: User, **_: object) -> None:
     """Their hours stay in the lab's totals, without their own words."""
-    user.wishes.all().delete()
+    withdraw(user, by)
     Feed.objects.filter(user=user).delete()
     Booking.guests.through.objects.filter(user=user).delete()
-    held = Booking.objects.filter(holder=user, maintenance=False)
-    for booking in held.standing().unfinished():
-        cancel(by, booking)
-    held.update(title="")
+    user.bookings.filter(maintenance=False).update(title="")

@@ -24,7 +24,9 @@ Quota = Annotated[float, Field(ge=0, le=169)]
 class Policy(BaseModel, from_attributes=True, extra="forbid"):
     bookable: bool
     time_zone: Annotated[ZoneInfo, PlainSerializer(str)]
-    open_days: list[Annotated[int, Field(ge=0, le=6)]] = Field(min_length=1, description="Monday is 0")
+    open_days: list[Annotated[int, Field(ge=0, le=6)]] = Field(
+        min_length=1, max_length=7, description="Monday is 0"
+    )
     opens: time
     closes: time = Field(description="On the next day, unless it is after `opens`")
     shortest_min: int = Field(ge=0, le=LONGEST / HOUR * 60)

@@ -5,6 +5,7 @@ from uuid import UUID
 from ninja import Field, Schema
 from pydantic import AwareDatetime
 
+from labsite.bookings.making import LONGEST_TITLE
 from labsite.bookings.models import Booking, State
 from labsite.bookings.recurrence import Repeat
 from labsite.bookings.times import HOUR
@@ -25,7 +26,7 @@ class Slot(Times):
 
 
 class BlockRequest(Times):
-    title: str = Field("", max_length=10_000)
+    title: str = Field("", max_length=LONGEST_TITLE)
 
 
 class BookingRequest(Slot, BlockRequest):
@@ -39,11 +40,7 @@ class BookingRequest(Slot, BlockRequest):
 class Change(Schema):
     start: Moment | None = None
     end: Moment | None = None
-    title: str | None = Field(None, max_length=10_000)
-
-
-class Address(Schema):
-    email: str = Field(max_length=254)
+    title: str | None = Field(None, max_length=LONGEST_TITLE)
 
 
 class Named(Schema):

@@ -13,6 +13,8 @@ from labsite.bookings.making import ask_for_approval
 from labsite.bookings.models import Booking
 from labsite.bookings.rules import Diary
 
+MOST_GUESTS = 100
+
 
 def take_up_with(user: User, booking: Booking, email: str) -> User:
     take_up(user, booking)
@@ -28,6 +30,8 @@ def take_up_with(user: User, booking: Booking, email: str) -> User:
 def invite(user: User, booking: Booking, email: str) -> None:
     guest = take_up_with(user, booking, email)
     if not booking.guests.contains(guest):
+        if booking.guests.count() >= MOST_GUESTS:
+            raise InputError(f"A booking may have {MOST_GUESTS} guests. Book for a group instead.")
         booking.guests.add(guest)
         enter(user, "invited a guest to", booking, f"Person {guest.pk}.")
         announce(user, [guest], f"You are invited to a booking of {booking.rig}", booking)

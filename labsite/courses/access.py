@@ -13,9 +13,10 @@ def enrolments_of(user: User) -> QuerySet[Enrolment]:
 
 
 def require(me: Enrolment, role: str) -> Enrolment:
-    if Role.values.index(me.role) < Role.values.index(role):
-        who = "an instructor" if role == Role.INSTRUCTOR else "the staff"
-        raise PermissionDenied(f"Only {who} of {me.course} may do that.")
+    if role == Role.INSTRUCTOR and not me.teaches:
+        raise PermissionDenied(f"Only an instructor of {me.course} may do that.")
+    if role == Role.ASSISTANT and not me.is_staff:
+        raise PermissionDenied(f"Only the staff of {me.course} may do that.")
     return me
 
 

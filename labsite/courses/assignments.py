@@ -5,14 +5,17 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
 from hologen.errors import InputError
 from labsite.accounts import audit
+from labsite.accounts.models import User
+from labsite.accounts.schemas import Line
 from labsite.accounts.telling import tell
-from labsite.courses.enrolling import lock
+from labsite.bookings.schemas import Moment
+from labsite.courses.courses import lock
 from labsite.courses.models import Assignment, Enrolment, PartDesign, Role, Submission, Team
-from labsite.courses.spec import Id, Line, Spec, Words
+from labsite.courses.spec import Id, Spec, Words
 from labsite.courses.working import back_to_starter, locked_work
 from labsite.rigs.access import visible_rigs
 
@@ -27,7 +30,7 @@ class Draft(Spec):
     rigs: tuple[Id, ...] = Field((), max_length=100, description="Any rig if empty")
     simulated_counts: bool = True
     attempts: int | None = Field(None, ge=1, le=1000, description="For each team and part")
-    due_at: AwareDatetime | None = None
+    due_at: Moment | None = None
     published: bool = False
 
 
@@ -58,10 +61,10 @@ def save(me: Enrolment, draft: Draft, assignment: Assignment | None = None) -> A
     for name in SETTINGS:
         setattr(assignment, name, getattr(draft, name))
     assignment.spec, assignment.spec_json = spec, spec.model_dump_json()
-    assignment.save()
+    assignment.save(update_fields=[*SETTINGS, "spec_json"] if assignment.pk else None)
     assignment.rigs.set(rigs)
     if assignment.published:
-        students = [each.user for each in me.course.enrolments.filter(role=Role.STUDENT).select_related()]
+        students = User.objects.filter(enrolments__course=me.course, enrolments__role=Role.STUDENT)
         url = assignment.get_absolute_url()
         tell(students, f"New in {me.course}: {assignment}", url=url, key=f"assignment.{assignment.pk}")
     return assignment

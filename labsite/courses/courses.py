@@ -3,20 +3,30 @@
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
+from hologen.errors import InputError
 from labsite.accounts import audit
 from labsite.accounts.models import Group, User
 from labsite.courses.models import Course, Enrolment, Role, new_code
 from labsite.rigs.practice import practice_rig
+
+MOST_COURSES = 1000
 
 
 def group_name(course_name: str, team_name: str) -> str:
     return f"{course_name[:100]}: {team_name[:95] or 'own work'}"
 
 
+def lock(course: Course) -> None:
+    """Changes to one course's people and assignments take turns."""
+    Course.objects.select_for_update(no_key=True).get(pk=course.pk)
+
+
 @transaction.atomic
 def create_course(user: User, name: str) -> Course:
     if not user.may_teach:
         raise PermissionDenied("Only an instructor may start a course. An operator can make you one.")
+    if user.enrolments.filter(role=Role.INSTRUCTOR).count() >= MOST_COURSES:
+        raise InputError(f"One person may teach {MOST_COURSES:,} courses.")
     everyone = Group.objects.create(name=name, kind=Group.Kind.CLASS)
     staff = Group.objects.create(name=group_name(name, "Staff"), kind=Group.Kind.TEAM)
     course = Course.objects.create(name=name, everyone=everyone, staff=staff)
@@ -52,6 +62,8 @@ def copy_course(me: Enrolment, name: str) -> Course:
     return course
 
 
-def course_with_code(code: str) -> Course | None:
+def course_with_code(code: str) -> Course:
     typed = "".join(filter(str.isalnum, code)).upper()
-    return Course.objects.filter(join_code=typed, joinable=True).first()
+    if course := Course.objects.filter(join_code=typed, joinable=True).first():
+        return course
+    raise InputError("No course is open with that code. Check it with your instructor.")

@@ -11,9 +11,12 @@ Row = tuple[Enrolment, list[Submission | None]]
 def _marks(course: Course) -> tuple[list[Assignment], list[Row]]:
     assignments = list(course.assignments.filter(released=True))
     handed_in = Submission.members.through.objects.filter(submission__work__assignment__in=assignments)
+    submissions = Submission.objects.filter(work__assignment__in=assignments).defer("answers").in_bulk()
     found = {
-        (each.user_id, each.submission.work.assignment_id): each.submission
-        for each in handed_in.select_related("submission__work")
+        (user_id, assignment_id): submissions.get(pk)
+        for user_id, assignment_id, pk in handed_in.values_list(
+            "user", "submission__work__assignment", "submission"
+        )
     }
     students = course.enrolments.filter(role=Role.STUDENT).select_related("user")
     return assignments, [(each, [found.get((each.user_id, a.pk)) for a in assignments]) for each in students]

@@ -6,12 +6,13 @@ from functools import lru_cache
 from html import escape
 
 import nh3
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-LONGEST_FORMULA = 1000
+LONGEST_FORMULA, MOST_CELLS = 1000, 20_000
 # A few macros that call each other expand without bound.
 _MACRO = re.compile(r"\\(\w*newcommand|\w*newenvironment|[egx]?def|DeclareMathOperator)(?![a-zA-Z])")
 _MATHML = {
@@ -39,10 +40,14 @@ def _formula(tex: str, options: Mapping[str, bool]) -> str:
         return as_typed
 
 
-_MARKDOWN = MarkdownIt("js-default").disable("image")
+_MARKDOWN = MarkdownIt("js-default", {"maxNesting": 20}).disable("image")
 _MARKDOWN.use(dollarmath_plugin, allow_labels=False, allow_digits=False, renderer=_formula)
 
 
 @lru_cache(maxsize=512)
 def to_html(markdown: str) -> SafeString:
+    # A table's short rows are filled in, so a few thousand characters could make millions of cells.
+    lines = markdown.splitlines()
+    if len(lines) * max((line.count("|") for line in lines), default=0) > MOST_CELLS:
+        return format_html("<pre>{}</pre>", markdown)
     return mark_safe(_CLEANER.clean(_MARKDOWN.render(markdown)))

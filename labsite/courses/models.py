@@ -41,14 +41,15 @@ class Team(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="teams")
     group = models.OneToOneField(Group, models.PROTECT, related_name="+")
     name = models.CharField(max_length=150, blank=True)
+    alone = models.ForeignKey(
+        User, models.SET_NULL, null=True, related_name="+", help_text="Whose own it is, if it has no name"
+    )
 
     def __str__(self) -> str:
         return self.name or ", ".join(map(str, self.enrolments.all())) or "A former student"
 
 
 class Role(models.TextChoices):
-    """Each may do all that those before it may."""
-
     STUDENT = "student"
     ASSISTANT = "assistant"
     INSTRUCTOR = "instructor"
@@ -76,7 +77,8 @@ class Enrolment(models.Model):
 
     @property
     def teaches(self) -> bool:
-        return self.role == Role.INSTRUCTOR
+        """One whom the lab no longer lets teach is left with an assistant's rights."""
+        return self.role == Role.INSTRUCTOR and self.user.may_teach
 
 
 class Assignment(models.Model):

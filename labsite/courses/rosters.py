@@ -59,11 +59,13 @@ class Skipped:
 class Roster:
     students: list[Student]
     skipped: list[Skipped]
+    notes: list[str]
 
 
 def parse_roster(data: bytes, domain: str = "") -> Roster:
     """`domain` completes the logins that are not addresses."""
-    lines, found, skipped = _lines(data), dict[str, Student](), []
+    text, notes = _decoded(data)
+    lines, found, skipped = _lines(text), dict[str, Student](), []
     for row, cells in _records(lines):
         if reason := _not_a_student(cells):
             skipped.append(Skipped(row, lines[row - 1].strip()[:100], reason))
@@ -71,20 +73,28 @@ def parse_roster(data: bytes, domain: str = "") -> Roster:
             skipped.append(Skipped(row, student.email, "This address is listed already"))
         else:
             found[student.email] = student
+        if len(found) > MAX_STUDENTS:
+            raise InputError(f"It lists too many students. A course may have {MAX_STUDENTS:,}.")
+        if len(skipped) > MAX_STUDENTS:
+            raise InputError(f"Over {MAX_STUDENTS:,} of its rows list no new student. Is it the right file?")
     if not found:
         raise InputError("There is no email address in it. Give a column named Email, or one address a line.")
-    if len(found) > MAX_STUDENTS:
-        raise InputError(f"It lists {len(found):,} students. A course may have {MAX_STUDENTS:,}.")
-    return Roster(list(found.values()), skipped)
+    return Roster(list(found.values()), skipped, notes)
 
 
-def _lines(data: bytes) -> list[str]:
+def _decoded(data: bytes) -> tuple[str, list[str]]:
+    """The text, and a warning if its encoding is a guess."""
     if len(data) > MAX_BYTES:
         raise InputError(f"A roster may have {MAX_BYTES >> 20} MB.")
     decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if decoded is None or "\0" in str(decoded):
-        raise InputError("This is not text. Save the roster as CSV, in UTF-8.")
-    lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", str(decoded).translate(_INVISIBLE)))
+        raise InputError("This is not text in Unicode or Windows-1252. Save the roster as CSV UTF-8.")
+    doubt = "This file is not in Unicode, so its accents are a guess. If one is wrong, save it as CSV UTF-8."
+    return str(decoded), [] if data.isascii() or decoded.encoding.startswith("utf") else [doubt]
+
+
+def _lines(text: str) -> list[str]:
+    lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text.translate(_INVISIBLE)))
     if len(lines) > MAX_ROWS or max(map(len, lines)) > 50_000:
         raise InputError(f"A roster may have {MAX_ROWS:,} rows of 50,000 characters.")
     return lines
@@ -129,7 +139,7 @@ def _table(
             named = {key: " ".join(cells[at].split()) for key, at in columns.items() if at < len(cells)}
             if "@" in "".join(cells) and not (named.get("email") or named.get("login")):
                 raise InputError(f"Row {row} has an address, but not in the column for addresses.")
-            if any(map(str.strip, cells)) and _columns(cells) != columns:
+            if "@" in "".join(cells) or (any(map(str.strip, cells)) and _columns(cells) != columns):
                 yield row, named
             row = start + reader.line_num + 1
     except csv.Error as error:

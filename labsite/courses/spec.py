@@ -6,11 +6,12 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_vali
 
 import hologen
 from hologen.target import Plane, Target
+from labsite.accounts.schemas import Line
 from labsite.courses.figures import FIGURES
 
+MOST_QUESTIONS = 30
 # PostgreSQL cannot store a NUL.
 Words = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00]*$")]
-Line = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00-\x1f]*$", max_length=150)]
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 Points = Annotated[float, Field(ge=0, le=1000)]
 
@@ -92,7 +93,7 @@ class Question(Value):
 
 class Spec(Value):
     parts: tuple[Part, ...] = Field(min_length=1, max_length=10)
-    questions: tuple[Question, ...] = Field((), max_length=30)
+    questions: tuple[Question, ...] = Field((), max_length=MOST_QUESTIONS)
 
     @model_validator(mode="after")
     def _predictions_exist(self) -> Self:
@@ -104,4 +105,4 @@ class Spec(Value):
 
     @property
     def points(self) -> float:
-        return sum(part.points for part in self.parts) + sum(asked.points for asked in self.questions)
+        return round(sum(each.points for each in self.parts) + sum(each.points for each in self.questions), 2)

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
+from hologen.errors import InputError
 from labsite.accounts.access import person
 from labsite.accounts.joining import sign_up_vouched
 from labsite.courses import access, board
@@ -26,9 +27,10 @@ def course_list(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 def join(request: HttpRequest, code: str) -> HttpResponse:
-    if not (course := course_with_code(code)):
-        reason = "No course is open with that code. Check it with your instructor."
-        return render(request, "courses/refused.html", {"reason": reason}, status=404)
+    try:
+        course = course_with_code(code)
+    except InputError as error:
+        return render(request, "courses/refused.html", {"reason": error}, status=404)
     if not request.user.is_authenticated:
         return sign_up_vouched(request)
     if course.enrolments.filter(user=person(request)).exists():

@@ -1,25 +1,22 @@
-"""What a team does with an assignment: open a design, answer, run and submit."""
+"""What a team does with an assignment: open a design, answer and run."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Mapping
 
 from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
 
 from hologen.errors import InputError
-from labsite.accounts import audit
 from labsite.accounts.models import User
-from labsite.accounts.telling import tell
-from labsite.courses.criteria import judge
 from labsite.courses.models import Assignment, Enrolment, Submission, Team, Work
 from labsite.courses.spec import Part
 from labsite.designs.models import Design
 from labsite.designs.sharing import share_with_group
 from labsite.designs.versions import create_design, save_version
+from labsite.rigs.access import Unavailable
 from labsite.rigs.models import Rig
-from labsite.runs.models import Run, State
+from labsite.runs.models import Run
 from labsite.runs.submit import Options, submit
 
 # Few enough for a class's turn, and enough to find the focus to a few µm.
@@ -46,7 +43,7 @@ def closed(me: Enrolment, work: Work) -> str:
     if submissions.filter(members=me.user).exists():
         return "You have submitted this assignment, so it is frozen."
     if submissions.filter(work__team=work.team).exists():
-        return "Your team submitted this assignment before you joined it. Ask your instructor what to do."
+        return "Your team submitted this assignment before you joined it. Your instructor can reopen it."
     if work.due_at and timezone.now() > work.due_at:
         return "The due time has passed. Your instructor can give you an extension."
     return ""
@@ -83,14 +80,19 @@ def back_to_starter(design: Design, by: User, part: Part) -> None:
 
 
 @transaction.atomic
-def save_answers(me: Enrolment, assignment: Assignment, answers: Mapping[int, str]) -> None:
-    """Only the answers given change, so teammates can write at the same time."""
+def save_answers(
+    me: Enrolment, assignment: Assignment, answers: Mapping[int, str], seen: Mapping[int, str] | None = None
+) -> None:
+    """Only the answers given change, and none that someone has changed since it was `seen`."""
     work, questions = open_work(me, assignment), assignment.spec.questions
     for number, answer in answers.items():
         if not 1 <= number <= len(questions):
             raise InputError(f"There is no question {number}.")
         if answer and questions[number - 1].kind == "number" and number_in(answer) is None:
             raise InputError(f"Question {number} asks for a number, such as 12.5, with no unit.")
+        stored = work.answers.get(str(number), "")
+        if stored not in (answer, (seen or {}).get(number, stored)):
+            raise Unavailable(f"The answer to question {number} has been changed meanwhile.")
         work.answers[str(number)] = answer
     work.save()
 
@@ -121,41 +123,3 @@ def run_solution(me: Enrolment, assignment: Assignment, number: int, rig: Rig) -
     save_answers(me, assignment, {asked: questions[asked - 1].solution for asked in part.predictions})
     options = Options(method=part.solution.method, feedback=part.solution.feedback)
     return run_part(me, assignment, number, rig, options)
-
-
-@transaction.atomic
-def hand_in(me: Enrolment, assignment: Assignment, run_ids: Sequence[int]) -> Submission:
-    """At most one run for each part. A part without one earns nothing."""
-    if me.is_staff:
-        raise InputError("The staff can try an assignment, but only students submit it.")
-    work, chosen = open_work(me, assignment), {}
-    # The lock keeps a run from going to the bin meanwhile.
-    runs = Run.objects.select_for_update(no_key=True).filter(pk__in=run_ids, binned_at=None)
-    attempts = {each.run_id: each for each in work.attempts.filter(run__in=[run.pk for run in runs])}
-    for run_id in dict.fromkeys(run_ids):
-        if not (attempt := attempts.get(run_id)) or not attempt.run:
-            raise InputError(f"Run {run_id} is not one of your team's attempts at this assignment.")
-        if attempt.run.state != State.DONE:
-            raise InputError(f"Run {run_id} has no report, so it cannot be submitted.")
-        if not attempt.still_counts:
-            raise InputError(
-                f"Run {run_id} was a rehearsal, made while simulated runs did not count. Run it again."
-                if assignment.simulated_counts
-                else f"Run {run_id} is simulated, and this assignment needs a physical rig."
-            )
-        if attempt.part in chosen:
-            raise InputError(f"Two of the runs are of part {attempt.part}. Choose one.")
-        part = part_of(assignment, attempt.part)
-        chosen[attempt.part] = run_id, judge(part, attempt.figures or {}, attempt.predictions)
-    if not chosen and not any(work.answers.values()):
-        raise InputError("There is nothing to submit yet. Run a part, or answer a question.")
-    points = sum(each.points for _, verdicts in chosen.values() for each in verdicts if each.passed)
-    submission = Submission.objects.create(work=work, answers=work.answers, automatic_points=points)
-    for number, (run_id, verdicts) in chosen.items():
-        submission.runs.create(part=number, run_id=run_id, verdicts=[asdict(each) for each in verdicts])
-    members = list(me.team.group.members.exclude(submissions__work__assignment=assignment))
-    submission.members.set(members)
-    audit.record(me.user, "submitted", submission, f"For {assignment} in {me.course}")
-    tell(set(members) - {me.user}, f"Your team submitted {assignment}", url=submission.get_absolute_url())
-    submission.refresh_from_db()
-    return submission

@@ -3,7 +3,6 @@
 import { keepFresh } from "../report/fresh.js";
 import { api } from "../site/api.js";
 import { element, find } from "../site/dom.js";
-import { complain } from "./calls.js";
 import { VIEWER_ZONE, dayWords, spanWords, timeWords } from "./clocks.js";
 import { bookingDialog } from "./dialog.js";
 import { contentOf, eventsOf } from "./events.js";
@@ -18,10 +17,12 @@ const mayBook = document.querySelector("#new-booking") !== null;
 const address = new URL(location.href);
 const openDialog = mayBook ? bookingDialog(rig, rigZone, changed) : null;
 let dragging = false;
+/** @type {object[]} */
+let events = [];
 
 /** @param {string} words */
 function changed(words) {
-  complain(null);
+  find("#refusal").textContent = "";
   find("#done").textContent = words;
   calendar.refetchEvents();
 }
@@ -29,18 +30,20 @@ function changed(words) {
 /** @param {unknown} error */
 function failed(error) {
   find("#done").textContent = "";
-  complain(error);
+  find("#refusal").textContent = error instanceof Error ? error.message : "";
 }
 
 /** @param {{start: Date, end: Date}} range */
 async function load({ start, end }) {
   const query = new URLSearchParams({ start: start.toISOString(), end: end.toISOString() });
   try {
-    return eventsOf(await api("GET", `rigs/${rig}/calendar?${query}`));
+    events = eventsOf(await api("GET", `rigs/${rig}/calendar?${query}`));
+    find("#stale").textContent = "";
   } catch (error) {
-    failed(error);
-    return [];
+    // An empty calendar would pass for a free one.
+    find("#stale").textContent = `Bookings may be missing here. ${error instanceof Error ? error.message : ""}`;
   }
+  return events;
 }
 
 /**

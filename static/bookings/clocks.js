@@ -3,15 +3,6 @@
 export const VIEWER_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /**
- * The viewer's wall clock, as a datetime-local field and the calendar take it.
- * @param {Date | string} moment
- */
-export function wallClock(moment) {
-  const date = new Date(moment);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
-}
-
-/**
  * Making a format costs far more than using it, so each zone's is kept.
  * @param {Intl.DateTimeFormatOptions} options
  * @returns {(moment: Date | string, timeZone?: string) => string} on the viewer's clock by default

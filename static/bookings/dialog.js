@@ -2,7 +2,7 @@
 
 import { ApiError, api } from "../site/api.js";
 import { find } from "../site/dom.js";
-import { fieldsOf, setMoment } from "./calls.js";
+import { read, setMoment } from "../site/fields.js";
 import { VIEWER_ZONE, lengthWords, spanWords } from "./clocks.js";
 
 /** @typedef {{start: Date | string, end: Date | string}} Span */
@@ -35,7 +35,7 @@ export function bookingDialog(rig, rigZone, done) {
     const repeats = find("[name=every]", HTMLSelectElement).value !== "";
     find("#until").hidden = find("[name=until]", HTMLInputElement).disabled = !repeats;
     find("#confirm").textContent = maintenance ? "Block" : "Book";
-    const span = /** @type {Span} */ (start.value && end.value ? fieldsOf(form) : { start: "", end: "" });
+    const span = /** @type {Span} */ (read(form));
     const hours = (new Date(span.end).getTime() - new Date(span.start).getTime()) / 3.6e6;
     find("#at-rig").textContent =
       hours > 0 ? `${lengthWords(hours)}. At the rig: ${spanWords(span, rigZone)}` : "";
@@ -56,14 +56,14 @@ export function bookingDialog(rig, rigZone, done) {
       const local = suggested && rigZone !== VIEWER_ZONE ? ` For you that is ${spanWords(suggested)}.` : "";
       problem.textContent = error.message + local;
       nextFree.hidden = !suggested;
-      wait.hidden = error.body.rule !== "clash" || Boolean(fieldsOf(form).every);
+      wait.hidden = error.body.rule !== "clash" || Boolean(read(form).every);
     } finally {
       form.ariaBusy = null;
     }
   }
 
   async function book() {
-    const { maintenance, every, until, ...fields } = fieldsOf(form);
+    const { maintenance, every, until, ...fields } = read(form);
     if (maintenance) return `Blocked ${spanWords(await api("POST", `rigs/${rig}/maintenance`, fields))}.`;
     const repeat = every ? { every, until, time_zone: VIEWER_ZONE } : null;
     const booking = await api("POST", "bookings", { ...fields, rig, repeat });
@@ -72,7 +72,7 @@ export function bookingDialog(rig, rigZone, done) {
   }
 
   async function joinWaitList() {
-    const wish = await api("POST", "wait-list", { ...fieldsOf(form), rig });
+    const wish = await api("POST", "wait-list", { ...read(form), rig });
     return `You are on the wait list for ${spanWords(wish)}.`;
   }
 

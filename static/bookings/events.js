@@ -1,7 +1,8 @@
 /** A rig's agenda as EventCalendar's events. */
 
 import { element } from "../site/dom.js";
-import { VIEWER_ZONE, dayWords, lengthWords, timeWords, wallClock } from "./clocks.js";
+import { wallClock } from "../site/fields.js";
+import { VIEWER_ZONE, dayWords, lengthWords, timeWords } from "./clocks.js";
 
 /**
  * @typedef {object} Entry

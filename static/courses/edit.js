@@ -1,10 +1,10 @@
 /** The form of an assignment, whose parts, criteria and questions are lists that grow. */
 
 import { api } from "../site/api.js";
-import { find, pageData } from "../site/dom.js";
 import { showError } from "../site/calling.js";
-import { hooks } from "./forms.js";
-import { fill, read } from "./values.js";
+import { find, pageData } from "../site/dom.js";
+import { fill, read } from "../site/fields.js";
+import { hooks } from "../site/forms.js";
 
 const { draft, blanks } = pageData("assignment-data");
 const form = find("#assignment", HTMLFormElement);
@@ -67,3 +67,8 @@ find("#show-handout").addEventListener("click", async () => {
 
 draw(form, draft);
 hooks.bodies.assignment = () => gather(form);
+
+let edited = false;
+form.addEventListener("input", () => (edited = true));
+// A busy form is saving or deleting the assignment, and goes on to another page.
+addEventListener("beforeunload", (event) => edited && !document.querySelector("form[aria-busy]") && event.preventDefault());

@@ -1,9 +1,9 @@
-/** The roster's preview, which must be seen before it can be saved, and the links of new students. */
+/** The roster's preview, which must be seen before it can be saved, and the list of people. */
 
 import { api } from "../site/api.js";
-import { element, find } from "../site/dom.js";
 import { showError } from "../site/calling.js";
-import { hooks } from "./forms.js";
+import { element, find } from "../site/dom.js";
+import { hooks } from "../site/forms.js";
 
 const form = find("#roster", HTMLFormElement);
 const preview = find("#preview");
@@ -31,20 +31,20 @@ function showPreview({ students, changes, teams, notes, skipped }) {
   const rows = students.map(({ email, name }) => row([name, email, teams[email] ?? "", changes[email] ?? ""]));
   const left = skipped.map((each) => `Row ${each.row} is left out. ${each.reason}: ${each.text}`);
   find("#preview tbody").replaceChildren(...rows);
-  find("#preview ul").replaceChildren(...[...notes, ...left].map((words) => element("li", {}, words)));
+  find("#preview ul").replaceChildren(...left.map((words) => element("li", {}, words)));
+  find("#notes").replaceChildren(...notes.map((words) => element("p", { className: "notice warning" }, words)));
   find("#enrol").textContent = `Enrol ${students.length} student${students.length === 1 ? "" : "s"}`;
   preview.hidden = false;
   preview.scrollIntoView({ block: "nearest" });
 }
 
 form.addEventListener("input", () => (preview.hidden = true));
-document.addEventListener("answered", (event) => {
-  const { detail, target } = /** @type {CustomEvent} */ (event);
-  if (target === form) return showPreview(detail);
-  const link = element("input", { readOnly: true, value: detail.link, ariaLabel: "Their link" });
-  /** @type {HTMLElement} */ (target).replaceChildren(link);
-  link.select();
-});
+form.addEventListener("answered", (event) => showPreview(/** @type {CustomEvent} */ (event).detail));
+// A reload would lose the teams typed into the other rows.
+for (const button of document.querySelectorAll(".placing button")) {
+  button.parentElement?.addEventListener("input", () => (button.textContent = "Save"));
+  button.parentElement?.addEventListener("answered", () => (button.textContent = "Saved"));
+}
 find("#enrol").addEventListener("click", async () => {
   previewed.set("preview", "false");
   const path = form.dataset.call?.split(" ")[1] ?? "";

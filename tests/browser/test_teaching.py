@@ -36,7 +36,8 @@ def start_course(teacher):
     (row := teacher.locator("section tr", has=teacher.get_by_label("Role of Sample Eins"))).wait_for()
     teacher.wait_for_load_state()
     row.get_by_role("button", name="Get their link").click()
-    return teacher.get_by_label("Their link").input_value()
+    expect(link := row.get_by_label("Their link")).to_be_visible()
+    return link.input_value()
 
 
 def write_assignment(teacher):
@@ -71,6 +72,18 @@ def write_assignment(teacher):
     follow(teacher, "Live board")
 
 
+def write_from_two_windows(student):
+    """As two teammates do: neither's words are lost."""
+    (mine := student.get_by_label("Answer to question 2")).focus()
+    with student.context.new_page() as other:
+        other.goto(student.url)
+        other.get_by_label("Answer to question 2").fill("Theirs")
+        expect(other.locator("[data-saved]")).to_have_count(1)
+    mine.evaluate("field => { field.value = 'Mine'; field.dispatchEvent(new Event('input')) }")
+    expect(mine).to_have_value("Theirs\n\nMine")
+    expect(student.locator("[data-saved*=teammate]")).to_have_count(1)
+
+
 def do_assignment(student):
     follow(student, "Courses")
     student.get_by_role("link", name="Optics, spring").click()
@@ -84,6 +97,7 @@ def do_assignment(student):
     press(student, "Run")
     expect(student.get_by_text("2 of 2 points")).to_be_visible()
     expect(student.get_by_text("2 of 3 attempts used")).to_be_visible()
+    write_from_two_windows(student)
     student.get_by_label("Answer to question 2").fill("Because <script>alert(1)</script> $a<b$")
     assert serious_findings(student) == []
     press(student, "Submit")
@@ -121,6 +135,7 @@ def test_a_course_goes_from_its_roster_to_exported_marks(tmp_path, new_page, com
             field.fill(PASSWORD)
         student.locator("[type=password]").last.press("Enter")
         do_assignment(student)
+        complaints.remove(next(text for text in complaints if "409" in text))
 
         tile = teacher.locator(".board > li", has_text="Sample Eins")
         expect(tile).to_contain_text("Submitted")
@@ -145,6 +160,11 @@ def test_a_course_goes_from_its_roster_to_exported_marks(tmp_path, new_page, com
         student.reload()
         expect(student.get_by_role("heading", name=re.compile("2.5 of 3 points"))).to_be_visible()
         expect(student.get_by_text("Say more.")).to_be_visible()
+        follow(teacher, "Mark")
+        teacher.get_by_text("Let the team submit again").click()
+        press(teacher, "Reopen")
+        press(teacher, "Yes")
+        expect(teacher.get_by_role("row", name="Sample Eins")).to_contain_text("Working")
         add_shipped_lab(teacher, instructor)
         for page in (teacher, student):
             page.context.close()

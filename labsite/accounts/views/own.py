@@ -10,6 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 from labsite.accounts import people, tokens
 from labsite.accounts.access import person
 from labsite.accounts.forms import NamingForm, TokenForm
+from labsite.notices import refusals_shown
 from labsite.paging import page_of
 
 
@@ -17,7 +18,8 @@ from labsite.paging import page_of
 def account(request: HttpRequest) -> HttpResponse:
     user, form, secret = person(request), TokenForm(request.POST or None), None
     if form.is_valid():
-        secret, form = tokens.issue_token(user, form.cleaned_data["name"]), TokenForm()
+        with refusals_shown(request):
+            secret, form = tokens.issue_token(user, form.cleaned_data["name"]), TokenForm()
     context = {
         "form": form,
         "secret": secret,

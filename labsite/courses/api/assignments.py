@@ -8,9 +8,9 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
-from pydantic import AwareDatetime
 
 from labsite.accounts.access import person
+from labsite.bookings.schemas import Moment
 from labsite.courses import assignments, board
 from labsite.courses.access import get_assignment, get_enrolment, visible_assignments
 from labsite.courses.assignments import Draft
@@ -68,7 +68,7 @@ class Publishing(Value):
 
 
 class Extension(Value):
-    until: AwareDatetime | None = None
+    until: Moment | None = None
     extra_attempts: int = Field(0, ge=0, le=1000)
 
 

@@ -8,14 +8,14 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
-from pydantic import AwareDatetime
 
-from hologen.errors import InputError
 from labsite.accounts.access import person
-from labsite.courses import board, courses, enrolling, rosters
+from labsite.accounts.schemas import Line
+from labsite.bookings.schemas import Slot
+from labsite.courses import board, courses, enrolling, importing, rosters
 from labsite.courses.access import enrolments_of, get_enrolment
 from labsite.courses.models import Enrolment, Role
-from labsite.courses.spec import Line, Value
+from labsite.courses.spec import Value
 from labsite.rigs.access import get_rig
 
 router = Router()
@@ -75,7 +75,7 @@ class RosterOut(Schema):
     skipped: list[rosters.Skipped]
 
     @staticmethod
-    def resolve_teams(imported: enrolling.Imported) -> dict[str, str]:
+    def resolve_teams(imported: importing.Imported) -> dict[str, str]:
         return {each.user.email: each.team.name for each in imported.students if each.team.name}
 
 
@@ -83,12 +83,6 @@ class RosterOptions(Schema):
     domain: Line = Field("", description="Completes logins that are not addresses")
     teams: bool = Field(False, description="Make teams from a column named Team or Groups")
     preview: bool = Field(False, description="Give the same answer, and change nothing")
-
-
-class ClassTime(Value):
-    rig: int
-    start: AwareDatetime
-    end: AwareDatetime
 
 
 @router.get("courses", response=list[CourseOut])
@@ -104,9 +98,7 @@ def create_course(request: HttpRequest, body: CourseName) -> Enrolment:
 
 @router.post("courses/join", response=CourseOut)
 def join_course(request: HttpRequest, body: JoinCode) -> Enrolment:
-    if not (course := courses.course_with_code(body.code)):
-        raise InputError("No course is open with that code. Check it with your instructor.")
-    return enrolling.enrol(person(request), course, person(request))
+    return enrolling.enrol(person(request), courses.course_with_code(body.code), person(request))
 
 
 @router.get("courses/{int:course_id}", response=CourseOut)
@@ -130,10 +122,10 @@ def copy_course(request: HttpRequest, course_id: int, body: CourseName) -> Enrol
 @router.post("courses/{int:course_id}/roster", response=RosterOut)
 def import_roster(
     request: HttpRequest, course_id: int, file: File[UploadedFile], options: Form[RosterOptions]
-) -> enrolling.Imported:
+) -> importing.Imported:
     me = get_enrolment(person(request), course_id, Role.INSTRUCTOR)
     roster = rosters.parse_roster(file.read(rosters.MAX_BYTES + 1), options.domain)
-    return enrolling.import_roster(me, roster, options.teams, options.preview)
+    return importing.import_roster(me, roster, options.teams, options.preview)
 
 
 @router.get("courses/{int:course_id}/people", response=list[CoursePerson])
@@ -178,7 +170,7 @@ def first_link(request: HttpRequest, course_id: int, enrolment_id: int) -> dict[
 
 
 @router.post("courses/{int:course_id}/class-time")
-def book_class_time(request: HttpRequest, course_id: int, body: ClassTime) -> dict[str, Any]:
+def book_class_time(request: HttpRequest, course_id: int, body: Slot) -> dict[str, Any]:
     """Gives the id of the booking."""
     me = get_enrolment(person(request), course_id, Role.INSTRUCTOR)
     return {"id": board.book_class(me, get_rig(me.user, body.rig), body.start, body.end).pk}

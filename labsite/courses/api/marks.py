@@ -7,11 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Field, Router, Schema, Status
 
 from labsite.accounts.access import person
-from labsite.courses import exports, marking, working
+from labsite.bookings.schemas import Moment
+from labsite.courses import exports, marking, submitting
 from labsite.courses.access import get_assignment, get_enrolment, get_submission, sees_mark
 from labsite.courses.criteria import Verdict
 from labsite.courses.models import Enrolment, Role, Submission
-from labsite.courses.spec import Id, Points, Value, Words
+from labsite.courses.spec import MOST_QUESTIONS, Id, Points, Value, Words
 from labsite.reports.views import attachment
 
 router = Router()
@@ -22,9 +23,15 @@ class HandIn(Value):
 
 
 class Mark(Value):
-    question_points: dict[int, Points] = Field({}, description="By question number")
+    question_points: dict[int, Points] = Field(
+        {}, max_length=MOST_QUESTIONS, description="By question number"
+    )
     adjustment: float = Field(0, ge=-10_000, le=10_000)
     comment: Words = Field("", max_length=10_000)
+
+
+class Reopening(Value):
+    until: Moment | None = Field(None, description="The team's new due time, needed if theirs has passed")
 
 
 class Release(Value):
@@ -62,7 +69,7 @@ def shown(me: Enrolment, submission: Submission) -> dict[str, Any]:
 @router.post("assignments/{int:assignment_id}/submission", response=SubmissionOut)
 def hand_in(request: HttpRequest, assignment_id: int, body: HandIn) -> dict[str, Any]:
     me, assignment = get_assignment(person(request), assignment_id)
-    return shown(me, working.hand_in(me, assignment, body.runs))
+    return shown(me, submitting.hand_in(me, assignment, body.runs))
 
 
 @router.get("submissions/{int:submission_id}", response=SubmissionOut)
@@ -75,6 +82,13 @@ def mark_submission(request: HttpRequest, submission_id: int, body: Mark) -> dic
     me, submission = get_submission(person(request), submission_id, Role.ASSISTANT)
     marking.mark(me, submission, body.question_points, body.adjustment, body.comment)
     return shown(me, submission)
+
+
+@router.post("submissions/{int:submission_id}/reopen", response={204: None})
+def reopen_submission(request: HttpRequest, submission_id: int, body: Reopening) -> Status[None]:
+    """Discards the submission and its mark, so that the team can go on and submit again."""
+    submitting.reopen(*get_submission(person(request), submission_id, Role.INSTRUCTOR), body.until)
+    return Status(204, None)
 
 
 @router.post("assignments/{int:assignment_id}/release", response={204: None})

@@ -14,7 +14,7 @@ from labsite.courses.access import get_assignment
 from labsite.courses.criteria import Verdict
 from labsite.courses.models import Role
 from labsite.courses.progress import Progress, progress_of
-from labsite.courses.spec import Value, Words
+from labsite.courses.spec import MOST_QUESTIONS, Value, Words
 from labsite.rigs.access import get_rig
 from labsite.runs.access import get_run
 from labsite.runs.api import RunOut
@@ -66,7 +66,12 @@ class BoardOut(Schema):
 
 
 class Answers(Value):
-    answers: dict[int, Annotated[Words, Field(max_length=10_000)]] = Field(description="By question number")
+    answers: dict[int, Annotated[Words, Field(max_length=10_000)]] = Field(
+        max_length=MOST_QUESTIONS, description="By question number"
+    )
+    seen: dict[int, Words] = Field(
+        {}, max_length=MOST_QUESTIONS, description="What they replace. If that has changed, it is a 409"
+    )
 
 
 class AttemptRequest(Options):
@@ -85,7 +90,7 @@ def show_work(request: HttpRequest, assignment_id: int) -> Progress:
 
 @router.patch("assignments/{int:assignment_id}/work", response={204: None})
 def save_answers(request: HttpRequest, assignment_id: int, body: Answers) -> Status[None]:
-    working.save_answers(*get_assignment(person(request), assignment_id), body.answers)
+    working.save_answers(*get_assignment(person(request), assignment_id), body.answers, body.seen)
     return Status(204, None)
 
 

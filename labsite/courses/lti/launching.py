@@ -8,9 +8,9 @@ from pydantic import UUID4, AliasPath, BaseModel, Field
 from hologen.errors import InputError
 from labsite.accounts import people
 from labsite.accounts.models import Role, User
+from labsite.accounts.schemas import Line
 from labsite.courses.enrolling import enrol, unused_student
 from labsite.courses.models import Assignment, LtiIdentity
-from labsite.courses.spec import Line
 
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 LEARNER = "http://purl.imsglobal.org/vocab/lis/v2/membership#Learner"

@@ -85,7 +85,7 @@ def test_a_vouched_visitor_becomes_a_student_at_once_and_returns_to_the_page(cli
 
 def test_a_roster_admits_a_waiting_address_but_not_the_password_that_anyone_may_have_set(operator, client):
     sign_up(client)
-    ada = people.admit(operator, ADA, "student")
+    ada = people.admit_students(operator, {ADA: ""})[0][ADA]
     sign_in(client, ADA)
     assert (ada.is_active, ada.role, who(client)) == (True, "student", None)
 
@@ -100,7 +100,7 @@ def test_adduser_gives_no_role_to_the_password_of_an_unchecked_sign_up(client):
 def test_a_roster_changes_nobody_who_is_in_the_lab_or_was_removed_from_it(operator, member):
     people.update(operator, member, active=False)
     for user in (operator, member):
-        found = people.admit(operator, user.email, "student")
+        found = people.admit_students(operator, {user.email: ""})[0][user.email]
         assert (found.role, found.is_active) == (user.role, user.is_active)
 
 

@@ -149,3 +149,24 @@ def test_the_lists_make_no_more_queries_when_they_are_long(operator):
         staffing.add_member(operator, group, user)
         audit.record(user, "tested", group_of(operator, operator, name=f"Group {number}"))
     assert [queries(path) for path in pages + calls] == short
+
+
+def test_the_audit_log_does_not_show_operators_the_name_of_a_design(operator, member, outsider):
+    design = create_design(member, TARGET.model_copy(update={"name": "Patent draft"}))
+    path, body = f"/api/v1/designs/{design.pk}/shares", {"email": outsider.email}
+    assert signed_in(member).post(path, body, "application/json").status_code == 200
+    log = signed_in(operator).get("/people/audit").text
+    assert f"Design {design.pk}" in log
+    assert "Patent" not in log
+
+
+def test_a_search_of_any_length_is_answered(operator):
+    for path in ("people", "audit"):
+        assert signed_in(operator).get(f"/api/v1/{path}", {"q": "a" * 60_000}).json()["count"] == 0
+
+
+def test_a_person_cannot_have_any_number_of_tokens(member, monkeypatch):
+    monkeypatch.setattr("labsite.accounts.tokens.MOST_TOKENS", 1)
+    issue_token(member, "First")
+    assert "Revoke one" in signed_in(member).post("/account", {"name": "Second"}).text
+    assert member.tokens.count() == 1

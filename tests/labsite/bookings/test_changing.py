@@ -140,3 +140,13 @@ def test_an_anonymised_person_keeps_their_hours_but_no_words_feed_or_future(desk
     assert desk.standing() == [(member, 0, 1)]
     assert not Booking.objects.exclude(title="").exists()
     assert client.get(feed).status_code == 404
+
+
+def test_removing_access_gives_a_persons_coming_time_to_the_wait_list(desk, member, outsider, operator):
+    desk.book(member, 0, 3)
+    desk.book(member, 5, 6)
+    for user, hours in ((outsider, (5, 6)), (member, (1, 2))):
+        call(user, "post", "wait-list", {"rig": desk.rig.pk, **slot(*hours)})
+    desk.now = at(1)
+    call(operator, "patch", f"people/{member.pk}", {"active": False})
+    assert desk.standing() == [(member, 0, 1), (outsider, 5, 6)]

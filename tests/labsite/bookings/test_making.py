@@ -160,7 +160,6 @@ def test_a_rig_may_take_no_bookings_or_be_hidden(desk, member):
         ({"end": at(24 * 40).isoformat()}, "longer than 31 days"),
         ({"title": "x" * 501}, "at most 500"),
         ({"title": "a\0b"}, "NUL"),
-        ({"title": "\ud800"}, "title"),
         ({"repeat": {"every": "day", "until": "2027-02-01"}}, "before the first"),
         ({"repeat": {"every": "day", "until": "9999-12-31"}}, "at most 100"),
         ({"repeat": {"every": "day", "until": "2027-03-05", "time_zone": "Mars/Olympus"}}, "time_zone"),

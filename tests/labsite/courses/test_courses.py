@@ -153,3 +153,29 @@ def test_an_id_too_large_for_the_database_is_simply_not_found(room):
     calls = [f"GET {kind}/{huge}" for kind in ("courses", "assignments", "submissions")]
     calls += [f"DELETE {course}/people/{huge}", f"PUT {assignment}/extensions/{huge}"]
     assert {room.teacher.call(call).status_code for call in calls} == {404}
+
+
+def test_someone_who_may_no_longer_teach_admits_nobody_to_the_lab(room):
+    User.objects.filter(pk=room.teacher.user.pk).update(role="member")
+    people = f"courses/{room.course.pk}/people"
+    assert room.teacher.call(f"POST {people}", {"email": "new@example.edu"}).status_code == 403
+    assert room.teacher.api(f"GET {people}")["count"] == 1
+
+
+def test_a_full_course_admits_nobody_by_code_or_by_hand(room, member, monkeypatch):
+    monkeypatch.setattr("labsite.courses.enrolling.MAX_STUDENTS", 1)
+    room.enrol("ada")
+    assert "may have 1 students" in Caller(member).refusal(
+        "POST courses/join", {"code": room.course.join_code}
+    )
+    assert "may have" in room.teacher.refusal(
+        f"POST courses/{room.course.pk}/people", {"email": "b@example.edu"}
+    )
+    assert not User.objects.filter(email="b@example.edu").exists()
+
+
+def test_a_time_at_the_end_of_the_calendar_is_refused(room):
+    course, never = f"courses/{room.course.pk}", "9999-12-31T23:00:00-12:00"
+    slot = {"rig": Rig.objects.get().pk, "start": "2030-01-01T00:00:00Z", "end": never}
+    assert "end" in room.teacher.refusal(f"POST {course}/class-time", slot)
+    assert "due_at" in room.teacher.refusal(f"POST {course}/assignments", DRAFT | {"due_at": never})

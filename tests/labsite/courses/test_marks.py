@@ -117,3 +117,8 @@ def test_every_formula_of_the_shipped_labs_is_typeset():
     for lab in LABS.values():
         for text in (lab.handout, *(asked.prompt + asked.solution for asked in lab.questions)):
             assert not {"$", "\\"} & set(to_html(text))
+
+
+def test_a_table_that_would_have_millions_of_cells_is_shown_as_typed():
+    assert "<td>1</td>" in to_html("|a|b|\n|-|-|\n|1|2|")
+    assert to_html("|<" * 3000 + "\n" + "|-" * 3000 + "\n" + "a\n" * 15_000).startswith("<pre>|&lt;")

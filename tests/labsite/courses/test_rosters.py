@@ -2,6 +2,8 @@ import codecs
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from hologen.errors import InputError
 from labsite.accounts.models import User
@@ -84,8 +86,9 @@ def test_a_canvas_login_that_is_no_address_needs_the_domain(room):
         (b"PK\x03\x04\x00\x00\x08\x00", "not text"),
         (b"a" * 2**22, "2 MB"),
         (b"\n".join(b"s%d@example.edu" % n for n in range(1001)), "may have 1,000"),
+        (b"a@example.edu " * 1002, "list no new student"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_roster_that_cannot_be_read_is_refused_with_the_cause(data, cause):
     with pytest.raises(InputError, match=cause):
@@ -124,3 +127,29 @@ def test_a_suffix_is_not_taken_for_a_given_name(name):
 def test_those_in_no_group_are_not_made_one_team():
     roster = parse_roster(b"Email,Groups\na@example.edu,No groups\nb@example.edu,-\nc@example.edu,Nonets")
     assert [student.team for student in roster.students] == ["", "", "Nonets"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "doubts"), [("mac_roman", 1), ("cp1252", 1), ("utf-8", 0), ("utf-16", 0)]
+)
+def test_the_preview_warns_where_the_accents_are_a_guess(room, encoding, doubts):
+    data = "Name,Email\nJosé García,a@example.edu".encode(encoding)
+    preview = upload(room, data, preview="true").json()
+    assert sum("accents are a guess" in note for note in preview["notes"]) == doubts
+
+
+def test_a_longer_roster_costs_no_more_queries_to_import_regroup_and_tell(room):
+    def queries(size):
+        with CaptureQueriesContext(connection) as made:
+            for team in ("", "Équipe", "ÉQUIPE", "Other"):
+                rows = [f"s{size}-{n}@example.edu,{team and f'{team} {size} {n // 2}'}" for n in range(size)]
+                assert (
+                    upload(room, "\n".join(["Email,Team", *rows]).encode(), teams="true").status_code == 200
+                )
+            room.assign(title=f"For {size}")
+        return len(made)
+
+    assert queries(2) == queries(30)
+    student = room.course.enrolments.get(user__email="s30-3@example.edu")
+    assert {group.name for group in student.user.groups.all()} == {"Optics", "Optics: Other 30 1"}
+    assert not room.course.teams.filter(name__contains="QUIPE 30").exclude(name__startswith="Équipe").exists()

@@ -226,3 +226,39 @@ def test_after_the_due_time_only_an_extension_reopens_the_work(room):
 def test_a_criterion_that_nothing_could_meet_is_refused(room, criterion, cause):
     body = DRAFT | part_with(criteria=[criterion])
     assert cause in room.teacher.refusal(f"POST courses/{room.course.pk}/assignments", body)
+
+
+def test_a_reopened_submission_is_made_again_with_whoever_is_in_the_team_now(room):
+    ada, path = room.enrol("ada", "Red"), room.assign()
+    first = room.submit(ada, path, prediction=1)
+    room.teacher.api(f"POST {path}/release")
+    bob, reopen = room.enrol("bob", "Red"), f"POST submissions/{first['id']}/reopen"
+    assert room.enrol("helper", role="assistant").call(reopen).status_code == 403
+    room.enrol("ada", "Blue")
+    assert "would lose their mark" in room.teacher.refusal(reopen)
+    room.enrol("ada", "Red")
+    room.teacher.api(f"PUT {path}", DRAFT | {"due_at": "2020-01-01T00:00:00Z"})
+    assert "due time has passed" in room.teacher.refusal(reopen)
+    room.teacher.api(reopen, {"until": (timezone.now() + timedelta(days=1)).isoformat()})
+
+    assert "open to you again" in bob.user.notices.first().subject
+    assert (ada.api(f"GET {path}/work")["answers"], attempts_of(ada, path)["used"]) == ({"1": "1"}, 1)
+    second = room.submit(bob, path)
+    assert (first["automatic_points"], second["automatic_points"]) == (3, 5)
+    assert [who.user.submissions.get().pk for who in (ada, bob)] == [second["id"]] * 2
+
+
+def test_an_answer_is_not_written_over_by_a_teammate_who_has_not_seen_it(room):
+    ada, bob, work = room.enrol("ada", "Red"), room.enrol("bob", "Red"), f"{room.assign()}/work"
+    ada.api(f"PATCH {work}", {"answers": {2: "An essay"}, "seen": {2: ""}})
+    assert bob.call(f"PATCH {work}", {"answers": {2: "Hm"}, "seen": {2: ""}}).status_code == 409
+    assert bob.api(f"GET {work}")["answers"] == {"2": "An essay"}
+    bob.api(f"PATCH {work}", {"answers": {2: "An essay, improved"}, "seen": {2: "An essay"}})
+
+
+def test_answers_alone_are_found_again_after_a_time_in_a_team_or_out_of_the_course(room):
+    ada, path = room.enrol("ada"), room.assign()
+    ada.api(f"PATCH {path}/work", {"answers": {2: "Because"}})
+    room.enrol("ada", "Red")
+    room.teacher.api(f"DELETE courses/{room.course.pk}/people/{ada.user.enrolments.get().pk}")
+    assert room.enrol("ada").api(f"GET {path}/work")["answers"] == {"2": "Because"}

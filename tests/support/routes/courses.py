@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from hologen.errors import checked
 from labsite.accounts.models import User
-from labsite.courses import assignments, enrolling, working
+from labsite.courses import assignments, enrolling, submitting, working
 from labsite.courses.access import get_enrolment
 from labsite.courses.courses import create_course
 from labsite.runs.models import Frame
@@ -31,7 +31,7 @@ def furnish(world):
     run = working.run_part(world.enrolment, world.assignment, 1, world.rig, Options(method="wgs"))
     world.attempt = world.hand_rig.finish(run)
     world.capture = Frame.objects.filter(round__run=run).exclude(preview_sha256="").first()
-    world.submission = working.hand_in(world.enrolment, world.assignment, [run.pk])
+    world.submission = submitting.hand_in(world.enrolment, world.assignment, [run.pk])
     world.other_course = create_course(
         User.objects.create_user("lecturer@example.org", "instructor"), "Other"
     )
@@ -99,5 +99,6 @@ ROUTES = {
     f"POST {ASSIGNMENT}/release": Route(STAFF, json={}),
     "GET /api/v1/submissions/{submission.pk}": CLASS,
     "PUT /api/v1/submissions/{submission.pk}/mark": Route(STAFF, json={}),
+    "POST /api/v1/submissions/{submission.pk}/reopen": Route(STAFF, json={}),
     "GET /api/v1/runs/{attempt.pk}/frames/{capture.pk}.png": CLASS,
 }

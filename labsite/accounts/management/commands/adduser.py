@@ -33,10 +33,11 @@ class Command(BaseCommand):
             if user.awaits_approval:
                 people.approve_address(None, user, role)
             people.update(None, user, role, active=True)
+            secret = issue_token(user, "From the command line") if token else None
         except InputError as error:
             raise CommandError(error, returncode=2) from error
         if options["reset_two_factor"]:
             people.reset_two_factor(None, user)
         self.stdout.write(f"{user.email} ({user.role}) signs in at {settings.SITE_URL}{issue_link(user)}")
-        if token:
-            self.stdout.write(issue_token(user, "From the command line"))
+        if secret:
+            self.stdout.write(secret)
