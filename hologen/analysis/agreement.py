@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from pydantic import BaseModel
 
 from hologen.analysis.camera import view_of
-from hologen.analysis.window import pictured_planes, resampled, window_of
-from hologen.procedures import Frame, Job, Setup
+from hologen.analysis.record import Agreement, PlaneAgreement
+from hologen.analysis.resampling import resampled
+from hologen.analysis.window import Window, pictured_planes, window_of
+from hologen.procedures import Frame, Setup
 from hologen.procedures.stack import measure
 from hologen.target import Target
 
@@ -24,31 +25,19 @@ class Captured:
     setup: Setup
 
 
-class PlaneAgreement(BaseModel):
-    index: int
-    z_um: float
-    correlation: float | None  # Pearson's, of the pixels outside the zero order
-    light_ratio: float | None  # counts per ms in the lit pixels, later over earlier
-
-
-class Agreement(BaseModel):
-    planes: list[PlaneAgreement]
-    spot_change: float | None  # root mean square of the relative change of each spot's share of the light
-
-
 def agreement(target: Target, earlier: Captured, later: Captured) -> Agreement:
-    before, after = (measure(Job(each.setup, None, target), each.frames).sums for each in (earlier, later))
+    before, after = (measure(target.spots, each.setup, each.frames).sums for each in (earlier, later))
     both = (before > 0) & (after > 0)
     change = None
     if both.any():
         ratios = after[both] / before[both] * before[both].sum() / after[both].sum()
         change = float(np.sqrt(np.mean((ratios - 1) ** 2)))
-    planes = [_of_plane(target, index, earlier, later) for index in pictured_planes(target)]
+    window = window_of(target, later.setup.optics)
+    planes = [_of_plane(k, target.planes[k].z_um, window, earlier, later) for k in pictured_planes(target)]
     return Agreement(planes=planes, spot_change=change)
 
 
-def _of_plane(target: Target, index: int, earlier: Captured, later: Captured) -> PlaneAgreement:
-    z_um, window = target.planes[index].z_um, window_of(target, later.setup.optics)
+def _of_plane(index: int, z_um: float, window: Window, earlier: Captured, later: Captured) -> PlaneAgreement:
     old, new = (view_of(each.frames[index], z_um, window, each.setup) for each in (earlier, later))
     # The camera may have been moved and mapped anew, so pixels are matched by their place in the target.
     before = resampled(old.image.counts, old.grid, new.grid, cv2.INTER_LINEAR)[new.clear].astype(float)

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
+from hologen.analysis.record import Matrix
 from hologen.target import Plane, Spots, Target
-
-Matrix = list[list[float | None]]
 
 
 def crosstalk_matrix(

@@ -1,13 +1,16 @@
 """What a viewer draws of a run: each pictured plane's layers and dots, on scales that the rows share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hologen.analysis.camera import View
-from hologen.analysis.dots import find_dots
+from hologen.analysis.dots import find_dots, light_of
 from hologen.analysis.drawing import picture_intensity
-from hologen.analysis.layers import pack
+from hologen.analysis.layers import Files, pack
 from hologen.analysis.pictures import dot_share, rounded_down
 from hologen.analysis.record import PicturedPlane
+from hologen.analysis.threads import each
 from hologen.analysis.window import pictured_planes, window_of
 from hologen.procedures.bench import Bench
 from hologen.procedures.setup import Setup
@@ -19,10 +22,10 @@ def display(
     target: Target,
     setup: Setup,
     views: list[View],
-    targets: list[np.ndarray],
-    simulated: list[np.ndarray],
+    targets: Sequence[np.ndarray],
+    simulated: Sequence[np.ndarray],
     scale: float,
-) -> tuple[list[PicturedPlane], dict[str, bytes]]:
+) -> tuple[list[PicturedPlane], Files]:
     """`simulated`, and the views' counts times `scale`, are in the unit of `targets`."""
     spots, bench, window = target.spots, setup.bench, window_of(target, setup.optics)
     planes = pictured_planes(target)
@@ -36,27 +39,24 @@ def display(
     own = [spots[spots.plane == index] for index in planes]
     units = _light_of_the_strongest(views, stack, own, bench)
 
-    pictured = []
-    files: dict[str, bytes] = {}
-    for index, view, rows, here in zip(planes, views, stack, own, strict=True):
+    def of_plane(index: int, view: View, rows: list[np.ndarray], here: Spots) -> tuple[PicturedPlane, Files]:
         plane = target.planes[index]
         share = dot_share(plane, window)
-        dots = find_dots(view, rows, units, here[here.charge != 0], bench) if share else np.zeros((0, 4))
-        layers, packed = pack(index, view, rows[0], rows[1], counts_at_peak, dots)
-        files |= packed
+        dots = find_dots(view.grid, rows, units, here[here.charge != 0], bench) if share else np.zeros((0, 4))
+        layers, files = pack(index, view, rows[0], rows[1], counts_at_peak, dots)
         brightest = max((picture_intensity(p, setup.optics).max() for p in plane.pictures), default=peak)
-        pictured.append(
-            PicturedPlane(
-                index=index,
-                z_um=plane.z_um,
-                spots=len(here),
-                dot_share=share,
-                brightening=rounded_down(max(1, peak / brightest)),
-                zero_order=zero_order(bench, plane.z_um),
-                layers=layers,
-            )
-        )
-    return pictured, files
+        return PicturedPlane(
+            index=index,
+            z_um=plane.z_um,
+            spots=len(here),
+            dot_share=share,
+            brightening=rounded_down(max(1, peak / brightest)),
+            zero_order=zero_order(bench, plane.z_um),
+            layers=layers,
+        ), files
+
+    pictured, packed = zip(*each(of_plane, planes, views, stack, own), strict=True)
+    return list(pictured), {name: data for files in packed for name, data in files.items()}
 
 
 def _light_of_the_strongest(
@@ -66,7 +66,7 @@ def _light_of_the_strongest(
     powers = np.concatenate([spots.power for spots in own])
     light = np.hstack(
         [
-            [view.showing(row).read(spots, bench.window_px - 2, bench.spot_px).sums for row in rows]
+            [light_of(row, view.grid, spots, bench) for row in rows]
             for view, rows, spots in zip(views, stack, own, strict=True)
         ]
     )

@@ -6,7 +6,8 @@ A spot's brightest pixel varies twofold with where it falls, so a dot stands for
 import cv2
 import numpy as np
 
-from hologen.analysis.camera import View
+from hologen.analysis.camera import light_at
+from hologen.analysis.window import Grid
 from hologen.procedures.bench import Bench
 from hologen.target import Spots
 
@@ -21,8 +22,13 @@ def light_round(image: np.ndarray, bench: Bench) -> np.ndarray:
     return cv2.boxFilter(image, -1, (bench.window_px - 2,) * 2, normalize=False)
 
 
+def light_of(image: np.ndarray, grid: Grid, spots: Spots, bench: Bench) -> np.ndarray:
+    """The same at the places of some spots, in squares that hold their rings."""
+    return light_at(image, grid, spots, bench.window_px - 2 + bench.ring_px(spots.charge))
+
+
 def find_dots(
-    view: View, rows: list[np.ndarray], units: np.ndarray, vortices: Spots, bench: Bench
+    grid: Grid, rows: list[np.ndarray], units: np.ndarray, vortices: Spots, bench: Bench
 ) -> np.ndarray:
     """(N, 4) of row, x_um, y_um and light, dimmest first. `rows` have 1 at the target's peak.
 
@@ -35,9 +41,9 @@ def find_dots(
     for row, (image, indices) in enumerate(
         zip([*rows, rows[2] - rows[1]], [*peaks, np.union1d(*peaks[1:])], strict=True)
     ):
-        down, across = np.divmod(indices, view.grid.columns)
-        x_um, y_um, _ = view.grid.to_um @ np.stack((across, down, np.ones(len(indices))))
-        rings = np.nan_to_num(view.showing(image).read(vortices, bench.window_px - 2, bench.spot_px).sums)
+        down, across = np.divmod(indices, grid.columns)
+        x_um, y_um, _ = grid.to_um @ np.stack((across, down, np.ones(len(indices))))
+        rings = np.nan_to_num(light_of(image, grid, vortices, bench))
         light = np.concatenate((light_round(image, bench).take(indices), rings))
         dots = (
             np.full(len(light), row),

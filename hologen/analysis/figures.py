@@ -4,20 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from hologen.analysis.crosstalk import Matrix, worst_crosstalk
-from hologen.analysis.images import ImageScores, Likeness, PlaneScores
+from hologen.analysis.crosstalk import worst_crosstalk
+from hologen.analysis.images import ImageScores
+from hologen.analysis.record import Figures, Matrix
 from hologen.metrics import spread, uniformity
-
-
-class Figures(Likeness):
-    """None stands for what is undefined. `planes` and the matrix follow `window.pictured_planes`."""
-
-    efficiency: float | None = None
-    uniformity: float | None = None
-    spread: float | None = None
-    crosstalk: float | None = None
-    crosstalk_matrix: Matrix = []
-    planes: list[PlaneScores] = []
 
 
 def figures_of(

@@ -5,12 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from hologen.analysis.crosstalk import Matrix, crosstalk_matrix
+from hologen.analysis.crosstalk import crosstalk_matrix
 from hologen.analysis.drawing import draw_dark, draw_plane
-from hologen.analysis.figures import Figures, figures_of
+from hologen.analysis.figures import figures_of
 from hologen.analysis.images import ImageScores, image_scores
-from hologen.analysis.pictures import PlanePicture, picture_grid, pooled
+from hologen.analysis.pictures import PlanePicture, picture_grid
+from hologen.analysis.record import Figures, Matrix
 from hologen.analysis.rendering import Renderer
+from hologen.analysis.resampling import pooled
+from hologen.analysis.threads import each
 from hologen.analysis.window import pictured_planes, window_of
 from hologen.optics import Optics
 from hologen.planes import spot_fields
@@ -94,7 +97,7 @@ def _image_scores(target: Target, optics: Optics, levels: np.ndarray) -> ImageSc
     renderer = Renderer(levels, optics, window_of(target, optics), (spot_x_um / 2, spot_y_um / 2))
     planes = [target.planes[index] for index in pictured_planes(target)]
     return image_scores(
-        [draw_plane(plane, optics, renderer.grid) for plane in planes],
-        [renderer.intensity(plane.z_um) for plane in planes],
+        each(lambda plane: draw_plane(plane, optics, renderer.grid), planes),
+        each(renderer.intensity, [plane.z_um for plane in planes]),
         dark=[draw_dark(plane, renderer.grid) for plane in planes] if any(p.dark for p in planes) else None,
     )

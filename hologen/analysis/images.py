@@ -4,30 +4,19 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from pydantic import BaseModel
+
+from hologen.analysis.record import Likeness, PlaneScores
+from hologen.analysis.threads import each
 
 # SSIM's constants for a range of 1 (Wang et al. 2004), over a uniform window as in scikit-image.
 _SSIM_SIDE = 7
+_BOX = np.full(_SSIM_SIDE, 1 / _SSIM_SIDE, np.float32)
 _C1, _C2 = 0.01**2, 0.03**2
 _SAMPLE_VARIANCE = _SSIM_SIDE**2 / (_SSIM_SIDE**2 - 1)
 LIT_SHARE = 0.5
 UNLIT_SHARE = 1e-3
 
 Stack = Sequence[np.ndarray] | np.ndarray
-
-
-class Likeness(BaseModel):
-    """Mostly dark images flatter both scores, so each comes with what a black image gets."""
-
-    psnr_db: float | None = None
-    ssim: float | None = None
-    black_psnr_db: float | None = None
-    black_ssim: float | None = None
-
-
-class PlaneScores(Likeness):
-    contrast: float | None
-    dark_ratio: float | None
 
 
 class ImageScores(Likeness):
@@ -53,12 +42,14 @@ def image_scores(
     energy = sum(_dot(image, image) for _, image in pairs)
     scale = sum(_dot(target, image) for target, image in pairs) / energy if energy else 0.0
 
-    planes, sums = [], []
-    for index, ((target, image), mask) in enumerate(zip(pairs, masks, strict=True)):
-        sums.append(_sums(target * np.float32(1 / peak), image * np.float32(scale / peak), mask))
+    def score(index: int) -> tuple[PlaneScores, tuple[float, ...]]:
+        (target, image), mask = pairs[index], masks[index]
+        sums = _sums(target * np.float32(1 / peak), image * np.float32(scale / peak), mask)
         contrast, dark_ratio = _contrasts(target, image, mask, None if dark is None else dark[index])
-        planes.append(PlaneScores(**_likeness(*sums[-1]), contrast=contrast, dark_ratio=dark_ratio))
-    return ImageScores(**_likeness(*np.sum(sums, axis=0)), scale=scale, planes=planes)
+        return PlaneScores(**_likeness(*sums), contrast=contrast, dark_ratio=dark_ratio), sums
+
+    planes, sums = zip(*each(score, range(len(pairs))), strict=True)
+    return ImageScores(**_likeness(*np.sum(sums, axis=0)), scale=scale, planes=list(planes))
 
 
 def _dot(first: np.ndarray, second: np.ndarray) -> float:
@@ -69,7 +60,7 @@ def _sums(target: np.ndarray, image: np.ndarray, mask: np.ndarray) -> tuple[floa
     """The count of pixels; then the squared error and the summed SSIM of the image, and of black."""
 
     def mean(values: np.ndarray) -> np.ndarray:
-        return cv2.blur(values, (_SSIM_SIDE, _SSIM_SIDE), borderType=cv2.BORDER_REFLECT)
+        return cv2.sepFilter2D(values, -1, _BOX, _BOX, borderType=cv2.BORDER_REFLECT)
 
     # With d = target − image, SSIM is (1 − mean(d)² / (means² + C1)) · (1 − var(d) / (variances + C2)).
     error = target - image
@@ -82,8 +73,7 @@ def _sums(target: np.ndarray, image: np.ndarray, mask: np.ndarray) -> tuple[floa
     ssim = (1 - bias / (target_level + image_level)) * (1 - (mean(error * error) - bias) / variances)
     black_ssim = _C1 * c2 / (target_level * target_variance)
     count = int(np.count_nonzero(mask))
-    means = [cv2.mean(values, mask.view(np.uint8))[0] for values in (ssim, black_ssim)]
-    return count, _dot(error, error), means[0] * count, _dot(target, target), means[1] * count
+    return count, _dot(error, error), _dot(ssim, mask), _dot(target, target), _dot(black_ssim, mask)
 
 
 def _likeness(
@@ -102,9 +92,12 @@ def _contrasts(
 ) -> tuple[float | None, float | None]:
     """The lit pixels over the unlit ones, and the keep-dark pixels over the other unlit ones."""
 
+    def mean(where: np.ndarray) -> float | None:
+        return _dot(image, where) / count if (count := int(np.count_nonzero(where))) else None
+
     def ratio(above: np.ndarray, below: np.ndarray) -> float | None:
-        top, bottom = (cv2.mean(image, (where & mask).view(np.uint8))[0] for where in (above, below))
-        return top / bottom if bottom > 0 and (above & mask).any() else None
+        top, bottom = mean(above & mask), mean(below & mask)
+        return top / bottom if top is not None and bottom is not None and bottom > 0 else None
 
     brightest = target.max()
     unlit = target <= UNLIT_SHARE * brightest

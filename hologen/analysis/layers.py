@@ -3,44 +3,21 @@
 import gzip
 
 import numpy as np
-from pydantic import BaseModel
 
 from hologen.analysis.camera import View
-from hologen.analysis.window import Grid
+from hologen.analysis.record import ROWS, Layer, Layers
 
-ROWS = ("target", "simulated", "captured")
 OVERVIEW_PX = 192
 # Of 16 bits, this leaves four decades below the target's peak and room for four times that peak.
 _UNIT = 2**14
 _TOP = 2**16 - 1
 
-
-class Layer(BaseModel):
-    """A gzipped file of little-endian uint16, shaped (3, rows, columns) in the order of `ROWS`."""
-
-    file: str
-    columns: int
-    rows: int
-    to_pixels: list[list[float]]
-
-    @property
-    def grid(self) -> Grid:
-        return Grid(np.array(self.to_pixels), self.columns, self.rows)
-
-
-class Layers(BaseModel):
-    """(value − zero) / unit is intensity, with 1 at the target's brightest pixel. Captured values are raw."""
-
-    zeros: list[float]
-    units: list[float]
-    overview: Layer
-    pixels: Layer
-    dots: str  # a gzipped file of little-endian float32, as `dots.find_dots` gives them
+Files = dict[str, bytes]
 
 
 def pack(
     plane: int, view: View, target: np.ndarray, simulated: np.ndarray, counts_at_peak: float, dots: np.ndarray
-) -> tuple[Layers, dict[str, bytes]]:
+) -> tuple[Layers, Files]:
     """`target` and `simulated` have 1 at the target's peak, which the camera reads as `counts_at_peak`."""
     stack = np.rint(np.stack((target * _UNIT, simulated * _UNIT, view.raw)).clip(0, _TOP)).astype("<u2")
 
@@ -54,15 +31,16 @@ def pack(
         _, rows, columns = values.shape
         layers[name] = Layer(file=file, columns=columns, rows=rows, to_pixels=to_pixels.tolist())
         files[file] = gzip.compress(values.tobytes(), 1, mtime=0)
-    zeros, units = [0, 0, view.gain * view.black], [_UNIT, _UNIT, view.gain * counts_at_peak]
+    gain = view.image.gain
+    zeros, units = [0, 0, gain * view.image.black], [_UNIT, _UNIT, gain * counts_at_peak]
     return Layers(zeros=zeros, units=units, dots=dots_file, **layers), files
 
 
 def unpack(layers: Layers, layer: Layer, data: bytes) -> np.ndarray:
     """(3, rows, columns) of intensity, from the bytes of one layer's file."""
-    values = np.frombuffer(gzip.decompress(data), "<u2").reshape(len(ROWS), -1)
-    intensity = (values.T - layers.zeros) / layers.units
-    return intensity.T.reshape(-1, layer.rows, layer.columns).astype(np.float32)
+    values = np.frombuffer(gzip.decompress(data), "<u2").reshape(len(ROWS), layer.rows, layer.columns)
+    zeros, units = np.array([layers.zeros, layers.units], np.float32)[:, :, None, None]
+    return (values - zeros) / units
 
 
 def _pool(stack: np.ndarray, factor: int) -> np.ndarray:

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from hologen.analysis.window import Grid, Window, resampled
+from hologen.analysis.window import Grid, Window
 from hologen.target import Plane, Target
 
+# OpenCV builds a named colour map anew for each picture.
+_TABLE = cv2.applyColorMap(np.arange(256, dtype=np.uint8)[:, None], cv2.COLORMAP_INFERNO)
 # (256, 3) of red, green and blue, from black to nearly white.
-COLOURS = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_INFERNO).reshape(256, 3)[:, ::-1]
+COLOURS = _TABLE.reshape(256, 3)[:, ::-1]
 DOT_SHARE = 0.035
 _WHITE = (255, 255, 255)
 
@@ -39,7 +41,7 @@ def coloured(pixels: np.ndarray, dot: int = 1) -> np.ndarray:
     grey = (pixels.clip(0, 1) * 255).round().astype(np.uint8)
     across = np.arange(dot) - dot // 2
     disc = np.hypot(across, across[:, None]) <= dot / 2
-    return cv2.applyColorMap(cv2.dilate(grey, disc.astype(np.uint8)), cv2.COLORMAP_INFERNO)
+    return cv2.applyColorMap(cv2.dilate(grey, disc.astype(np.uint8)), _TABLE)
 
 
 def coloured_png(pixels: np.ndarray, dot: int = 1) -> bytes:
@@ -61,14 +63,6 @@ def picture_grid(window: Window, size: int) -> Grid:
     """Square pixels, `size` of them along the window's longer side."""
     step_um = max(window.width_um, window.height_um) / size
     return Grid.upright(window, step_um, step_um)
-
-
-def pooled(image: np.ndarray, source: Grid, grid: Grid) -> np.ndarray:
-    """An image on another grid: each new pixel is the brightest of the old ones under it."""
-    to_source = source.to_pixels @ grid.to_um
-    # An odd kernel at least as wide as a new pixel leaves no old pixel out.
-    columns, rows = (int(np.ceil(span - 1e-6)) | 1 for span in abs(to_source[:, :2]).sum(axis=1))
-    return resampled(cv2.dilate(image, np.ones((rows, columns), np.uint8)), source, grid)
 
 
 def encode_png(image: np.ndarray) -> bytes:

@@ -2,7 +2,8 @@
 
 from hologen.analysis.camera import view_of
 from hologen.analysis.dots import light_round
-from hologen.analysis.pictures import PlanePicture, picture_grid, pooled
+from hologen.analysis.pictures import PlanePicture, picture_grid
+from hologen.analysis.resampling import pooled
 from hologen.analysis.window import window_of
 from hologen.procedures.captures import Frame
 from hologen.procedures.setup import Setup

@@ -1,11 +1,62 @@
-"""A report as it is stored. Reading one loads no torch."""
+"""A report as it is stored, sealed and exported. A model here may only gain fields that have defaults."""
 
+import numpy as np
 from pydantic import BaseModel
 
-from hologen.analysis.figures import Figures
-from hologen.analysis.layers import Layers
-from hologen.analysis.window import Window
+from hologen.analysis.window import Grid, Window
 from hologen.procedures.zero_order import ZeroOrder
+
+ROWS = ("target", "simulated", "captured")
+
+Matrix = list[list[float | None]]
+
+
+class Likeness(BaseModel):
+    """Mostly dark images flatter both scores, so each comes with what a black image gets."""
+
+    psnr_db: float | None = None
+    ssim: float | None = None
+    black_psnr_db: float | None = None
+    black_ssim: float | None = None
+
+
+class PlaneScores(Likeness):
+    contrast: float | None
+    dark_ratio: float | None
+
+
+class Figures(Likeness):
+    """None stands for what is undefined. `planes` and the matrix follow `window.pictured_planes`."""
+
+    efficiency: float | None = None
+    uniformity: float | None = None
+    spread: float | None = None
+    crosstalk: float | None = None
+    crosstalk_matrix: Matrix = []
+    planes: list[PlaneScores] = []
+
+
+class Layer(BaseModel):
+    """A gzipped file of little-endian uint16, shaped (3, rows, columns) in the order of `ROWS`."""
+
+    file: str
+    columns: int
+    rows: int
+    to_pixels: list[list[float]]
+
+    @property
+    def grid(self) -> Grid:
+        return Grid(np.array(self.to_pixels), self.columns, self.rows)
+
+
+class Layers(BaseModel):
+    """(value − zero) / unit is intensity, with 1 at the target's brightest pixel. Captured values are raw."""
+
+    zeros: list[float]
+    units: list[float]
+    overview: Layer
+    pixels: Layer
+    dots: str  # a gzipped file of little-endian float32, as `dots.find_dots` gives them
 
 
 class PicturedPlane(BaseModel):
@@ -30,3 +81,15 @@ class Report(BaseModel):
     window: Window
     plane_count: int
     planes: list[PicturedPlane]
+
+
+class PlaneAgreement(BaseModel):
+    index: int
+    z_um: float
+    correlation: float | None  # Pearson's, of the pixels outside the zero order
+    light_ratio: float | None  # counts per ms in the lit pixels, later over earlier
+
+
+class Agreement(BaseModel):
+    planes: list[PlaneAgreement]
+    spot_change: float | None  # root mean square of the relative change of each spot's share of the light

@@ -49,7 +49,11 @@ class Renderer:
 def _transform_rows(field: np.ndarray, lens: np.ndarray, length: int, kept: int) -> np.ndarray:
     """(M, N) to (kept, M): the first bins of each row's padded transform, transposed."""
     result = np.empty((kept, len(field)), np.complex64)
+    block = np.empty((_BLOCK, length), np.complex64)
     for start in range(0, len(field), _BLOCK):
-        rows = slice(start, start + _BLOCK)
-        result[:, rows] = fft(field[rows] * lens, length, overwrite_x=True)[:, :kept].T
+        rows = field[start : start + _BLOCK]
+        padded = block[: len(rows)]
+        np.multiply(rows, lens, out=padded[:, : len(lens)])
+        padded[:, len(lens) :] = 0
+        result[:, start : start + _BLOCK] = fft(padded, overwrite_x=True)[:, :kept].T
     return result

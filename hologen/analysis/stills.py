@@ -6,9 +6,10 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from hologen.analysis.layers import ROWS, unpack
-from hologen.analysis.pictures import coloured, encode_png, picture_grid, pooled
-from hologen.analysis.record import PicturedPlane
+from hologen.analysis.layers import unpack
+from hologen.analysis.pictures import coloured, encode_png, picture_grid
+from hologen.analysis.record import ROWS, PicturedPlane
+from hologen.analysis.resampling import pooled
 from hologen.analysis.window import Window
 
 # Room above the target's peak, so that spots that are too bright can be told from those that are right.

@@ -5,12 +5,12 @@ import io
 
 import numpy as np
 
-from hologen.analysis.camera import Seen
+from hologen.procedures.stack import Measured
 from hologen.target import Spots
 
 
 def spots_csv(
-    spots: Spots, ideal: np.ndarray, predicted: np.ndarray, readings: Seen, simulated: bool
+    spots: Spots, ideal: np.ndarray, predicted: np.ndarray, measured: Measured, simulated: bool
 ) -> bytes:
     """Numbers only. Each column of powers is scaled to the sum asked for; a blank was not measured."""
 
@@ -29,11 +29,11 @@ def spots_csv(
         "charge": spots.charge,
         "ideal_power": as_asked(ideal),
         "predicted_power": as_asked(predicted),
-        "measured_power": as_asked(readings.sums),
-        "measured_counts": readings.sums.round(1),
-        "error_x_um": (readings.centres_um[:, 0] - spots.x_um).round(3),
-        "error_y_um": (readings.centres_um[:, 1] - spots.y_um).round(3),
-        "saturated": readings.saturated.astype(int),
+        "measured_power": as_asked(measured.sums),
+        "measured_counts": measured.sums.round(1),
+        "error_x_um": measured.errors_um[:, 0].round(3),
+        "error_y_um": measured.errors_um[:, 1].round(3),
+        "saturated": measured.saturated.astype(int),
         "simulated_rig": np.full(len(spots), int(simulated)),
     }
     text = io.StringIO()

@@ -1,8 +1,8 @@
 """The part of the volume that is pictured and scored, and grids of samples in it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
-import cv2
 import numpy as np
 
 from hologen.optics import Optics
@@ -53,7 +53,7 @@ class Grid:
         columns, rows = round(window.width_um / step_x_um), round(window.height_um / step_y_um)
         return cls(to_pixels, max(columns, 1), max(rows, 1))
 
-    @property
+    @cached_property
     def to_um(self) -> np.ndarray:
         """(3, 3), from (column, row, 1) to (x_um, y_um, 1)."""
         return np.linalg.inv(np.vstack((self.to_pixels, (0, 0, 1))))
@@ -81,13 +81,6 @@ class Grid:
         end = np.clip(np.ceil(corners.max(axis=1)) + 1, first + 1, size).astype(int)
         to_pixels = self.to_pixels - np.column_stack((np.zeros((2, 2)), first))
         return Grid(to_pixels, *(end - first).tolist()), np.s_[first[1] : end[1], first[0] : end[0]]
-
-
-def resampled(
-    image: np.ndarray, source: Grid, grid: Grid, interpolation: int = cv2.INTER_NEAREST
-) -> np.ndarray:
-    flags = interpolation | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(image, source.to_pixels @ grid.to_um, (grid.columns, grid.rows), flags=flags)
 
 
 def window_of(target: Target, optics: Optics) -> Window:

@@ -69,6 +69,10 @@ class Bench(Value):
         """The side of the square in which a spot's light is summed: 7, unless spots are wider than that."""
         return max(7, 2 * int(2 * self.spot_px) + 1)
 
+    def ring_px(self, charge: np.ndarray) -> np.ndarray:
+        """By how much a square's side grows to hold a vortex of each charge."""
+        return 2 * np.ceil(abs(charge) * self.spot_px).astype(int)
+
     def within_exposure(self, exposure_ms: float) -> float:
         return float(np.clip(exposure_ms, *self.exposure_ms))
 

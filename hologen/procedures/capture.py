@@ -3,15 +3,9 @@
 from pydantic import Field, PositiveFloat
 
 from hologen.procedures import exposure
+from hologen.procedures.planning import first_exposure_ms, fullness, plane_captures, solve_for_rig, target_of
 from hologen.procedures.procedure import Extent, Job, Procedure, Result, Round, Taken
-from hologen.procedures.stack import (
-    first_exposure_ms,
-    measure,
-    plane_captures,
-    sharing_windows,
-    solve_for_rig,
-    target_of,
-)
+from hologen.procedures.stack import sharing_windows
 from hologen.procedures.summary import Summary, figures
 from hologen.procedures.value import Value
 
@@ -24,7 +18,7 @@ class CaptureParameters(Value):
 def _step(job: Job, taken: Taken | None) -> Round | Result:
     if not taken:
         return first_round(job)
-    full = measure(job, taken.frames).full
+    full = fullness(job, taken.frames)
     return expose_again(job, taken, full) or Result(summarise(job, taken, full))
 
 
@@ -60,9 +54,7 @@ def _warnings(job: Job, full: float) -> list[str]:
     if full < 0.05:
         warnings.append("The frames are almost dark. Check the exposure, the laser and the shutter.")
     if crowded := sharing_windows(target_of(job).spots, job.setup).sum():
-        warnings.append(
-            f"{crowded} spots are too near others for the camera to measure alone, and read too high."
-        )
+        warnings.append(f"Spots that are too near others for the camera to measure alone: {crowded:,}.")
     if not job.setup.fitted_planes:
         warnings.append("This rig has no camera mapping. Spots are measured where its rig file implies.")
     return warnings

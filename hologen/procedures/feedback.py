@@ -8,15 +8,9 @@ from pydantic import Field
 from hologen import metrics
 from hologen.errors import InputError
 from hologen.procedures import capture, exposure
+from hologen.procedures.planning import fullness, plane_captures, solve_for_rig, target_of
 from hologen.procedures.procedure import Job, Notes, Procedure, ProcedureError, Result, Round, Taken
-from hologen.procedures.stack import (
-    measurable,
-    measure,
-    plane_captures,
-    sharing_windows,
-    solve_for_rig,
-    target_of,
-)
+from hologen.procedures.stack import measure, measured_alone
 from hologen.procedures.summary import Curve, Summary, figures
 from hologen.procedures.windows import window_gains
 
@@ -35,9 +29,9 @@ class FeedbackParameters(capture.CaptureParameters):
 
 
 def _steered(job: Job) -> np.ndarray:
-    """True for the spots whose power a window's sum gives: a vortex is a ring, wider than its window."""
+    """True for the spots that feedback evens out. A vortex's wider window holds more background."""
     spots = target_of(job).spots
-    steered = measurable(spots, job.setup) & ~sharing_windows(spots, job.setup) & (spots.charge == 0)
+    steered = measured_alone(spots, job.setup) & (spots.charge == 0)
     if steered.sum() < 2:
         raise InputError(
             "Camera feedback needs two or more plain spots clear of each other and the zero order."
@@ -50,16 +44,16 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
     if not taken:
         notes: Notes = {"weights": [1] * len(spots), "spread": [], "uniformity": []}
         return replace(capture.first_round(job), notes=notes)
-    stack = measure(job, taken.frames)
-    if again := capture.expose_again(job, taken, stack.full):
+    full = fullness(job, taken.frames)
+    if again := capture.expose_again(job, taken, full):
         return again
-    if not 0.02 < stack.full < 1:
-        state = "saturated" if stack.full == 1 else "dark"
+    if not 0.02 < full < 1:
+        state = "saturated" if full == 1 else "dark"
         raise ProcedureError(
             f"The frames are {state}, so feedback cannot measure the spots. Check the exposure."
         )
 
-    relative = stack.sums[steered].clip(1) / spots.power[steered]
+    relative = measure(spots, job.setup, taken.frames).sums[steered].clip(1) / spots.power[steered]
     spread, uniformity = metrics.spread(relative), metrics.uniformity(relative)
     notes = taken.notes | {
         "spread": [*taken.notes["spread"], spread],
@@ -68,7 +62,7 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
     done, rounds = len(taken.notes["spread"]), job.parameters.rounds
     measured = {"round": done, "spread": spread, "uniformity": uniformity}
     if done == rounds:
-        summary = _summary(notes["spread"], notes["uniformity"]) + capture.summarise(job, taken, stack.full)
+        summary = _summary(notes["spread"], notes["uniformity"]) + capture.summarise(job, taken, full)
         return Result(summary, figures=measured)
 
     weights = np.array(notes["weights"], float)
@@ -80,7 +74,7 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
     weights = weights.clip(1 / _LARGEST_WEIGHT, _LARGEST_WEIGHT)
     hologram = solve_for_rig(job, weights, start=taken.levels, uniformity=_SOLVER_UNIFORMITY)
     # Noise limits the spread, so each round fills the pixels as far as is safe.
-    exposure_ms = job.parameters.exposure_ms or taken.frames[0].exposure_ms * exposure.AIM / stack.full
+    exposure_ms = job.parameters.exposure_ms or taken.frames[0].exposure_ms * exposure.AIM / full
     patterns, captures = [job.setup.shown(hologram.levels)], plane_captures(job, exposure_ms)
     notes["weights"] = weights.tolist()
     return Round(f"Feedback round {done + 1} of {rounds}", patterns, captures, notes, hologram, measured)

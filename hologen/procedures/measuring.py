@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from hologen.procedures.calibrations import Dark
@@ -20,6 +19,8 @@ class Image:
     saturated: np.ndarray  # bool
     full_scale: float  # the most that `counts` can hold
     corner: np.ndarray  # the sensor's (column, row) of counts[0, 0]
+    black: float
+    gain: int  # a raw value is gain × (counts + black)
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,6 @@ class Readings:
     sums: np.ndarray  # (K,) counts
     centroids: np.ndarray  # (K, 2) column and row on the sensor
     saturated: np.ndarray  # (K,) bool
-    peaks: np.ndarray  # (K,) counts in the brightest pixel
 
 
 def is_left_aligned(pixels: np.ndarray, bit_depth: int) -> bool:
@@ -43,9 +43,8 @@ def develop(frame: Frame, setup: Setup) -> Image:
     """Without dark frames, the dark level is taken from the frame: most of it is unlit."""
     camera, dark = setup.bench.camera, setup.get(Dark)
     left_aligned = dark.left_aligned if dark else is_left_aligned(frame.pixels, camera.bit_depth)
-    counts = frame.pixels.astype(np.float32)
-    if left_aligned:
-        counts /= 2 ** (16 - camera.bit_depth)
+    gain = 2 ** (16 - camera.bit_depth) if left_aligned else 1
+    counts = np.divide(frame.pixels, gain, dtype=np.float32)
     if dark:
         _mend(counts, np.reshape(dark.hot_pixels, (-1, 2)).astype(int) - frame.corner)
         black = dark.black_counts + dark.counts_per_ms * frame.exposure_ms
@@ -53,7 +52,7 @@ def develop(frame: Frame, setup: Setup) -> Image:
         black = float(np.median(counts[::3, ::3]))
     saturated = counts >= camera.full_scale
     counts -= black
-    return Image(counts, saturated, max(1, camera.full_scale - black), frame.corner)
+    return Image(counts, saturated, max(1, camera.full_scale - black), frame.corner, black, gain)
 
 
 def _mend(counts: np.ndarray, pixels: np.ndarray) -> None:
@@ -83,12 +82,19 @@ def read_spots(image: Image, pixels: np.ndarray, window_px: int) -> Readings:
         sums=np.where(inside, windows.sum(axis=(1, 2), dtype=float), np.nan),
         centroids=np.where(inside[:, None], centroids, np.nan),
         saturated=inside & image.saturated[rows, columns].any(axis=(1, 2)),
-        peaks=np.where(inside, windows.max(axis=(1, 2)), 0),
     )
+
+
+def blurred(counts: np.ndarray, sigma_px: float) -> np.ndarray:
+    import cv2
+
+    return cv2.GaussianBlur(counts, (0, 0), sigma_px)
 
 
 def resample(image: Image, mapping: Mapping, x_um: np.ndarray, y_um: np.ndarray, z_um: float) -> np.ndarray:
     """The counts on an upright grid of a plane, (len(y_um), len(x_um)). Zero outside the image."""
+    import cv2
+
     pixels = (mapping.to_pixels(x_um, y_um[:, None], z_um) - image.corner).astype(np.float32)
     return cv2.remap(image.counts, pixels[..., 0], pixels[..., 1], cv2.INTER_LINEAR)
 

@@ -54,15 +54,18 @@ def problems(target: Target, setup: Setup) -> list[Problem]:
 
 
 def _problems(target: Target, setup: Setup) -> Iterator[Problem]:
-    found = reach.problems(target, setup.optics)
+    """The cheapest to find come first."""
+    if (planes := len(target.planes)) > MAX_PLANES:
+        yield Problem(None, None, f"The target has {planes:,} planes. A rig captures up to {MAX_PLANES}.")
+    yield from (found := reach.problems(target, setup.optics))
     if any(offset_um := setup.bench.geometry.target_offset_um):
         moved = f"This rig moves every target by ({', '.join(f'{um:g}' for um in offset_um)}) µm."
         shifted = reach.problems(target.shifted(*offset_um), setup.optics)
-        found += _new([replace(p, message=f"{moved} {p.message}") for p in shifted], found)
-    yield from found
-    if (planes := len(target.planes)) > MAX_PLANES:
-        yield Problem(None, None, f"The target has {planes:,} planes. A rig captures up to {MAX_PLANES}.")
-    else:
+        yield from (
+            replace(problem, message=f"{moved} {problem.message}") for problem in _new(shifted, found)
+        )
+        found += shifted
+    if planes <= MAX_PLANES:
         yield from _new(_unseen(target, setup), found)
 
 
@@ -76,19 +79,21 @@ def _unseen(target: Target, setup: Setup) -> Iterator[Problem]:
     spots, camera = target.spots, setup.bench.camera
     margin_px = setup.bench.window_px // 2
     last_px = np.array([camera.width, camera.height]) - 1 - margin_px
+    near_um, far_um = limits(setup).z_um
     for index, plane in enumerate(target.planes):
-        seen = limits(setup, plane.z_um)
-        if not seen.z_um[0] - 1e-6 <= plane.z_um <= seen.z_um[1] + 1e-6:
-            near_mm, far_mm = np.divide(seen.z_um, 1e3)
+        if not near_um - 1e-6 <= plane.z_um <= far_um + 1e-6:
             yield Problem(
                 index,
                 None,
                 f"Plane {index + 1} (z = {plane.z_um / 1e3:g} mm) is beyond the stage's travel. "
-                f"On this rig, z may run from {near_mm:.4g} to {far_mm:.4g} mm.",
+                f"On this rig, z may run from {near_um / 1e3:.4g} to {far_um / 1e3:.4g} mm.",
             )
         numbers = np.flatnonzero(spots.plane == index)
         pixels = np.rint(setup.mapping.to_pixels(spots.x_um[numbers], spots.y_um[numbers], plane.z_um))
-        for k in numbers[((pixels < margin_px) | (pixels > last_px)).any(axis=1)].tolist():
+        if not len(outside := numbers[((pixels < margin_px) | (pixels > last_px)).any(axis=1)]):
+            continue
+        seen = limits(setup, plane.z_um)
+        for k in outside.tolist():
             yield Problem(
                 index,
                 k - int(numbers[0]),

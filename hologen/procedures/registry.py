@@ -12,11 +12,11 @@ from hologen.procedures.calibrating.settle import SETTLE
 from hologen.procedures.calibrating.wavefront import WAVEFRONT
 from hologen.procedures.capture import CAPTURE
 from hologen.procedures.feedback import FEEDBACK
+from hologen.procedures.planning import target_of
 from hologen.procedures.procedure import Job, Procedure
 from hologen.procedures.replay import REPLAY
 from hologen.procedures.scan import SCAN
 from hologen.procedures.setup import Setup
-from hologen.procedures.stack import target_of
 
 # Each is named for the kind of calibration that it makes.
 CALIBRATION_ORDER: tuple[Procedure, ...] = (DARK, CAMERA, SETTLE, LEVELS, WAVEFRONT, DEPTHS)

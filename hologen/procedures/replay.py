@@ -4,8 +4,8 @@ from pydantic import Field, PositiveFloat
 
 from hologen.errors import InputError
 from hologen.procedures.capture import CaptureParameters, extent, summarise
+from hologen.procedures.planning import fullness, plane_captures
 from hologen.procedures.procedure import Job, Procedure, Result, Round, Taken
-from hologen.procedures.stack import measure, plane_captures
 
 
 class ReplayParameters(CaptureParameters):
@@ -14,7 +14,7 @@ class ReplayParameters(CaptureParameters):
 
 def _step(job: Job, taken: Taken | None) -> Round | Result:
     if taken:
-        return Result(summarise(job, taken, measure(job, taken.frames).full))
+        return Result(summarise(job, taken, fullness(job, taken.frames)))
     if job.stored_frame is None:
         raise InputError("A replay needs the frame that an earlier run showed.")
     # The frame holds the corrections of its day, and must not get today's on top of them.

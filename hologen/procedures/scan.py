@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 from hologen.errors import InputError
-from hologen.procedures import capture, exposure
+from hologen.procedures import capture
 from hologen.procedures.captures import Capture, Frame, Window
 from hologen.procedures.measuring import develop, resample
+from hologen.procedures.planning import capture_at, fullness, target_of
 from hologen.procedures.procedure import Job, Procedure, ProcedureError, Result, Round, Taken
-from hologen.procedures.stack import capture_at, measure, target_of
 from hologen.procedures.summary import Curve, Map, Summary, figures
 
 _DEPTHS_OF_FOCUS = 3
@@ -68,11 +68,10 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
         first = capture.first_round(job)
         scan = _captures(job, first.captures[0].exposure_ms)
         return replace(first, label="Scanning", captures=[*first.captures, *scan])
-    scan_frames = [frame for frame in taken.frames if frame.capture.plane is None]
-    crops = exposure.fullness((develop(frame, job.setup), True) for frame in scan_frames)
-    full = max(measure(job, taken.frames).full, crops)
+    full = fullness(job, taken.frames)
     if again := capture.expose_again(job, taken, full):
         return again
+    scan_frames = [frame for frame in taken.frames if frame.capture.plane is None]
     return Result(_summary(job, scan_frames) + capture.summarise(job, taken, full))
 
 

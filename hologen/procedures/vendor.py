@@ -3,12 +3,10 @@
 import base64
 import re
 
-import cv2
 import numpy as np
 
 from hologen.errors import InputError
 from hologen.files.disk import as_text, within_limits
-from hologen.files.images import parse_pages
 from hologen.optics import MAX_SLM_SIDE
 from hologen.procedures.calibrations import Correction, Levels
 from hologen.procedures.setup import Setup
@@ -79,6 +77,10 @@ def _from_greys(greys: np.ndarray) -> Levels:
 
 def read_correction(data: bytes, setup: Setup, two_pi_level: float = 256) -> Correction:
     """Read an 8-bit image whose phase is added to every frame. `two_pi_level` is its grey level for 2π."""
+    import cv2
+
+    from hologen.files.images import parse_pages
+
     if not 16 <= two_pi_level <= 512:
         raise InputError(f"The image's grey level for 2π must be from 16 to 512, not {two_pi_level:g}.")
     (image,) = parse_pages(within_limits(data), MAX_SLM_SIDE, 1)

@@ -10,9 +10,9 @@ from hologen.procedures.calibrating.recognising import recognise, smoothed
 from hologen.procedures.calibrations import CameraMapping
 from hologen.procedures.calibrations.camera import PlaneFit
 from hologen.procedures.measuring import develop
+from hologen.procedures.planning import capture_at
 from hologen.procedures.procedure import Job, Notes, Procedure, ProcedureError, Result, Round, Taken
 from hologen.procedures.setup import Setup
-from hologen.procedures.stack import capture_at
 from hologen.procedures.value import Value
 
 _STOPS = 7

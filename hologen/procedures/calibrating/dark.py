@@ -6,8 +6,8 @@ from hologen.procedures.calibrating.rounds import NoParameters, finish
 from hologen.procedures.calibrations import Dark
 from hologen.procedures.measuring import is_left_aligned
 from hologen.procedures.patterns import scattering
+from hologen.procedures.planning import capture_at
 from hologen.procedures.procedure import Extent, Job, Procedure, ProcedureError, Result, Round, Taken
-from hologen.procedures.stack import capture_at
 
 _LONG_MS = 1000
 _HOT_SIGMAS = 8

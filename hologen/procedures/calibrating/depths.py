@@ -8,10 +8,10 @@ from hologen.procedures import exposure
 from hologen.procedures.calibrating import constellation, rounds
 from hologen.procedures.calibrating.rangefinder import Rangefinder
 from hologen.procedures.calibrations import CameraMapping, Depths
+from hologen.procedures.planning import capture_at
 from hologen.procedures.procedure import Job, Notes, Procedure, Result, Round, Taken
 from hologen.procedures.reach import limits
 from hologen.procedures.setup import Setup
-from hologen.procedures.stack import capture_at
 from hologen.procedures.value import Value
 
 # The share of the deepest plane's z that each round of the walk reaches.

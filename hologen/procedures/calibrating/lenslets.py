@@ -3,11 +3,10 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
 
-import cv2
 import numpy as np
 
 from hologen.procedures.calibrating import constellation
-from hologen.procedures.measuring import Image, resample
+from hologen.procedures.measuring import Image, blurred, resample
 from hologen.procedures.patterns import ramp_rad, to_levels
 from hologen.procedures.procedure import ProcedureError
 from hologen.procedures.setup import Setup
@@ -97,7 +96,7 @@ class Lenslets:
         blur_px = _BLUR * self._width_um.min() / setup.bench.pixel_um
         shifts_um, powers = np.empty((self.cells, 2)), np.empty(self.cells)
         for frame, image in enumerate(images):
-            smooth = replace(image, counts=cv2.GaussianBlur(image.counts, (0, 0), blur_px))
+            smooth = replace(image, counts=blurred(image.counts, blur_px))
             seen = resample(smooth, setup.mapping, x_um, y_um, 0) / setup.envelope(x_um, y_um[:, None])
             cells = self._frame == frame
             shifts_um[cells], powers[cells] = self._centroids(seen, self._site[cells])

@@ -11,9 +11,9 @@ from pydantic import Field
 from hologen.procedures.calibrating import constellation, rounds
 from hologen.procedures.calibrations import Levels
 from hologen.procedures.measuring import develop, read_spots
+from hologen.procedures.planning import capture_at
 from hologen.procedures.procedure import Job, Notes, Procedure, ProcedureError, Result, Round, Taken
 from hologen.procedures.setup import Setup
-from hologen.procedures.stack import capture_at
 from hologen.procedures.value import Value
 
 # The patches' share of the SLM. They add as much to the zero order's amplitude, so it is small.

@@ -7,14 +7,13 @@ defocus, as the two halves of a camera's split image do. Centroids show that far
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from hologen.procedures.calibrating import constellation
 from hologen.procedures.calibrating.rounds import fullness_at
 from hologen.procedures.calibrations.camera import PlaneFit
 from hologen.procedures.captures import Frame
-from hologen.procedures.measuring import Image, develop, read_spots
+from hologen.procedures.measuring import Image, blurred, develop, read_spots
 from hologen.procedures.procedure import ProcedureError
 from hologen.procedures.setup import Setup
 
@@ -74,13 +73,13 @@ class Rangefinder:
 
     def _locate(self, image: Image) -> tuple[np.ndarray, np.ndarray]:
         bench, half = self._setup.bench, self._cell_px // 2
-        smooth = np.pad(cv2.GaussianBlur(image.counts, (0, 0), max(1, bench.spot_px)), half)
+        smooth = np.pad(blurred(image.counts, max(1, bench.spot_px)), half)
         cells = np.lib.stride_tricks.sliding_window_view(smooth, (self._cell_px, self._cell_px))
         centres = np.rint(self._expected).astype(int)
         brightest = cells[centres[:, 1], centres[:, 0]].reshape(len(centres), -1).argmax(axis=1)
         peaks = centres - half + np.column_stack(np.divmod(brightest, self._cell_px)[::-1])
         # Squared, the light in the window's corners hardly pulls the centroid towards its middle.
-        squared = replace(image, counts=cv2.GaussianBlur(image.counts, (0, 0), 0.8).clip(0) ** 2)
+        squared = replace(image, counts=blurred(image.counts, 0.8).clip(0) ** 2)
         window_px = bench.window_px + 2 * round(bench.spot_px / 2)
         return read_spots(squared, peaks, window_px).centroids, read_spots(image, peaks, window_px).sums
 

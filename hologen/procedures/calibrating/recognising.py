@@ -1,9 +1,9 @@
 """Finding a known constellation in a frame, however the camera is turned, mirrored and placed."""
 
-import cv2
 import numpy as np
 
 from hologen.procedures.bench import Bench
+from hologen.procedures.measuring import blurred
 from hologen.procedures.procedure import ProcedureError
 
 _BRIGHTEST = 6
@@ -12,7 +12,7 @@ _SCALES = (0.5, 2)  # over what the rig file implies
 
 def smoothed(counts: np.ndarray, bench: Bench) -> np.ndarray:
     """Blurred until an aberrated spot has one peak."""
-    return cv2.GaussianBlur(counts, (0, 0), 1.3 * max(1, bench.spot_px)).clip(0)
+    return blurred(counts, 1.3 * max(1, bench.spot_px)).clip(0)
 
 
 def recognise(counts: np.ndarray, places_um: np.ndarray, bench: Bench) -> np.ndarray:
@@ -21,6 +21,8 @@ def recognise(counts: np.ndarray, places_um: np.ndarray, bench: Bench) -> np.nda
     Any two bright peaks, taken for any two places, fix a turn, a scale and a shift. The guess that puts the
     most light on all of the places wins. Points are complex numbers here, so a mirror is a conjugate.
     """
+    import cv2
+
     smooth = smoothed(counts, bench)
     side = 2 * bench.window_px + 1
     rows, columns = np.nonzero((smooth == cv2.dilate(smooth, np.ones((side, side)))) & (smooth > 0))

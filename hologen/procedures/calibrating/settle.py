@@ -6,8 +6,8 @@ from pydantic import Field
 from hologen.procedures.calibrating import constellation, rounds
 from hologen.procedures.calibrations import Settle
 from hologen.procedures.measuring import develop, read_spots
+from hologen.procedures.planning import capture_at
 from hologen.procedures.procedure import Job, Notes, Procedure, ProcedureError, Result, Round, Taken
-from hologen.procedures.stack import capture_at
 from hologen.procedures.value import Value
 
 _DELAYS = 14

@@ -11,9 +11,9 @@ from hologen.procedures.calibrating.lenslets import Lenslets
 from hologen.procedures.calibrations import Wavefront
 from hologen.procedures.calibrations.wavefront import surface
 from hologen.procedures.measuring import Image, develop
+from hologen.procedures.planning import capture_at
 from hologen.procedures.procedure import Job, Notes, Procedure, Result, Round, Taken
 from hologen.procedures.setup import Setup
-from hologen.procedures.stack import capture_at
 
 _MOST_ROUNDS = 10
 _PHASE_ORDER = 8

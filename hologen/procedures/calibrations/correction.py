@@ -3,7 +3,6 @@
 import base64
 from typing import Literal
 
-import cv2
 import numpy as np
 from pydantic import Field
 
@@ -20,6 +19,8 @@ class Correction(Calibration):
 
     @property
     def levels(self) -> np.ndarray:
+        import cv2
+
         image = cv2.imdecode(np.frombuffer(base64.b64decode(self.png), np.uint8), cv2.IMREAD_GRAYSCALE)
         return np.asarray(image)
 

@@ -5,8 +5,9 @@ import pytest
 import hologen
 from hologen.analysis.drawing import draw_plane
 from hologen.analysis.ideal import ideal_figures, plane_pictures
-from hologen.analysis.pictures import contact_sheet, picture_grid, pooled
+from hologen.analysis.pictures import contact_sheet, picture_grid
 from hologen.analysis.rendering import Renderer
+from hologen.analysis.resampling import pooled
 from hologen.analysis.window import MOST_PICTURED, Grid, Window
 from hologen.optics import Optics
 from hologen.target import Picture, Plane, Spot, Target

@@ -10,15 +10,17 @@ import pytest
 from hardware.rigfile import SMALL
 from hardware.simulator.bench import SimulatedBench
 from hardware.simulator.calibration import camera_of, uncalibrated
+from hologen.analysis.camera import light_at
 from hologen.analysis.layers import unpack
 from hologen.analysis.pictures import picture_grid
 from hologen.analysis.preview import frame_preview
 from hologen.analysis.report import analyse
-from hologen.analysis.window import window_of
+from hologen.analysis.window import Grid, window_of
 from hologen.procedures import Setup
 from hologen.procedures.running import run
 from hologen.procedures.shipped import shipped_calibrations
 from hologen.target import DarkRegion, Picture, Plane, Spot, Target
+from tests.support.benches import small_rig
 
 TARGET = Target.from_rows(
     [(-120, -90, -2000, 1), (110, -60, -2000, 0.5), (-70, 130, 0, 1), (140, 100, 0, 1), (60, -140, 2000, 1)]
@@ -123,6 +125,30 @@ def test_spots_on_the_zero_order_or_in_one_window_are_left_out_of_the_measured_f
     analysis = analyse(target, levels, setup, frames)
     assert (analysis.report.spots, analysis.report.spots_measured) == (5, 2)
     assert np.isnan(columns_of(analysis)["measured_power"]).tolist() == [True, False, False, True, True]
+
+
+def test_a_vortex_whose_wide_window_holds_another_spot_is_not_given_that_spots_light():
+    target = Target.from_rows([(100, 100, 0, 1, 8), (145, 100, 0, 1, 0), (-120, -90, 0, 1, 0)])
+    _, setup, levels, frames = on_the_shipped_bench(target)
+    table = columns_of(analyse(target, levels, setup, frames))
+    assert np.isnan(table["measured_power"]).tolist() == [True, False, False]
+
+
+def test_a_spot_is_measured_on_a_coarse_camera_although_its_window_outgrows_the_pictures():
+    target = Target.from_rows([(200, 200, 0)])
+    bench = SimulatedBench(small_rig(camera={"pixel_um": 25}, simulator={"sensor": [32, 32]}))
+    setup = uncalibrated(bench)
+    levels, frames = capture(target, bench, setup)
+    report = analyse(target, levels, setup, frames).report
+    assert report.planes[0].layers.pixels.columns < 7
+    assert report.spots_measured == 1
+
+
+def test_light_is_summed_in_squares_of_each_size_and_not_past_the_edge():
+    image = np.random.default_rng(0).random((20, 30), np.float32)
+    spots = Target.from_rows([(1, 1, 0), (27, 17, 0), (28, 10, 0), (-40, 5, 0)]).spots
+    sums = light_at(image, Grid(np.eye(2, 3), 30, 20), spots, np.array([3, 5, 5, 3]))
+    assert sums == pytest.approx([image[:3, :3].sum(), image[15:, 25:].sum(), np.nan, np.nan], nan_ok=True)
 
 
 def test_dark_frames_give_a_report_with_no_nan(captured):

@@ -6,7 +6,7 @@ import pytest
 from hardware.simulator.grading import true_powers
 from hologen import metrics
 from hologen.errors import InputError
-from hologen.procedures import Job, ProcedureError, Setup, prepare
+from hologen.procedures import ProcedureError, Setup, prepare
 from hologen.procedures.measuring import develop, read_spots
 from hologen.procedures.stack import measure
 from hologen.target import Picture, Plane, Target
@@ -14,7 +14,7 @@ from tests.support.rehearsal import TWO_PLANES, as_shipped, bare, figures_of
 
 
 def sums_of(rig, finished, target):
-    return measure(Job(rig.setup, None, target), finished.last.frames).sums
+    return measure(target.spots, rig.setup, finished.last.frames).sums
 
 
 def test_a_calibrated_rig_captures_even_spots_in_one_round_at_one_exposure():
@@ -65,7 +65,7 @@ def test_a_zero_order_far_brighter_than_the_spots_does_not_set_the_exposure():
     readings = read_spots(image, rig.setup.mapping.to_pixels(target.spots.x_um, target.spots.y_um, 0), 7)
     assert image.saturated.any()
     assert not readings.saturated.any()
-    assert readings.peaks.max() > 0.2 * 4095
+    assert readings.sums.min() > 0.2 * 4095
 
 
 def test_averaging_sixteen_frames_quarters_the_noise():
@@ -129,7 +129,7 @@ def test_feedback_does_not_dim_two_spots_that_share_a_window():
     assert (
         metrics.uniformity(true_powers(rig.bench, rig.setup, finished.rounds[-1].patterns[0], target)) > 0.9
     )
-    assert finished.result.summary.warnings[0].startswith("2 spots are too near")
+    assert finished.result.summary.warnings[0].endswith("to measure alone: 2.")
 
 
 def test_feedback_on_saturated_frames_is_refused():

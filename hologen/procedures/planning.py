@@ -1,0 +1,73 @@
+"""A target's planes on the camera: solving for a rig, the captures, and how well they were exposed."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import hologen
+from hologen.errors import InputError
+from hologen.procedures import exposure
+from hologen.procedures.calibrations import Settle
+from hologen.procedures.captures import Capture, Frame
+from hologen.procedures.measuring import Image, develop, zero_order_mask
+from hologen.procedures.procedure import Job
+from hologen.procedures.setup import Setup
+from hologen.target import Target
+
+if TYPE_CHECKING:
+    from hologen.hologram import Hologram
+
+
+def target_of(job: Job) -> Target:
+    if job.target is None:
+        raise InputError("This procedure needs a design.")
+    return job.target
+
+
+def solve_for_rig(job: Job, weights: np.ndarray | float = 1, **options: Any) -> "Hologram":
+    """Solve with the measured beam, and with more asked of the spots that the pixel envelope dims."""
+    target, setup = target_of(job), job.setup
+    spots = target.spots
+    asked = target.with_powers(spots.power * weights / setup.envelope(spots.x_um, spots.y_um))
+    return hologen.solve(
+        asked, setup.optics, job.method, job.seed, beam=setup.beam, progress=job.progress, **options
+    )
+
+
+def first_exposure_ms(job: Job, hologram: "Hologram") -> float:
+    spots = target_of(job).spots
+    if not len(spots):
+        return exposure.expected_ms(job.setup, 1e-4)
+    shares = hologram.powers * job.setup.envelope(spots.x_um, spots.y_um)
+    return exposure.expected_ms(job.setup, float(shares.max()))
+
+
+def capture_at(setup: Setup, stage_um: float, exposure_ms: float, **fields: Any) -> Capture:
+    """A capture within the rig's limits that waits as long as the SLM was measured to need."""
+    settle = setup.get(Settle)
+    fields.setdefault("settle_ms", max(settle.settle_ms, setup.bench.settle_ms) if settle else None)
+    bench = setup.bench
+    return Capture(
+        z_um=bench.within_travel(stage_um), exposure_ms=bench.within_exposure(exposure_ms), **fields
+    )
+
+
+def plane_captures(job: Job, exposure_ms: float) -> list[Capture]:
+    """One for each plane, in the order of the stage's travel."""
+    setup, average = job.setup, job.parameters.average
+    captures = (
+        capture_at(setup, setup.mapping.stage_um(plane.z_um), exposure_ms, average=average, plane=index)
+        for index, plane in enumerate(target_of(job).planes)
+    )
+    return sorted(captures, key=lambda capture: capture.z_um)
+
+
+def fullness(job: Job, frames: Sequence[Frame]) -> float:
+    """`exposure.fullness` of the frames, outside the zero order in those that show whole planes."""
+
+    def masked(frame: Frame) -> tuple[Image, np.ndarray | bool]:
+        image, plane = develop(frame, job.setup), frame.capture.plane
+        return image, plane is None or ~zero_order_mask(image, job.setup, target_of(job).planes[plane].z_um)
+
+    return exposure.fullness(map(masked, frames))
