@@ -5,13 +5,13 @@ python -m benchmarks.report_page [--loads 5] [TARGET.json ...]
 
 import argparse
 import json
-import shutil
 import statistics
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
+from tests.support.browser import chromium
 from tests.support.lab import ROOT, embedded_lab
 
 GOAL_S, GOAL_MB = 1, 2
@@ -50,12 +50,10 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as data,
         embedded_lab(Path(data), rig_file=None) as lab,
-        sync_playwright() as playwright,
+        chromium() as browser,
     ):
         person = lab.add_person()
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
-            viewport={"width": 1440, "height": 900}
-        )
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.add_init_script(NOTE_WHEN_USABLE)
         page.goto(person.link)
         print(f"{'target':14}{'first s':>9}{'median s':>10}{'MB':>7}")

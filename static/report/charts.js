@@ -12,18 +12,11 @@ const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 const drawn = new Map();
 darkScheme.addEventListener("change", () => drawn.forEach(([traces, layout], box) => plot(box, traces, layout)));
 
-// Plotly writes style attributes on colour bars and labels, which the content security policy refuses.
-// The same styles are allowed through the CSS object model.
-SVGElement.prototype.setAttribute = function (name, value) {
-  if (name === "style") this.style.cssText = value;
-  else Element.prototype.setAttribute.call(this, name, value);
-};
-
 function plotly() {
   library ??= new Promise((resolve, reject) => {
     const script = element("script", { src: new URL("../plotly/plotly.min.js", import.meta.url).href });
     script.addEventListener("load", () => resolve(/** @type {any} */ (window).Plotly));
-    script.addEventListener("error", () => reject(new Error("Plotly could not be loaded.")));
+    script.addEventListener("error", () => reject(new Error("The charts could not be loaded. Reload the page.")));
     document.head.append(script);
   });
   return library;
@@ -75,7 +68,11 @@ export async function plot(box, traces, layout) {
   };
   const modeBarButtons = [["toImage", scene ? "resetCameraLastSave3d" : "resetScale2d"]];
   const config = { responsive: true, displaylogo: false, scrollZoom: false, modeBarButtons };
-  return (await plotly()).react(box, traces, themed, config);
+  const loaded = await plotly().catch((error) => {
+    box.replaceChildren(element("p", { className: "notice error" }, error.message));
+    throw error;
+  });
+  return loaded.react(box, traces, themed, config);
 }
 
 /**

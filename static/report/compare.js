@@ -25,8 +25,13 @@ function drawChart() {
   /** @param {Entry[]} some @param {string} source */
   const values = (some, source) => some.map((entry) => entry.figures[source][metric.value]);
   const sources = ["measured", "predicted", "ideal"].filter((s) => values(entries, s).some((v) => v !== null));
+  if (!sources.length) {
+    const annotations = [{ text: "This figure is undefined for these runs.", showarrow: false }];
+    return plot(find("#comparison"), [], { annotations, xaxis: { visible: false }, yaxis: { visible: false } });
+  }
 
-  if (new Set(entries.map((entry) => entry.spacing_um)).size > 1) {
+  const spacings = new Set(entries.map((entry) => entry.spacing_um));
+  if (spacings.size > 1 && !spacings.has(null)) {
     const traces = [...Map.groupBy(entries, (entry) => entry.method)].map(([method, group]) => {
       const some = group.toSorted((a, b) => (a.spacing_um ?? 0) - (b.spacing_um ?? 0));
       const x = some.map((entry) => entry.spacing_um);

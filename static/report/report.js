@@ -36,16 +36,22 @@ if (crosstalk) {
 /** @param {Spot} spot */
 const placeOf = (spot) => ({ plane: spot.plane - 1, x_um: spot.x_um, y_um: spot.y_um });
 
+/** @param {Spot} spot */
+function describe(spot) {
+  const [asked, predicted, measured] = [spot.power, spot.predicted_power, spot.measured_power].map((p) => number(p, 3));
+  const error_um = number(Math.hypot(spot.error_x_um, spot.error_y_um), 2);
+  const seen = Number.isNaN(spot.measured_power) ? "not measured" : `measured ${measured}, ${error_um} µm from its place`;
+  return `Spot ${spot.spot} in plane ${spot.plane}: asked ${asked}, predicted ${predicted}, ${seen}.`;
+}
+
 /** @param {Spot[]} spots */
 function linkSpots(spots) {
   /** @param {Spot} spot @param {boolean} go */
   function select(spot, go) {
     table.select(spot);
     viewer.mark(placeOf(spot), go);
-    const powers = [spot.power, spot.predicted_power, spot.measured_power].map((power) => number(power, 3));
-    find("#chosen-spot").textContent =
-      `Spot ${spot.spot} in plane ${spot.plane}: asked ${powers[0]}, predicted ${powers[1]}, measured ${powers[2]}, ` +
-      `${number(Math.hypot(spot.error_x_um, spot.error_y_um), 2)} µm from its place.`;
+    const pictured = stack.planes.some((/** @type {{index: number}} */ plane) => plane.index === spot.plane - 1);
+    find("#chosen-spot").textContent = describe(spot) + (pictured ? "" : " Its plane is not among those pictured.");
     if (!go) return;
     viewer.box.focus({ preventScroll: true });
     find("#viewer").scrollIntoView();

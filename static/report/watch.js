@@ -33,6 +33,7 @@ export function watchRun(id, handlers) {
     } else {
       ended = FINAL.includes(message.state);
       handlers.state(message);
+      if (ended) socket.close();
     }
   });
   socket.addEventListener("close", () => {

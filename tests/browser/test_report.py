@@ -160,6 +160,35 @@ def test_a_sweep_of_spacings_names_a_bad_one_and_then_charts_the_good_ones(repor
     expect(report.locator("#comparison .scatterlayer .point")).to_have_count(2)
 
 
+def test_a_figure_that_no_run_has_is_charted_as_undefined(report, author):
+    stacked = {"planes": [{"z_um": z_um, "spots": [{"x_um": 90, "y_um": 60}]} for z_um in (0, 1000)]}
+    report.goto(f"{author.url}/runs/{author.finished(author.submit(stacked, method='wgs'))['id']}/sweep")
+    report.get_by_label("Plane spacings").fill("1000 2000")
+    report.get_by_role("button", name="Run the sweep").click()
+    report.get_by_label("Figure to chart").select_option("crosstalk")
+    expect(report.locator("#comparison")).to_contain_text("undefined for these runs")
+
+
+def test_a_part_that_is_kept_fresh_stays_as_it_was_left_until_the_server_draws_it_otherwise(new_page, author):
+    page, asked = new_page(), []
+
+    def draw(route):
+        asked.append(route.request.url)
+        words = "Later" if len(asked) > 3 else "First"
+        token = f'<input name="csrfmiddlewaretoken" value="t{len(asked)}">'
+        route.fulfill(content_type="text/html", body=f'<details id="a" data-fresh>{words}{token}</details>')
+
+    page.route("**/fresh-page", draw)
+    page.goto(f"{author.url}/fresh-page")
+    replaced_by = page.evaluate("""async () => {
+        const { keepFresh } = await import("/static/report/fresh.js");
+        const words = new Promise((resolve) => keepFresh(20, () => resolve(a.textContent)));
+        a.open = true;
+        return words;
+    }""")
+    assert replaced_by == "Later"
+
+
 def test_ticked_runs_are_compared_and_their_names_stay_text_in_the_chart(report, author, run):
     scan = author.finished(author.submit(TARGET_FILE, method="wgs", scan={"steps": 7}))["id"]
     report.goto(f"{author.url}/runs")
