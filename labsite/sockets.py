@@ -2,6 +2,10 @@
 
 import asyncio
 import json
+import math
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +13,15 @@ from channels.layers import get_channel_layer
 from channels.utils import await_many_dispatch
 
 from labsite.accounts.tokens import bearer_of
+
+Message = dict[str, Any]
+Source = Callable[[], Awaitable[Message]]
+
+# Close codes
+TOO_FAST = 1008
+TOO_LARGE = 1009
+COME_AGAIN = 1013
+FORBIDDEN = 4403
 
 
 class Closed(Exception):
@@ -18,56 +31,81 @@ class Closed(Exception):
         self.code = code
 
 
-FORBIDDEN = 4403
+class Rate:
+    """Admits so many events in any one second."""
+
+    def __init__(self, per_s: int) -> None:
+        self.times = deque([-math.inf] * per_s, per_s)
+
+    def admits(self) -> bool:
+        now = time.monotonic()
+        if admitted := now - self.times[0] >= 1:
+            self.times.append(now)
+        return admitted
 
 
-class Socket:
-    """Handles one thing at a time: what the peer sends, what its groups send, and a regular `review`.
+def as_text(content: dict[str, Any]) -> Message:
+    return {"type": "websocket.send", "text": json.dumps(content)}
 
-    A group's message of type "run.state" goes to the method `run_state`. Channels' own consumers have no
-    timer, and pass every message through the single thread that all sockets share.
+
+def as_bytes(data: bytes) -> Message:
+    return {"type": "websocket.send", "bytes": data}
+
+
+class Listener:
+    """Handles one thing at a time: what its sources and its group send, and a regular `review`.
+
+    A message of type "run.state" goes to the method `run_state`. Channels' own consumers have no timer, and
+    pass every message through the single thread that all sockets share.
     """
 
     review_s = 2.0
+    group = ""
     channel: str
 
+    async def listen(self, *sources: Source) -> None:
+        layer = get_channel_layer()
+        self.channel = await layer.new_channel()
+        try:
+            await await_many_dispatch(
+                [*sources, lambda: layer.receive(self.channel), self.timer], self.dispatch
+            )
+        finally:
+            if self.group:
+                await layer.group_discard(self.group, self.channel)
+
+    async def join(self, group: str) -> None:
+        self.group = group
+        await get_channel_layer().group_add(group, self.channel)
+
+    async def timer(self) -> Message:
+        await asyncio.sleep(self.review_s)
+        return {"type": "review"}
+
+    async def dispatch(self, message: Message) -> None:
+        if message["type"] == "review":
+            await self.review()
+        else:
+            await getattr(self, message["type"].replace(".", "_"))(message)
+
+    async def review(self) -> None:
+        """Look at the database again: rights change, and a channel layer may lose messages."""
+
+
+class Socket(Listener):
     def __init__(self, scope: Any, send: Any) -> None:
         self.scope, self.transmit = scope, send
-        self.layer = get_channel_layer()
-        self.groups: list[str] = []
 
     @classmethod
     async def serve(cls, scope: Any, receive: Any, send: Any) -> None:
         socket = cls(scope, send)
-        socket.channel = await socket.layer.new_channel()
-        sources = [receive, lambda: socket.layer.receive(socket.channel), socket.timer]
         try:
-            await await_many_dispatch(sources, socket.dispatch)
+            await socket.listen(receive)
         except Closed as closed:
-            # The peer may have gone first.
-            with suppress(OSError, RuntimeError):
-                await send({"type": "websocket.close", "code": closed.code})
+            with suppress(Closed):  # The peer may have gone first.
+                await socket.emit({"type": "websocket.close", "code": closed.code})
         finally:
             await socket.leave()
-            for group in socket.groups:
-                await socket.layer.group_discard(group, socket.channel)
-
-    async def timer(self) -> dict[str, str]:
-        await asyncio.sleep(self.review_s)
-        return {"type": "review"}
-
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        match message["type"]:
-            case "websocket.connect":
-                await self.connect()
-            case "websocket.receive":
-                await self.receive(message.get("bytes") or (message.get("text") or "").encode())
-            case "websocket.disconnect":
-                raise Closed
-            case "review":
-                await self.review()
-            case event:
-                await getattr(self, event.replace(".", "_"))(message)
 
     def header(self, name: bytes) -> str:
         return dict(self.scope["headers"]).get(name, b"").decode("latin-1")
@@ -76,33 +114,27 @@ class Socket:
     def bearer(self) -> str:
         return bearer_of(self.header(b"authorization"))
 
-    async def join(self, group: str) -> None:
-        self.groups.append(group)
-        await self.layer.group_add(group, self.channel)
+    async def emit(self, *messages: Message) -> None:
+        try:
+            for message in messages:
+                await self.transmit(message)
+        except (OSError, RuntimeError) as error:
+            raise Closed from error
 
     async def accept(self) -> None:
         await self.emit({"type": "websocket.accept"})
 
-    async def send_bytes(self, data: bytes) -> None:
-        await self.emit({"type": "websocket.send", "bytes": data})
-
-    async def send_json(self, content: dict[str, Any]) -> None:
-        await self.emit({"type": "websocket.send", "text": json.dumps(content)})
-
-    async def emit(self, message: dict[str, Any]) -> None:
-        try:
-            await self.transmit(message)
-        except (OSError, RuntimeError) as error:
-            raise Closed from error
-
-    async def connect(self) -> None:
+    async def websocket_connect(self, message: Message) -> None:
         raise Closed(FORBIDDEN)
 
-    async def receive(self, data: bytes) -> None:
-        """What the peer sends is ignored, unless a subclass listens."""
+    async def websocket_receive(self, message: Message) -> None:
+        await self.receive(message.get("bytes") or (message.get("text") or "").encode())
 
-    async def review(self) -> None:
-        """Look at the database again: rights change, and a channel layer may lose messages."""
+    async def websocket_disconnect(self, message: Message) -> None:
+        raise Closed
+
+    async def receive(self, data: bytes) -> None:
+        raise NotImplementedError
 
     async def leave(self) -> None:
         """Tidy up, however the socket ended."""

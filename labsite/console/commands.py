@@ -80,6 +80,6 @@ def frame_for(view: View, rig: Rig, setup: Setup) -> np.ndarray:
     # A run's slm.png holds the corrections already, whether or not its owner remembers that.
     sha256 = hashlib.sha256(view.image.data).hexdigest()
     stored = RunFile.objects.filter(run__rig=rig, name="slm.png", sha256=sha256).exists()
-    solved = RunFile.objects.filter(name="phase.png", sha256=sha256).exists()
+    solved = stored and RunFile.objects.filter(name="phase.png", sha256=sha256).exists()
     levels = parse_pages(view.image.data, MAX_SLM_SIDE, 1)[0]
     return setup.shown(levels, corrected=view.image.corrected or (stored and not solved))

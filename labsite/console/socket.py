@@ -4,6 +4,8 @@ import time
 import uuid
 from typing import Any
 
+from channels.layers import get_channel_layer
+
 from hardware import messages
 from hologen.errors import InputError, checked
 from labsite.accounts.sockets import PersonSocket
@@ -15,11 +17,14 @@ from labsite.rigs.events import group_of, viewers_of
 from labsite.rigs.models import Rig
 from labsite.runs.queue import holder_of
 from labsite.runs.timetable import Timetable
+from labsite.sockets import Message, Rate, as_text
 
 # Frames on their way to one viewer. Past this, only the newest is kept until the viewer catches up.
 IN_FLIGHT = 3
 IDLE_S = 600
 COMMANDS_PER_S = 20
+# Only an image makes a command longer than this.
+BRIEF_BYTES = 4096
 
 
 class ConsoleSocket(PersonSocket):
@@ -32,9 +37,9 @@ class ConsoleSocket(PersonSocket):
         self.status: dict[str, Any] = {}
         self.live_id = ""
         self.in_flight = 0
-        self.newest: bytes | None = None
-        self.commanded_at = [0.0]
-        self.held_since = 0.0
+        self.newest: list[Message] = []
+        self.commands = Rate(COMMANDS_PER_S)
+        self.commanded_at = self.held_since = 0.0
 
     def rig(self) -> Rig:
         return get_rig(self.person(), self.rig_id)
@@ -46,9 +51,7 @@ class ConsoleSocket(PersonSocket):
         holds = rig.console_held and rig.console_key == self.key
         if not holds:
             self.held_since = now
-        elif now - self.commanded_at[-1] > IDLE_S or holding.must_let_go(
-            user, timetable, now - self.held_since
-        ):
+        elif now - self.commanded_at > IDLE_S or holding.must_let_go(user, timetable, now - self.held_since):
             holding.release(rig.pk, self.key)
             return self.look()
         else:
@@ -65,7 +68,7 @@ class ConsoleSocket(PersonSocket):
             "simulated": rig.simulated,
         }
 
-    async def connect(self) -> None:
+    async def websocket_connect(self, message: Message) -> None:
         await in_thread(self.rig)
         await self.join(viewers_of(self.rig_id))
         await self.accept()
@@ -75,18 +78,18 @@ class ConsoleSocket(PersonSocket):
         status = await in_thread(self.look)
         if status != self.status:
             self.status = status
-            await self.send_json(status)
+            await self.emit(as_text(status))
 
     async def receive(self, data: bytes) -> None:
         try:
-            if len(data) > MAX_COMMAND_BYTES:
-                raise InputError(f"A command may have {MAX_COMMAND_BYTES >> 20} MB, its image included.")
-            command = checked(Command, data).root
+            command = (checked(Command, data) if len(data) <= BRIEF_BYTES else await self.read(data)).root
             if command.type == "seen":
                 self.in_flight = max(self.in_flight - 1, 0)
                 await self.forward()
                 return
-            self.count_command()
+            if not self.commands.admits():
+                raise InputError(f"The console takes {COMMANDS_PER_S} commands a second.")
+            self.commanded_at = time.monotonic()
             if isinstance(command, View):
                 await self.steer(command)
             elif command.type == "take":
@@ -95,43 +98,41 @@ class ConsoleSocket(PersonSocket):
             else:
                 await in_thread(holding.release, self.rig_id, self.key)
         except InputError as error:
-            await self.send_json({"type": "refused", "detail": str(error)})
+            await self.emit(as_text({"type": "refused", "detail": str(error)}))
 
-    def count_command(self) -> None:
-        now = time.monotonic()
-        if len(self.commanded_at) == COMMANDS_PER_S and now - self.commanded_at[0] < 1:
-            raise InputError(f"The console takes {COMMANDS_PER_S} commands a second.")
-        self.commanded_at = [*self.commanded_at, now][-COMMANDS_PER_S:]
+    async def read(self, data: bytes) -> Command:
+        if len(data) > MAX_COMMAND_BYTES:
+            raise InputError(f"A command may have {MAX_COMMAND_BYTES >> 20} MB, its image included.")
+        await in_thread(self.held_rig)
+        return await in_thread(checked, Command, data)
 
-    def prepare(self, view: View) -> messages.Live:
+    def held_rig(self) -> Rig:
         rig = self.rig()
         if not rig.obeys_console(self.key):
             raise InputError(rig.obstacle or "You are watching. Take control before you change anything.")
-        return live_command(view, rig, first=not self.live_id)
+        return rig
 
     async def steer(self, view: View) -> None:
-        live = await in_thread(self.prepare, view)
+        live = await in_thread(lambda: live_command(view, self.held_rig(), first=not self.live_id))
         self.live_id = live.id
         event = {"type": "rig.live", "key": self.key, "data": messages.encode(live)}
-        await self.layer.group_send(group_of(self.rig_id), event)
+        await get_channel_layer().group_send(group_of(self.rig_id), event)
 
-    async def live_frame(self, event: dict[str, Any]) -> None:
-        self.newest = event["data"]
+    async def live_frame(self, event: Message) -> None:
+        self.newest = event["messages"]
         await self.forward()
 
     async def forward(self) -> None:
-        if self.newest is None or self.in_flight >= IN_FLIGHT:
-            return
-        frame, self.newest = messages.decode_from_rig(self.newest), None
-        assert isinstance(frame, messages.LiveFrame)
-        self.in_flight += 1
-        await self.send_json(frame.model_dump(exclude={"id", "jpeg"}) | {"type": "frame"})
-        await self.send_bytes(frame.jpeg.tobytes())
+        if self.newest and self.in_flight < IN_FLIGHT:
+            frame, self.newest = self.newest, []
+            self.in_flight += 1
+            await self.emit(*frame)
 
-    async def live_end(self, event: dict[str, Any]) -> None:
+    async def live_end(self, event: Message) -> None:
         if event["id"] == self.live_id:
             self.live_id = ""
-            await self.send_json({"type": "ended", "detail": event.get("reason", "The live view has ended.")})
+            detail = event.get("reason", "The live view has ended.")
+            await self.emit(as_text({"type": "ended", "detail": detail}))
 
     async def leave(self) -> None:
         await in_thread(holding.release, self.rig_id, self.key)

@@ -2,14 +2,15 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from ninja import Router, Schema
+from ninja import Field, Router, Schema
 
 from labsite.accounts.access import person
-from labsite.rigs import control
+from labsite.rigs import calibration_api, control
 from labsite.rigs.access import get_rig, visible_rigs
 from labsite.rigs.models import Rig
 
 router = Router(tags=["rigs"])
+router.add_router("", calibration_api.router)
 
 
 class RigOut(Schema):
@@ -18,6 +19,8 @@ class RigOut(Schema):
     simulated: bool
     practice: bool
     online: bool
+    operators_only: bool
+    attended: bool
     obstacle: str | None
     emergency_stop: str
     aligning: bool
@@ -27,6 +30,20 @@ class RigOut(Schema):
 
 class RigList(Schema):
     items: list[RigOut]
+
+
+class NewRig(Schema):
+    name: str
+
+
+class RigToken(Schema):
+    id: int
+    token: str = Field(description="For the rig's worker. It is not shown again")
+
+
+class RigChange(Schema):
+    operators_only: bool | None = None
+    attended: bool | None = Field(None, description="You are at the bench for the next hour")
 
 
 class StopToClear(Schema):
@@ -41,6 +58,32 @@ def list_rigs(request: HttpRequest) -> dict[str, QuerySet[Rig]]:
 @router.get("rigs/{int:rig_id}", response=RigOut)
 def show_rig(request: HttpRequest, rig_id: int) -> Rig:
     return get_rig(person(request), rig_id)
+
+
+@router.post("rigs", response=RigToken)
+def add_rig(request: HttpRequest, body: NewRig) -> RigToken:
+    rig, token = control.add_rig(person(request), body.name)
+    return RigToken(id=rig.pk, token=token)
+
+
+@router.patch("rigs/{int:rig_id}", response=RigOut)
+def change_rig(request: HttpRequest, rig_id: int, body: RigChange) -> Rig:
+    rig = get_rig(person(request), rig_id)
+    if body.operators_only is not None:
+        control.set_open(person(request), rig, not body.operators_only)
+    if body.attended is not None:
+        control.set_attended(person(request), rig, body.attended)
+    return rig
+
+
+@router.post("rigs/{int:rig_id}/token", response=RigToken)
+def replace_rig_token(request: HttpRequest, rig_id: int) -> RigToken:
+    return RigToken(id=rig_id, token=control.replace_token(person(request), get_rig(person(request), rig_id)))
+
+
+@router.delete("rigs/{int:rig_id}/token", response={204: None})
+def revoke_rig_token(request: HttpRequest, rig_id: int) -> None:
+    control.revoke_token(person(request), get_rig(person(request), rig_id))
 
 
 @router.post("rigs/{int:rig_id}/stop", response=RigOut)

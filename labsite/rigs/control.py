@@ -14,11 +14,12 @@ from labsite.accounts.access import require_operator
 from labsite.accounts.models import User
 from labsite.accounts.tokens import digest, new_secret
 from labsite.rigs.events import nudge
+from labsite.rigs.forms import RigForm
 from labsite.rigs.models import Rig
 
 ATTENDANCE = timedelta(hours=1)
 
-# Sent with `rig`, inside the transaction that latches or clears a stop.
+# Sent with `rig` and `cleared`, inside the transaction that latches or clears a stop.
 stopped = Signal()
 
 
@@ -35,8 +36,31 @@ def issue_token(rig: Rig) -> str:
     return secret
 
 
+def add_rig(user: User | None, name: str, simulated: bool = False) -> tuple[Rig, str]:
+    """The rig and its token. Only a simulated one is open to all. `user` is None at the command line."""
+    if user:
+        require_operator(user, "add a rig")
+    form = RigForm({"name": name}, instance=Rig(simulated=simulated, operators_only=not simulated))
+    if not form.is_valid():
+        raise InputError(" ".join(map(str, form.errors["name"])))
+    audit.record(user, "added", form.save())
+    return form.instance, issue_token(form.instance)
+
+
+def require_token_control(user: User, rig: Rig) -> None:
+    require_operator(user, "change a rig's token")
+    if rig.embedded or rig.practice:
+        raise InputError(f"The lab starts the worker of {rig} itself, and keeps its token.")
+
+
+def replace_token(user: User, rig: Rig) -> str:
+    require_token_control(user, rig)
+    audit.record(user, "made a token for", rig)
+    return issue_token(rig)
+
+
 def revoke_token(user: User, rig: Rig) -> None:
-    require_operator(user, "revoke a rig's token")
+    require_token_control(user, rig)
     change(rig, token_digest="", connected=False)
     audit.record(user, "revoked the token of", rig)
 
@@ -62,7 +86,7 @@ def raise_stop(user: User | None, rig: Rig, stop_id: str = "") -> None:
     if Rig.objects.filter(pk=rig.pk, emergency_stop="").update(emergency_stop=stop_id, stopped_by=user):
         change(rig, console_until=None)
         audit.record(user, "raised the emergency stop of", rig)
-        stopped.send(Rig, rig=rig)
+        stopped.send(Rig, rig=rig, cleared=False)
 
 
 @transaction.atomic
@@ -72,6 +96,6 @@ def clear_stop(user: User, rig: Rig, stop_id: str) -> None:
     latched = Rig.objects.filter(pk=rig.pk, emergency_stop=stop_id).exclude(emergency_stop="")
     if not latched.update(emergency_stop="", cleared_stop=stop_id, stopped_by=None):
         raise InputError("The emergency stop has changed since you looked. Look again before you clear it.")
-    stopped.send(Rig, rig=rig)  # A booking with prepared runs may have begun since.
+    stopped.send(Rig, rig=rig, cleared=True)
     audit.record(user, "cleared the emergency stop of", rig)
     nudge(rig.pk)

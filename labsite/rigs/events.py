@@ -12,5 +12,10 @@ def nudge(rig_id: int) -> None:
     broadcast(group_of(rig_id), {"type": "rig.nudge"})
 
 
+def offer(rig_id: int) -> None:
+    """A nudge that matters only to a rig with no run in hand."""
+    broadcast(group_of(rig_id), {"type": "rig.offer"})
+
+
 def viewers_of(rig_id: int) -> str:
     return f"rig.{rig_id}.viewers"

@@ -1,6 +1,5 @@
 from django import forms
 
-from hologen.procedures import Calibration, Setup, vendor
 from labsite.rigs.models import Rig
 
 
@@ -18,9 +17,3 @@ class UploadForm(forms.Form):
     two_pi_level = forms.IntegerField(
         label="Grey level of 2π in a correction image", min_value=2, max_value=65536, initial=256
     )
-
-    def read(self, setup: Setup) -> Calibration:
-        fields = self.cleaned_data
-        if fields["kind"] == "table":
-            return vendor.read_table(fields["file"].read(), setup)
-        return vendor.read_correction(fields["file"].read(), setup, fields["two_pi_level"])

@@ -4,7 +4,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from hologen.procedures import still_to_calibrate
-from labsite.accounts import audit
 from labsite.accounts.access import person, require_operator
 from labsite.notices import refusals_shown
 from labsite.rigs import control
@@ -22,20 +21,13 @@ def new_rig(request: HttpRequest) -> HttpResponse:
     require_operator(person(request), "add a rig")
     form = RigForm(request.POST or None)
     if form.is_valid():
-        audit.record(person(request), "added", form.save())
-        return show_new_token(request, form.instance)
+        return show_token(request, *control.add_rig(person(request), form.cleaned_data["name"]))
     return render(request, "rigs/new.html", {"form": form})
 
 
 @never_cache
-def show_new_token(request: HttpRequest, rig: Rig) -> HttpResponse:
-    require_operator(person(request), "make a rig's token")
-    audit.record(person(request), "made a token for", rig)
-    context = {
-        "rig": rig,
-        "secret": control.issue_token(rig),
-        "site": request.build_absolute_uri("/").rstrip("/"),
-    }
+def show_token(request: HttpRequest, rig: Rig, secret: str) -> HttpResponse:
+    context = {"rig": rig, "secret": secret, "site": request.build_absolute_uri("/").rstrip("/")}
     return render(request, "rigs/token.html", context)
 
 
@@ -52,7 +44,7 @@ def act(request: HttpRequest, rig_id: int) -> HttpResponse:
     with refusals_shown(request):
         match action := request.POST.get("action"):
             case "new-token":
-                return show_new_token(request, rig)
+                return show_token(request, rig, control.replace_token(user, rig))
             case "revoke-token":
                 control.revoke_token(user, rig)
             case "open" | "restrict":

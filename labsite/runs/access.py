@@ -1,11 +1,11 @@
 """Who may do what with a run. Pages, the API and sockets all ask here."""
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from labsite.accounts.groups import teammates
-from labsite.accounts.models import User
+from labsite.accounts.models import Group, Role, User
 from labsite.runs.models import Right, Run, Share
 
 REFUSALS: dict[str, str] = {
@@ -33,6 +33,20 @@ def visible_runs(user: User, right: str = Right.SEE) -> QuerySet[Run]:
     return Run.objects.filter(granted(user, right) | calibrations, binned_at=None)
 
 
+def onlookers(run_id: int) -> QuerySet[User]:
+    """`visible_runs` turned round, to ask about a run's many watchers at once."""
+    run = Run.objects.filter(pk=run_id, binned_at=None)
+    shares, memberships = Share.objects.filter(run__in=run), Group.members.through.objects
+    teams = Group.objects.filter(shares_work=True, members__in=run.values("owner"))
+    members = memberships.filter(Q(group__in=teams) | Q(group__in=shares.values("group")))
+    return User.objects.filter(
+        Q(pk__in=run.values("owner"))
+        | Q(pk__in=shares.values("person"))
+        | Q(pk__in=members.values("user"))
+        | Q(Exists(run.filter(design_version=None)), role=Role.OPERATOR)
+    )
+
+
 def may(user: User, right: str, run: Run) -> bool:
     return visible_runs(user, right).filter(pk=run.pk).exists()
 
@@ -46,3 +60,8 @@ def require(user: User, right: str, run: Run) -> Run:
 def get_run(user: User, run_id: int, right: str = Right.SEE) -> Run:
     """The run, or a 404 if the person may not see it, or a 403 if they lack the right."""
     return require(user, right, get_object_or_404(visible_runs(user), pk=run_id))
+
+
+def get_cancellable(user: User, run_id: int) -> Run:
+    """Operators answer for the rigs, so they may cancel even a run that they may not see."""
+    return get_object_or_404(Run, pk=run_id) if user.is_operator else get_run(user, run_id, Right.MANAGE)

@@ -2,15 +2,16 @@ from datetime import datetime
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
-from ninja import Field, Router, Schema
+from ninja import Field, Router, Schema, Status
 
 from labsite.accounts.access import person
 from labsite.bookings.access import get_booking
 from labsite.designs.access import version_for
 from labsite.rigs.access import get_rig
-from labsite.runs import files, queue_api, states, submit
-from labsite.runs.access import get_run
-from labsite.runs.models import Run, State
+from labsite.runs import files, queue_api, submit
+from labsite.runs.access import get_cancellable, get_run, may
+from labsite.runs.ending import cancel_as
+from labsite.runs.models import Right, Run, State
 
 router = Router(tags=["runs"])
 router.add_router("", queue_api.router)
@@ -80,11 +81,12 @@ def show_run(request: HttpRequest, run_id: int) -> Run:
     return get_run(person(request), run_id)
 
 
-@router.post("runs/{int:run_id}/cancel", response=RunOut)
-def cancel_run(request: HttpRequest, run_id: int) -> Run:
-    run = get_run(person(request), run_id, "manage")
-    states.cancel(run)
-    return run
+@router.post("runs/{int:run_id}/cancel", response={200: RunOut, 204: None})
+def cancel_run(request: HttpRequest, run_id: int) -> Status:
+    """An operator may cancel anyone's run, and gets no content for one that they may not see."""
+    user = person(request)
+    cancel_as(user, run := get_cancellable(user, run_id))
+    return Status(200, run) if may(user, Right.SEE, run) else Status(204, None)
 
 
 @router.get("runs/{int:run_id}/files/{name}")

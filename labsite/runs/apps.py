@@ -7,7 +7,7 @@ class RunsConfig(AppConfig):
     def ready(self) -> None:
         from labsite.accounts.signals import anonymising
         from labsite.rigs.control import stopped
-        from labsite.runs.states import end_runs_of, end_stopped_runs
+        from labsite.runs.ending import on_anonymising, on_stopped
 
-        stopped.connect(end_stopped_runs)
-        anonymising.connect(end_runs_of)
+        stopped.connect(on_stopped)
+        anonymising.connect(on_anonymising)

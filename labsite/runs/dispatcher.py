@@ -12,7 +12,7 @@ from labsite.layers import broadcast
 from labsite.rigs.connection import Connection
 from labsite.rigs.control import change
 from labsite.rigs.events import viewers_of
-from labsite.runs.cutting import cut_short
+from labsite.runs.ending import cut_short
 from labsite.runs.leases import explain
 from labsite.runs.models import Run, State
 from labsite.runs.queue import claim_next, holder_of
@@ -46,19 +46,23 @@ class Dispatcher:
             replies: list[FromSite] = [Heartbeat.model_validate(stops)]
             timetable = Timetable(rig)
             replies += self.review_visit(timetable) + self.review_console(timetable)
-            run = None if self.visit else claim_next(timetable)
+            run = None if self.visit else claim_next(timetable, self.rightful_holder(timetable))
         if run:
             self.visit = Visit(run)
             with self.guarded(replies):
                 replies.append(self.visit.next_list())
         return replies
 
+    def rightful_holder(self, timetable: Timetable) -> Run | None:
+        """A barred run between two rounds only lets go. Its next step may yet turn out to be its result."""
+        if (holder := holder_of(timetable.rig)) and timetable.bar(holder.owner):
+            Run.objects.filter(pk=holder.pk).update(holds_rig_until=None)
+            return None
+        return holder
+
     def review_visit(self, timetable: Timetable) -> list[FromSite]:
         rig = timetable.rig
         if self.visit is None:
-            # A run between two rounds lets go as well. Its next step may yet turn out to be its result.
-            if (holder := holder_of(rig)) and timetable.bar(holder.owner):
-                rig.runs.filter(pk=holder.pk).update(holds_rig_until=None)
             return []
         if rig.obstacle or not renew(self.visit.run):
             return self.abandon(rig.obstacle or "")

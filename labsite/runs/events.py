@@ -18,7 +18,7 @@ def describe(run: Run) -> dict[str, Any]:
         "simulated": run.simulated,
         "label": rounds[-1]["label"] if rounds else "",
         "rounds": [row["figures"] for row in rounds if row["figures"]],
-        "waiting_for": "",  # Each watcher adds the run's place, which costs too much to find within a move.
+        "waiting_for": "",  # The audience adds the run's place, which costs too much to find within a move.
     }
 
 

@@ -7,22 +7,32 @@ from django.shortcuts import get_object_or_404
 
 from labsite import storage
 from labsite.downloads import Download, download
-from labsite.runs.models import Run, RunFile
+from labsite.runs.models import Round, Run, RunFile
 
 
 def name_file(run: Run, name: str, sha256: str) -> None:
-    RunFile.objects.update_or_create(run=run, name=name, defaults={"sha256": sha256})
+    name_files(run, {name: sha256})
+
+
+def name_files(run: Run, hashes: dict[str, str]) -> None:
+    rows = [RunFile(run=run, name=name, sha256=sha256) for name, sha256 in hashes.items()]
+    RunFile.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["run", "name"], update_fields=["sha256"]
+    )
+
+
+def name_hologram(run: Run, row: Round) -> None:
+    if row.hologram:
+        name_files(run, {"phase.png": row.hologram["sha256"], "slm.png": row.patterns[0]})
 
 
 def name_last_finished_round(run: Run) -> None:
     """For a run that ends early, so that its phase and its planes belong together."""
     finished = list(run.rounds.exclude(ended_at=None))
-    solved = next((row for row in reversed(finished) if row.hologram), None)
-    if solved and solved.hologram:
-        name_file(run, "phase.png", solved.hologram["sha256"])
-        name_file(run, "slm.png", solved.patterns[0])
-        for frame in finished[-1].frames.exclude(plane=None):
-            name_file(run, f"plane-{frame.plane}.tif", frame.sha256)
+    if solved := [row for row in finished if row.hologram]:
+        name_hologram(run, solved[-1])
+        frames = finished[-1].frames.exclude(plane=None)
+        name_files(run, {f"plane-{frame.plane}.tif": frame.sha256 for frame in frames})
 
 
 def read(run: Run, name: str) -> bytes:

@@ -14,7 +14,7 @@ from django.utils import timezone
 from labsite.rigs.models import Rig
 from labsite.runs import shares
 from labsite.runs.durations import expected
-from labsite.runs.models import FINAL, Run, State
+from labsite.runs.models import UNFINISHED, Run, State
 from labsite.runs.queue import in_turn
 from labsite.runs.timetable import Timetable, clock
 
@@ -65,12 +65,11 @@ def play(
     yield from undated
 
 
-def reason_of(run: Run, timetable: Timetable, ahead: int) -> str:
-    rig = timetable.rig
+def reason_of(run: Run, timetable: Timetable, hindrance: str | None, ahead: int) -> str:
     if wait := timetable.wait_of(run, timetable.now):
         return wait.reason
-    if rig.obstacle or rig.console_held:
-        return rig.obstacle or f"Someone is using {rig} at its live console."
+    if hindrance:
+        return hindrance
     if run.state != State.WAITING:
         return "Its hologram is not solved yet."
     return "People take turns, and other runs come first." if ahead else "It is next."
@@ -79,7 +78,7 @@ def reason_of(run: Run, timetable: Timetable, ahead: int) -> str:
 def forecast(rig: Rig) -> dict[int, Place]:
     """By run id, in order."""
     timetable = Timetable(rig)
-    unfinished = rig.runs.exclude(state__in=FINAL).filter(result__isnull=True)
+    unfinished = rig.runs.filter(state__in=UNFINISHED, result__isnull=True)
     runs = list(in_turn(unfinished).annotate(due=shares.due("rig")))
     due, free_at = {run.fair_share_id: run.due for run in runs}, timetable.now
     for run in runs:
@@ -89,10 +88,12 @@ def forecast(rig: Rig) -> dict[int, Place]:
     waiting = [
         run for run in runs if not run.started_at or (run.state == State.WAITING and not run.holds_rig_until)
     ]
-    places, obstructed = {}, bool(rig.obstacle)
+    places, obstacle = {}, rig.obstacle
+    hindrance = obstacle or (f"Someone is using {rig} at its live console." if rig.console_held else None)
     for ahead, (next_run, at) in enumerate(play(waiting, timetable, free_at, due)):
-        dated = not obstructed or (next_run.prepared_for and not next_run.prepared_for.begun)
-        places[next_run.pk] = Place(ahead + 1, reason_of(next_run, timetable, ahead), at if dated else None)
+        dated = not obstacle or (next_run.prepared_for and not next_run.prepared_for.begun)
+        reason = reason_of(next_run, timetable, hindrance, ahead)
+        places[next_run.pk] = Place(ahead + 1, reason, at if dated else None)
     return places
 
 

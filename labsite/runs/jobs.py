@@ -12,24 +12,20 @@ from labsite.runs import shares
 from labsite.runs.leases import Lease, work_on
 from labsite.runs.models import Run, State
 from labsite.runs.states import JOBS, unclaimed
-from labsite.runs.timetable import admitted_to
+from labsite.runs.timetable import admitted_to, held_back
 
 SOON = timedelta(minutes=5)
 
 
-def held_back() -> Q:
-    """Runs that could not use the rig yet: prepared for later, or shut out by a booking under way."""
+def not_yet_needed() -> Q:
     now = timezone.now()
     under_way = list(Booking.objects.unfinished().filter(state=BookingState.CONFIRMED, start__lte=now))
-    people, blocked = admitted_to(under_way), Q(prepared_for__start__gt=now + SOON)
-    for booking in under_way:
-        blocked |= Q(rig=booking.rig_id) & ~Q(owner__in=people[booking.pk])
-    return blocked
+    return held_back(under_way, admitted_to(under_way), now + SOON)
 
 
 def next_run(stage: shares.Stage) -> Run | None:
     """A run that keeps a rig idle goes first."""
-    later = [Case(When(held_back(), then=1), default=0)] if stage == "solve" else []
+    later = [Case(When(not_yet_needed(), then=1), default=0)] if stage == "solve" else []
     holders = F("holds_rig_until").asc(nulls_last=True)
     return unclaimed(stage).order_by(holders, *later, shares.due(stage), shares.RANK).first()
 

@@ -2,50 +2,44 @@
 
 from dataclasses import dataclass
 
-from django.db.models import F
-
 from labsite.accounts.models import User
 from labsite.rigs.models import Rig
 from labsite.runs.access import visible_runs
 from labsite.runs.forecast import Place, forecast
-from labsite.runs.models import Right
+from labsite.runs.models import UNFINISHED, Right
 from labsite.runs.shares import RANK
 
 
 @dataclass(frozen=True)
 class Entry:
-    """Of a run that they may not see, an operator learns the owner and the place, and others nothing."""
-
+    id: int
+    name: str | None  # Kept from an operator who may not see the run.
     place: Place
     owner: str
     team: str | None
-    id: int | None = None
-    name: str | None = None
-    may_manage: bool = False
+    may_cancel: bool
     # The person's own runs before this one, as they ordered them.
     first: int | None = None
     previous: int | None = None
 
 
 def lineup(user: User, rig: Rig) -> tuple[list[Entry], int]:
-    """The entries in order, and how many runs wait in all."""
-    places = forecast(rig)
-    runs = rig.runs.filter(finished_at=None)
+    """The entries in order, and how many runs wait in all. Only operators get those that they may not see."""
+    places, here = forecast(rig), {"rig": rig, "state__in": UNFINISHED}
     seen, managed = (
-        set(visible_runs(user, right).filter(pk__in=runs).values_list("pk", flat=True))
+        set(visible_runs(user, right).filter(**here).values_list("pk", flat=True))
         for right in (Right.SEE, Right.MANAGE)
     )
-    named = runs.annotate(team=F("group__name"), name=F("design_version__design__name"))
+    runs = (rig.runs if user.is_operator else visible_runs(user)).filter(**here).order_by(RANK)
+    facts = ("design_version__design__name", "procedure", "owner__name", "owner__email", "group__name")
     entries, own = [], list[int]()
-    for run in named.select_related("owner").only("rig", "owner", "procedure", "started_at").order_by(RANK):
-        if (place := places.get(run.pk)) is None:
+    for pk, owner_id, started_at, *words in runs.values_list("pk", "owner", "started_at", *facts):
+        if pk not in places:
             continue
-        if run.pk in seen:
-            movable = run.owner_id == user.pk and not run.started_at
-            before = (own[0], own[-1]) if movable and own else ()
-            name = run.name or f"Calibration: {run.procedure}"
-            entries.append(Entry(place, str(run.owner), run.team, run.pk, name, run.pk in managed, *before))
-            own += [run.pk] if movable else []
-        elif user.is_operator:
-            entries.append(Entry(place, str(run.owner), run.team))
+        design, procedure, name, email, team = words
+        title = (design or f"Calibration: {procedure}") if pk in seen else None
+        movable, may_cancel = owner_id == user.pk and not started_at, user.is_operator or pk in managed
+        before = (own[0], own[-1]) if movable and own else ()
+        entries.append(Entry(pk, title, places[pk], name or email, team, may_cancel, *before))
+        own += [pk] if movable else []
     return sorted(entries, key=lambda entry: entry.place.place), len(places)

@@ -24,6 +24,8 @@ class State(models.TextChoices):
 
 
 FINAL = (State.DONE, State.FAILED, State.CANCELLED)
+# Asking for these uses the index, where leaving out the final ones would read every run ever made.
+UNFINISHED = tuple(state for state in State if state not in FINAL)
 
 
 class FairShare(models.Model):

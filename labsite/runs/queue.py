@@ -1,8 +1,9 @@
 """Whose turn it is at a rig."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
-from itertools import chain
+from itertools import islice
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
@@ -12,34 +13,57 @@ from labsite.bookings.holding import arrive
 from labsite.rigs.access import visible_rigs
 from labsite.rigs.models import Rig
 from labsite.runs import shares
-from labsite.runs.cutting import cut_short
+from labsite.runs.ending import cut_short
 from labsite.runs.models import Run, State
 from labsite.runs.states import Superseded, move
-from labsite.runs.timetable import Timetable
+from labsite.runs.timetable import Timetable, held_back
 
 # A rig's socket is kept from its heartbeats for no longer than it takes to fail this many runs.
 REFUSALS_AT_ONCE = 10
-BULKY = ("bench", "parameters", "result", "report")
+FIRST_FEW = 5
+# All that the queue's rules and the forecast read of a run.
+LEAN = (
+    *(
+        "rig",
+        "owner",
+        "design_version",
+        "fair_share",
+        "prepared_for",
+        "state",
+        "started_at",
+        "holds_rig_until",
+    ),
+    *("usual_rounds", "usual_captures", "exposing_s", "longest_s"),
+)
 
 
 def holder_of(rig: Rig) -> Run | None:
-    return rig.runs.filter(holds_rig_until__isnull=False).first()
+    # Ordering by id, as `first` does, tempts the database to read all the rig's runs.
+    return next(iter(rig.runs.filter(holds_rig_until__isnull=False).only(*LEAN)), None)
 
 
 def in_turn(runs: QuerySet[Run]) -> QuerySet[Run]:
     """Runs that have begun, then the share that has been due longest, in its owner's order."""
     ordered = runs.alias(unstarted=Q(started_at=None)).order_by("unstarted", shares.due("rig"), shares.RANK)
-    return ordered.select_related("prepared_for").defer(*BULKY)
+    return ordered.only(*LEAN).prefetch_related("prepared_for")
 
 
-def ready(timetable: Timetable) -> QuerySet[Run]:
-    return in_turn(timetable.rig.runs.filter(state=State.WAITING))
+def startable(runs: QuerySet[Run], timetable: Timetable) -> Iterator[Run]:
+    """Those that could have the rig now, in turn."""
+    runs = runs.filter(state=State.WAITING)
+    if timetable.bookings:
+        runs = runs.exclude(held_back(timetable.bookings, timetable.people, timetable.now), started_at=None)
+    ordered = in_turn(runs)
+    # The next run is nearly always among the first few, so the rest are seldom fetched.
+    for part in (ordered[:FIRST_FEW], ordered[FIRST_FEW:]):
+        yield from (run for run in part if not timetable.wait_of(run, timetable.now))
+        if len(part) < FIRST_FEW:
+            return
 
 
 def others_wait(timetable: Timetable, user_id: int) -> bool:
     """Whether someone else's run would start now if the rig were free."""
-    others = ready(timetable).exclude(owner=user_id)
-    return any(not timetable.wait_of(run, timetable.now) for run in others)
+    return any(startable(timetable.rig.runs.exclude(owner=user_id), timetable))
 
 
 def objection(run: Run, timetable: Timetable) -> str | None:
@@ -57,24 +81,20 @@ def objection(run: Run, timetable: Timetable) -> str | None:
     return timetable.bar(run.owner)
 
 
-def claim_next(timetable: Timetable) -> Run | None:
+def claim_next(timetable: Timetable, holder: Run | None) -> Run | None:
     """Start the run that holds the rig between its rounds, or else the next. The rig's row is locked."""
-    rig, holder = timetable.rig, holder_of(timetable.rig)
+    rig = timetable.rig
     if rig.obstacle or (rig.console_held and not holder):
         return None
-    waiting, refusals = ready(timetable), 0
-    # The next run is nearly always among the first few, so the rest are seldom fetched.
-    for run in waiting.filter(pk=holder.pk) if holder else chain(waiting[:5], waiting[5:]):
-        if timetable.wait_of(run, timetable.now):
-            continue
-        run.refresh_from_db(fields=BULKY)
-        with suppress(Superseded):
+    waiting = rig.runs.filter(state=State.WAITING).select_related("owner", "design_version")
+    candidates = [holder] if holder else startable(rig.runs.all(), timetable)
+    for candidate in islice(candidates, REFUSALS_AT_ONCE):
+        with suppress(Run.DoesNotExist, Superseded):
+            run = waiting.get(pk=candidate.pk)
             if not (problem := objection(run, timetable)):
                 start(run, timetable)
                 return run
             cut_short(run, problem)
-        if (refusals := refusals + 1) == REFUSALS_AT_ONCE:
-            break
     return None
 
 

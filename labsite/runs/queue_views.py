@@ -7,8 +7,9 @@ from labsite.bookings.holding import current
 from labsite.notices import refusals_shown
 from labsite.paging import page_of
 from labsite.rigs.access import get_rig, visible_rigs
-from labsite.runs import shares, states
-from labsite.runs.access import get_run, may
+from labsite.runs import shares
+from labsite.runs.access import get_cancellable, get_run, may
+from labsite.runs.ending import cancel_as
 from labsite.runs.lineup import lineup
 from labsite.runs.models import Right
 from labsite.runs.queue import holder_of
@@ -50,7 +51,7 @@ def move(request: HttpRequest, run_id: int, before_id: int) -> HttpResponse:
 
 @require_POST
 def withdraw(request: HttpRequest, run_id: int) -> HttpResponse:
-    run = get_run(person(request), run_id, Right.MANAGE)
+    run = get_cancellable(person(request), run_id)
     with refusals_shown(request):
-        states.cancel(run)
+        cancel_as(person(request), run)
     return redirect("runs:queue", run.rig_id)

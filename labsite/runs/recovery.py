@@ -12,8 +12,9 @@ from django.db.models.functions import Now
 from labsite.bookings import clock
 from labsite.bookings.models import STANDING
 from labsite.bookings.models import State as BookingState
-from labsite.rigs.events import nudge
-from labsite.runs.models import FINAL, Run, State
+from labsite.rigs.events import offer
+from labsite.runs.ending import end_stopped
+from labsite.runs.models import Run, State
 from labsite.runs.shares import not_started
 from labsite.runs.states import JOBS, Superseded, end, move, summon, unclaimed
 
@@ -34,6 +35,7 @@ def tick() -> None:
             recover(run)
     for job in set(JOBS.values()):
         summon_again(job)
+    end_stopped(Run.objects.exclude(rig__emergency_stop=""))
     end_stranded()
     clock.tick()
 
@@ -55,7 +57,7 @@ def summon_again(job: str) -> None:
     for run in overdue.exclude(holds_rig_until=None):
         # The rig does not stand idle meanwhile. The run gets it back first.
         overdue.filter(pk=run.pk).update(holds_rig_until=None)
-        nudge(run.rig_id)
+        offer(run.rig_id)
     if overdue.exists() and cache.add(f"summoned.{job}", True, math.ceil(settings.LEASE_S)):
         summon(job, drain=True)
 
@@ -66,7 +68,7 @@ def end_stranded() -> None:
     for run in waiting.exclude(prepared_for__end__gt=Now()):
         problem = f"{run.rig} went offline while the run waited for it."
         end(run, State.FAILED, f"{problem} Run it again when the rig is back.")
-    unfinished = Run.objects.filter(state__in=set(State) - set(FINAL), prepared_for__isnull=False)
-    unconfirmed = not_started(unfinished).exclude(prepared_for__state=BookingState.CONFIRMED)
+    prepared = Run.objects.filter(prepared_for__isnull=False)
+    unconfirmed = not_started(prepared).exclude(prepared_for__state=BookingState.CONFIRMED)
     for run in unconfirmed.exclude(prepared_for__state__in=STANDING, prepared_for__end__gt=Now()):
         end(run, State.CANCELLED, "The booking for which it was prepared was given up. The design is kept.")

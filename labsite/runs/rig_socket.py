@@ -1,7 +1,8 @@
 """The socket that a rig's worker dials."""
 
 import time
-from typing import Any
+
+from channels.layers import get_channel_layer
 
 from hardware import messages
 from hardware.messages import Done, Failed, Frame, FromSite, Hello, LiveFrame, ProtocolError, Status
@@ -11,7 +12,7 @@ from labsite.rigs.connection import Replaced
 from labsite.rigs.events import group_of, viewers_of
 from labsite.rigs.models import Rig
 from labsite.runs.dispatcher import Dispatcher
-from labsite.sockets import FORBIDDEN, Closed, Socket
+from labsite.sockets import FORBIDDEN, Closed, Message, Socket, as_bytes, as_text
 
 
 class RigSocket(Socket):
@@ -20,13 +21,13 @@ class RigSocket(Socket):
     status: Status | None = None
     heard_at = reviewed_at = 0.0
 
-    async def connect(self) -> None:
+    async def websocket_connect(self, message: Message) -> None:
         if not await in_thread(Rig.objects.filter(token_digest=digest(self.bearer)).exists):
             raise Closed(FORBIDDEN)
         self.heard_at = time.monotonic()
         await self.accept()
 
-    async def dispatch(self, message: dict[str, Any]) -> None:
+    async def dispatch(self, message: Message) -> None:
         try:
             await super().dispatch(message)
         except (ProtocolError, Replaced) as error:
@@ -34,8 +35,7 @@ class RigSocket(Socket):
             raise Closed from error
 
     async def tell(self, replies: list[FromSite]) -> None:
-        for reply in replies:
-            await self.send_bytes(messages.encode(reply))
+        await self.emit(*(as_bytes(messages.encode(reply)) for reply in replies))
 
     async def receive(self, data: bytes) -> None:
         self.heard_at = time.monotonic()
@@ -46,8 +46,9 @@ class RigSocket(Socket):
                 await self.review()
             case Status() as status, Dispatcher() as dispatcher:
                 await self.note(status, dispatcher)
-            case LiveFrame(), Dispatcher():
-                await self.show({"type": "live.frame", "data": data})
+            case LiveFrame() as frame, Dispatcher():
+                facts = as_text(frame.model_dump(exclude={"id", "jpeg"}) | {"type": "frame"})
+                await self.show({"type": "live.frame", "messages": [facts, as_bytes(frame.jpeg.tobytes())]})
             case Frame() | Done() | Failed() as message, Dispatcher() as dispatcher:
                 if dispatcher.visit:
                     await self.tell(await in_thread(dispatcher.hear, message))
@@ -65,9 +66,9 @@ class RigSocket(Socket):
             await in_thread(dispatcher.connection.record, status)
             await self.review()
 
-    async def show(self, event: dict[str, Any]) -> None:
+    async def show(self, event: Message) -> None:
         if self.dispatcher:
-            await self.layer.group_send(viewers_of(self.dispatcher.connection.rig_id), event)
+            await get_channel_layer().group_send(viewers_of(self.dispatcher.connection.rig_id), event)
 
     async def review(self) -> None:
         now = time.monotonic()
@@ -77,14 +78,18 @@ class RigSocket(Socket):
         if self.dispatcher:
             await self.tell(await in_thread(self.dispatcher.review, heard))
 
-    async def rig_nudge(self, event: dict[str, Any]) -> None:
+    async def rig_nudge(self, event: Message) -> None:
         await self.review()
 
-    async def rig_live(self, event: dict[str, Any]) -> None:
+    async def rig_offer(self, event: Message) -> None:
+        if self.dispatcher and not self.dispatcher.visit:
+            await self.review()
+
+    async def rig_live(self, event: Message) -> None:
         """A console's command, which goes out only if that console still holds the rig."""
         assert self.dispatcher
         if await in_thread(self.dispatcher.admit_console, event["key"]):
-            await self.send_bytes(event["data"])
+            await self.emit(as_bytes(event["data"]))
 
     async def leave(self) -> None:
         if self.dispatcher:

@@ -2,6 +2,7 @@
 
 import io
 import json
+from typing import Any
 
 import cv2
 import numpy as np
@@ -33,9 +34,13 @@ def get_levels(sha256: str) -> np.ndarray:
     return np.asarray(cv2.imdecode(np.frombuffer(storage.get(sha256), np.uint8), cv2.IMREAD_UNCHANGED))
 
 
-def put_pixels(pixels: np.ndarray, facts: dict[str, object]) -> str:
+def put_pixels(pixels: np.ndarray, facts: dict[str, object], deflate: bool = False) -> str:
+    """Frames that may be exported are not deflated, since an import accepts only plain ones."""
     buffer = io.BytesIO()
-    tifffile.imwrite(buffer, pixels, photometric="minisblack", description=json.dumps(facts), metadata=None)
+    packing: dict[str, Any] = {"compression": "zlib", "compressionargs": {"level": 1}} if deflate else {}
+    tifffile.imwrite(
+        buffer, pixels, photometric="minisblack", description=json.dumps(facts), metadata=None, **packing
+    )
     return storage.put(buffer.getvalue())
 
 

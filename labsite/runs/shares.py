@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from hologen.errors import InputError
 from labsite.rigs.models import Rig
-from labsite.runs.models import FINAL, FairShare, Run
+from labsite.runs.models import UNFINISHED, FairShare, Run
 
 Stage = Literal["solve", "rig", "analyse"]
 STAGES: tuple[Stage, ...] = ("solve", "rig", "analyse")
@@ -21,7 +21,7 @@ RANK = Coalesce("rank", "id", output_field=BigIntegerField())
 
 
 def not_started(runs: QuerySet[Run]) -> QuerySet[Run]:
-    return runs.filter(started_at=None).exclude(state__in=FINAL)
+    return runs.filter(state__in=UNFINISHED, started_at=None)
 
 
 def share_for(run: Run) -> FairShare:

@@ -2,6 +2,6 @@
 
 from django.dispatch import Signal
 
-# Before the run is saved. A receiver refuses it by raising `InputError`.
+# Before the run is saved. A receiver may give it a team as `group`, or refuse it by raising `InputError`.
 accepting = Signal()
 ended = Signal()

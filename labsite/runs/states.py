@@ -10,10 +10,8 @@ from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
 
 from hologen.errors import InputError
-from labsite.accounts.models import User
 from labsite.celery import app
-from labsite.rigs.events import nudge
-from labsite.rigs.models import Rig
+from labsite.rigs.events import nudge, offer
 from labsite.runs.events import announce_state
 from labsite.runs.files import name_last_finished_round
 from labsite.runs.models import FINAL, Run, State
@@ -56,9 +54,9 @@ def move(run: Run, state: State, *, claimed: bool = False, **fields: Any) -> Non
             state=state, claimed=claimed, turn=F("turn") + 1, lease_until=new_lease(), **fields
         ):
             raise Superseded
-        before = run.state
+        before, held = run.state, run.holds_rig_until
         run.refresh_from_db(fields=["state", "claimed", "turn", "lease_until", *fields])
-        if state in (State.FAILED, State.CANCELLED):
+        if state in (State.FAILED, State.CANCELLED) and run.started_at:
             name_last_finished_round(run)
         if state in FINAL:
             ended.send(Run, run=run)
@@ -67,7 +65,9 @@ def move(run: Run, state: State, *, claimed: bool = False, **fields: Any) -> Non
             announce_state(run)
         if state in JOBS and not claimed:
             summon(JOBS[state])
-        elif not claimed:
+        if state == State.WAITING or (held and not run.holds_rig_until and before != State.CAPTURING):
+            offer(run.rig_id)
+        elif state in FINAL and before == State.CAPTURING:
             nudge(run.rig_id)
 
 
@@ -79,35 +79,20 @@ def end(run: Run, state: State, error: str) -> bool:
     """End the run from wherever it is now. False if it had already ended."""
     with transaction.atomic():
         current = Run.objects.select_for_update(no_key=True).get(pk=run.pk)
-        if not current.finished:
+        if running := not current.finished:
             move(current, state, error=error)
-            run.refresh_from_db()
-            return True
     run.refresh_from_db()
-    return False
+    return running
 
 
-def cancel(run: Run) -> None:
+def cancel(run: Run, reason: str = "The run was cancelled.") -> bool:
+    """False if it was cancelled already."""
     kept = (
         "The design and any frames captured so far are kept."
         if run.design_version_id
         else "Nothing has changed."
     )
-    if not end(run, State.CANCELLED, f"The run was cancelled. {kept}") and run.state != State.CANCELLED:
+    done_now = end(run, State.CANCELLED, f"{reason} {kept}")
+    if run.state != State.CANCELLED:
         raise InputError(f"Run {run.pk} has already ended ({run.state}), so it cannot be cancelled.")
-
-
-def end_stopped_runs(rig: Rig, **kwargs: Any) -> None:
-    """Clearing an emergency stop must set nothing in motion, so only runs for a later booking are spared."""
-    unfinished = rig.runs.exclude(state__in=FINAL).filter(result__isnull=True)
-    for run in unfinished.exclude(prepared_for__start__gt=Now()):
-        end(
-            run,
-            State.FAILED,
-            f"The emergency stop of {rig} ended this run. Run it again once that is cleared.",
-        )
-
-
-def end_runs_of(user: User, **kwargs: Any) -> None:
-    for run in user.runs.exclude(state__in=FINAL):
-        end(run, State.CANCELLED, "The run was cancelled, because its owner has left.")
+    return done_now

@@ -13,12 +13,11 @@ from hologen.errors import InputError
 from hologen.procedures import Result, prepare
 from labsite import storage
 from labsite.rigs import calibrations
-from labsite.rigs.events import nudge
 from labsite.rigs.models import Calibration
 from labsite.runs import rounds
 from labsite.runs.durations import exposing_s
 from labsite.runs.events import announce_progress
-from labsite.runs.files import name_file
+from labsite.runs.files import name_files, name_hologram
 from labsite.runs.leases import Lease
 from labsite.runs.models import Run, State
 from labsite.runs.states import move
@@ -70,9 +69,7 @@ def plan_round(run: Run, plan: procedures.Round) -> None:
     with transaction.atomic():
         keep_figures(run, plan.figures)
         row.save()
-        if row.hologram:
-            name_file(run, "phase.png", row.hologram["sha256"])
-            name_file(run, "slm.png", row.patterns[0])
+        name_hologram(run, row)
         move(run, State.WAITING, exposing_s=exposing_s(row))
 
 
@@ -84,7 +81,6 @@ def conclude(run: Run, result: Result) -> None:
     keep_figures(run, result.figures)
     state = State.ANALYSING if run.target else State.DONE
     move(run, state, result=result.summary.model_dump(mode="json"), holds_rig_until=None)
-    nudge(run.rig_id)
 
 
 def analyse(run: Run, lease: Lease) -> None:
@@ -94,6 +90,5 @@ def analyse(run: Run, lease: Lease) -> None:
     report, files = import_string(settings.RUN_REPORTER)(run)
     hashes = {name: storage.put(data) for name, data in files.items()}
     with transaction.atomic():
-        for name, sha256 in hashes.items():
-            name_file(run, name, sha256)
+        name_files(run, hashes)
         move(run, State.DONE, report=report)

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import Count, Q, Sum
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,7 +14,7 @@ from hologen.errors import InputError
 from hologen.procedures import CALIBRATION_ORDER, prepare
 from labsite.accounts import audit
 from labsite.accounts.access import require_operator
-from labsite.accounts.models import Group, User
+from labsite.accounts.models import User
 from labsite.accounts.qualifications import missing_qualification
 from labsite.bookings.models import Booking
 from labsite.designs.models import DesignVersion
@@ -22,7 +22,7 @@ from labsite.rigs import calibrations
 from labsite.rigs.access import Unavailable, get_rig, require_ready
 from labsite.rigs.models import Rig
 from labsite.runs.durations import foresee
-from labsite.runs.models import FINAL, Run
+from labsite.runs.models import UNFINISHED, Run
 from labsite.runs.shares import share_for
 from labsite.runs.signals import accepting
 from labsite.runs.states import new_lease, summon
@@ -69,24 +69,16 @@ def options_of(run: Run) -> Options:
 
 
 def submit(
-    user: User,
-    rig: Rig,
-    design_version: DesignVersion,
-    options: Options,
-    *,
-    group: Group | None = None,
-    booking: Booking | None = None,
+    user: User, rig: Rig, design_version: DesignVersion, options: Options, *, booking: Booking | None = None
 ) -> Run:
-    """With a `group` the run takes that team's turns. With a `booking` it starts when that does."""
-    if group and not user.groups.filter(pk=group.pk).exists():
-        raise InputError(f"{user} is not in {group}, so cannot make a run for it.")
+    """With a `booking` the run starts when that does."""
     if booking and not (booking.rig_id == rig.pk and booking.unfinished and booking.admits(user)):
         raise InputError(f"Runs can be prepared only for a booking of {rig} that admits you and is not over.")
     if options.method not in hologen.METHODS:
         methods = ", ".join(hologen.METHODS)
         raise InputError(f"There is no method {options.method[:40]!r}. Choose from {methods}.")
     run = Run(owner=user, rig=rig, design_version=design_version, method=options.method, seed=options.seed)
-    run.group, run.prepared_for = group, booking
+    run.prepared_for = booking
     return accept(run, *options.procedure())
 
 
@@ -133,11 +125,12 @@ def require_able(run: Run, rig: Rig) -> None:
 
 
 def require_room(run: Run) -> None:
-    unfinished = Run.objects.exclude(state__in=FINAL)
-    if unfinished.filter(owner=run.owner).count() >= MAX_UNFINISHED:
+    unfinished = Run.objects.filter(state__in=UNFINISHED).aggregate(
+        own=Count("pk", filter=Q(owner=run.owner)), reserved_bytes=Sum("reserved_bytes", default=0)
+    )
+    if unfinished["own"] >= MAX_UNFINISHED:
         raise Unavailable(f"You have {MAX_UNFINISHED} unfinished runs. Wait for some, or cancel them.")
-    reserved = unfinished.aggregate(total=Sum("reserved_bytes", default=0))["total"]
-    free = max(shutil.disk_usage(settings.DATA).free - reserved, 0)
+    free = max(shutil.disk_usage(settings.DATA).free - unfinished["reserved_bytes"], 0)
     if run.reserved_bytes > free:
         raise Unavailable(
             f"This run may need {run.reserved_bytes / 1e6:,.0f} MB, and the lab has {free / 1e6:,.0f} MB to "

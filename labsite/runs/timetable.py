@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from labsite.accounts.models import Role, User
@@ -38,6 +39,15 @@ def admitted_to(bookings: list[Booking]) -> dict[int, set[int]]:
     return people
 
 
+def held_back(bookings: list[Booking], people: dict[int, set[int]], due: datetime) -> Q:
+    """Runs that are prepared for after `due`, or shut out by one of the bookings that is under way."""
+    blocked, now = Q(prepared_for__start__gt=due), timezone.now()
+    for booking in bookings:
+        if booking.start <= now:
+            blocked |= Q(rig=booking.rig_id) & ~Q(owner__in=people[booking.pk])
+    return blocked
+
+
 def clock(moment: datetime) -> str:
     return f"{timezone.localtime(moment):%H:%M %Z on %d %b}"
 
@@ -52,7 +62,7 @@ class Timetable:
     def __init__(self, rig: Rig) -> None:
         self.rig, self.now = rig, timezone.now()
         self.bookings = list(ahead(rig).select_related("holder")[:BOOKINGS_AHEAD])
-        self.people = admitted_to(self.bookings)
+        self.people = admitted_to(self.bookings) if self.bookings else {}
 
     def own(self, user_id: int, at: datetime) -> Booking | None:
         """The booking in which the person would be working at that time."""

@@ -6,7 +6,6 @@ from django.views.decorators.http import require_POST
 
 from hologen.errors import InputError
 from hologen.procedures import CALIBRATION_ORDER, PROCEDURES, still_to_calibrate
-from labsite.accounts import audit
 from labsite.accounts.access import person, require_operator
 from labsite.notices import refusals_shown
 from labsite.rigs import calibrations
@@ -27,9 +26,7 @@ def guide(request: HttpRequest, rig_id: int) -> HttpResponse:
         require_operator(user, "upload a calibration")
     if form.is_valid():
         try:
-            added = calibrations.add(rig, form.read(setup), Calibration.Source.UPLOADED)
-            audit.record(user, "uploaded a calibration of", rig, str(added))
-            return redirect(added)
+            return redirect(calibrations.upload(user, rig, **form.cleaned_data))
         except InputError as error:
             form.add_error("file", str(error))
     in_use, remaining = {row.kind: row for row in calibrations.current(rig)}, still_to_calibrate(setup)

@@ -14,7 +14,7 @@ from labsite import storage
 from labsite.runs import rounds, shares
 from labsite.runs.durations import learn_pace
 from labsite.runs.events import announce_preview, announce_progress
-from labsite.runs.files import name_file
+from labsite.runs.files import name_files
 from labsite.runs.models import Frame, Run, State
 from labsite.runs.states import Superseded, move, renew
 from labsite.runs.steps import PROGRESS_EVERY_S
@@ -61,7 +61,8 @@ class Visit:
         if message.pixels.shape != (area.height, area.width):
             raise messages.ProtocolError(f"The rig's frame {index + 1} is not {area.width} × {area.height}.")
         readback = {"z_um": message.z_um, "exposure_ms": message.exposure_ms}
-        sha256 = rounds.put_pixels(message.pixels, readback | {"simulated": self.run.simulated})
+        facts = readback | {"simulated": self.run.simulated}
+        sha256 = rounds.put_pixels(message.pixels, facts, deflate=self.run.design_version_id is None)
         picture = self.preview(procedures.Frame(capture, message.pixels, **readback))
         preview = storage.put(picture) if picture else ""
         with transaction.atomic():
@@ -71,7 +72,7 @@ class Visit:
                 index=index, sha256=sha256, readback=readback, plane=capture.plane, preview_sha256=preview
             )
             if preview:
-                name_file(self.run, f"plane-{capture.plane}.tif", sha256)
+                name_files(self.run, {f"plane-{capture.plane}.tif": sha256})
                 announce_preview(self.run, frame, picture, self.last_pictured)
                 self.last_pictured = frame.pk
         self.received += 1

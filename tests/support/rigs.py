@@ -40,9 +40,9 @@ class HandRig:
         self.dispatcher.connection.record(messages.Status(**status))
         self.rig.refresh_from_db()
 
-    def submit(self, user, target=TARGET, group=None, booking=None, **options):
+    def submit(self, user, target=TARGET, booking=None, **options):
         version, options = create_design(user, target).latest, Options(**{"method": "wgs", **options})
-        return submit(user, self.rig, version, options, group=group, booking=booking)
+        return submit(user, self.rig, version, options, booking=booking)
 
     def work(self, run):
         """Do what Celery would, until the run needs the rig or has ended."""

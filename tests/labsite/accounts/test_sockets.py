@@ -7,21 +7,24 @@ from asgiref.sync import async_to_sync
 
 from labsite import asgi
 from labsite.accounts import people
+from labsite.accounts.models import User
 from labsite.accounts.sockets import PersonSocket
 from labsite.accounts.tokens import issue_token
+from labsite.console.socket import ConsoleSocket
 from labsite.database import in_thread
+from labsite.runs.audience import Audience
+from labsite.runs.watcher import RunWatcher
 from tests.support.people import signed_in
 from tests.support.walk import socket_to
 
 ENDINGS = {
     "signing out": lambda user, page, operator: page.post("/sign-out"),
+    "a new password": lambda user, page, operator: User.objects.filter(pk=user.pk).update(password="new"),
     "a revoked token": lambda user, page, operator: page.delete(f"/api/v1/me/tokens/{user.tokens.get().pk}"),
     "a removed role": lambda user, page, operator: people.update(operator, user, "student"),
     "removed access": lambda user, page, operator: people.update(operator, user, active=False),
 }
-PERSONAL = [
-    route.callback.__self__ for route in asgi.sockets if issubclass(route.callback.__self__, PersonSocket)
-]
+REVIEWERS = (Audience, ConsoleSocket)
 
 
 async def closing_code(socket):
@@ -32,13 +35,14 @@ async def closing_code(socket):
 
 
 def test_every_socket_is_reviewed_within_five_seconds_with_one_to_spare():
-    assert len(PERSONAL) >= 2
-    assert max(socket.review_s for socket in PERSONAL) <= 4
+    sockets = {route.callback.__self__ for route in asgi.sockets}
+    assert {socket for socket in sockets if issubclass(socket, PersonSocket)} == {RunWatcher, ConsoleSocket}
+    assert max(socket.review_s for socket in REVIEWERS) <= 4
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_losing_the_right_closes_open_sockets(ending, hand_rig, member, operator, monkeypatch):
-    for socket in PERSONAL:
+    for socket in REVIEWERS:
         monkeypatch.setattr(socket, "review_s", 0.05)
     page, paths = (
         signed_in(member),

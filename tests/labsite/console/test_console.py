@@ -6,16 +6,20 @@ from unittest.mock import patch
 import cv2
 import numpy as np
 import pytest
+from asgiref.sync import async_to_sync
 
 from hardware.messages import Stop
 from hologen.errors import InputError
+from labsite.accounts.tokens import issue_token
 from labsite.console import holding
-from labsite.console.commands import View, live_command
-from labsite.console.socket import IN_FLIGHT, ConsoleSocket
+from labsite.console.commands import MAX_COMMAND_BYTES, View, live_command
+from labsite.console.socket import COMMANDS_PER_S, IN_FLIGHT
+from labsite.database import in_thread
 from labsite.rigs import control
 from labsite.rigs.access import Unavailable
 from labsite.runs import files
 from tests.support.lab import TARGET_FILE, wait_for
+from tests.support.walk import socket_to
 
 
 def view(**fields):
@@ -86,18 +90,6 @@ def test_an_emergency_stop_takes_the_console_away(hand_rig, member, outsider):
     assert not hand_rig.dispatcher.admit_console("mine")
 
 
-def test_a_flood_of_commands_is_refused_until_a_second_has_passed():
-    console = ConsoleSocket({"url_route": {"kwargs": {"rig_id": 1}}}, None)
-    with patch("labsite.console.socket.time") as clock:
-        clock.monotonic.return_value = 100
-        for _ in range(20):
-            console.count_command()
-        with pytest.raises(InputError, match="20 commands a second"):
-            console.count_command()
-        clock.monotonic.return_value = 101
-        console.count_command()
-
-
 def receive(console, kind, **wanted):
     """The next such message. Frames on the way are acknowledged, as the page does."""
     while True:
@@ -121,6 +113,8 @@ def test_spectators_see_the_view_but_cannot_touch_it_and_a_stalled_one_gets_no_b
         receive(spectator, "frame")
         spectator.send(json.dumps(view(z_um=-500)))
         assert "Take control" in receive(spectator, "refused")["detail"]
+        spectator.send("[" * 5000)
+        assert "Take control" in receive(spectator, "refused")["detail"]
         holder.send("[not json")
         assert "JSON" in receive(holder, "refused")["detail"]
         holder.send(json.dumps(view(exposure_ms=0.1)))
@@ -134,3 +128,24 @@ def test_spectators_see_the_view_but_cannot_touch_it_and_a_stalled_one_gets_no_b
         run_id = other.submit(TARGET_FILE)
         wait_for(lambda: other.api(f"runs/{run_id}")["state"] == "waiting", "the run to wait")
     assert other.finished(run_id)["state"] == "done"
+
+
+def test_a_flood_of_commands_is_refused_and_a_long_one_is_not_read(hand_rig, member):
+    async def refusals(*commands):
+        token = await in_thread(issue_token, member, "Script")
+        console = await socket_to(f"/ws/rigs/{hand_rig.rig.pk}/console", {"authorization": f"Bearer {token}"})
+        for command in commands:
+            await console.send_input({"type": "websocket.receive", "text": command})
+        await console.send_input({"type": "websocket.disconnect"})
+        await console.wait(60)
+        sent = [console.output_queue.get_nowait() for _ in range(console.output_queue.qsize())]
+        return [
+            json.loads(message["text"])["detail"] for message in sent if "refused" in message.get("text", "")
+        ]
+
+    with patch("labsite.sockets.time", **{"monotonic.return_value": 0}):
+        flood = ['{"type": "release"}'] * (COMMANDS_PER_S + 1)
+        assert async_to_sync(refusals)(*flood, " " * (MAX_COMMAND_BYTES + 1)) == [
+            "The console takes 20 commands a second.",
+            "A command may have 32 MB, its image included.",
+        ]

@@ -1,6 +1,8 @@
 from datetime import timedelta
+from functools import partial
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from hardware.messages import Heartbeat, Stop
@@ -33,6 +35,29 @@ def test_a_new_rig_is_for_operators_until_one_opens_it(operator, member):
     assert listed(member) == ["Bench"]
 
 
+def test_an_operator_sets_a_rig_up_through_the_api(db, operator, member):
+    call = partial(signed_in(operator).generic, content_type="application/json")
+    made, twin = (call("POST", "/api/v1/rigs", '{"name": "Bench"}').json() for _ in range(2))
+    assert "already exists" in twin["detail"]
+    path = f"/api/v1/rigs/{made['id']}"
+    assert (Rig.objects.get().token_digest, listed(member)) == (digest(made["token"]), [])
+    assert call("PATCH", path, '{"operators_only": false, "attended": true}').json()["attended"]
+    assert listed(member) == ["Bench"]
+    assert digest(call("POST", f"{path}/token").json()["token"]) == Rig.objects.get().token_digest
+    call("DELETE", f"{path}/token")
+    assert Rig.objects.get().token_digest == ""
+    assert call("GET", f"{path}/calibration-versions").json()["items"] == []
+
+
+def test_a_makers_table_is_uploaded_and_withdrawn_through_the_api(hand_rig, operator):
+    client, path = signed_in(operator), f"/api/v1/rigs/{hand_rig.rig.pk}/calibration-versions"
+    added = client.post(path, {"kind": "table", "file": SimpleUploadedFile("maker.lut", b"214")}).json()
+    assert (added["version"], added["source"], added["in_use"]) == (2, "uploaded", True)
+    client.patch(f"{path}/{added['id']}", {"withdrawn": True}, content_type="application/json")
+    rows = [row for row in client.get(path).json()["items"] if row["kind"] == added["kind"]]
+    assert [(row["version"], row["in_use"]) for row in rows] == [(2, False), (1, True)]
+
+
 @pytest.mark.parametrize("action", ["new-token", "revoke-token", "restrict", "attend", "clear-stop"])
 def test_a_member_cannot_do_an_operators_work(hand_rig, member, action):
     before = Rig.objects.values().get()
@@ -42,6 +67,8 @@ def test_a_member_cannot_do_an_operators_work(hand_rig, member, action):
 
 @pytest.mark.parametrize("action", ["revoke-token", "new-token"])
 def test_a_worker_is_cut_off_when_its_token_ends(hand_rig, operator, action):
+    assert "keeps its token" in act(operator, hand_rig.rig, action).text
+    Rig.objects.update(embedded=False)
     act(operator, hand_rig.rig, action)
     assert not hand_rig.rig.online
     with pytest.raises(Replaced):

@@ -1,19 +1,24 @@
 """Turns, places and estimates."""
 
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from labsite.accounts.models import Group, User
+from hardware.messages import Stop
+from labsite.accounts.models import AuditEntry, Group, User
 from labsite.bookings import changing
 from labsite.rigs import control
 from labsite.rigs.models import Rig
 from labsite.runs import jobs, recovery, tasks
+from labsite.runs.ending import ENDED_WITH_THE_STOP
 from labsite.runs.forecast import forecast
 from labsite.runs.models import FairShare, Run, State
+from labsite.runs.signals import accepting
+from labsite.runs.states import cancel
 from tests.support.people import signed_in
 from tests.support.timetables import begin, book_in
 
@@ -73,13 +78,16 @@ def test_nor_does_its_report_wait_for_a_hundred_others(hand_rig, member, outside
 
 def test_a_team_has_one_turn_however_many_of_it_press_run(hand_rig, member, outsider, operator):
     team = Group.objects.create(name="Team", kind=Group.Kind.TEAM)
-    team.members.add(member, operator)
-    runs = [hand_rig.work(hand_rig.submit(user, group=team)) for user in (member, operator)]
+
+    def enlist(run, **kwargs):
+        run.group = team
+
+    accepting.connect(enlist)
+    runs = [hand_rig.work(hand_rig.submit(user)) for user in (member, operator)]
+    accepting.disconnect(enlist)
     alone = hand_rig.work(hand_rig.submit(outsider))
     assert list(forecast(hand_rig.rig)) == [runs[0].pk, alone.pk, runs[1].pk]
     assert [serve(hand_rig) for _ in range(3)] == [runs[0], alone, runs[1]]
-    with pytest.raises(ValueError, match="is not in Team"):
-        hand_rig.submit(outsider, group=team)
 
 
 def test_after_a_long_run_its_owner_stands_back_for_as_long(hand_rig, member, outsider):
@@ -148,7 +156,40 @@ def test_the_page_moves_and_cancels_and_keeps_others_designs_private(hand_rig, m
     assert "1 run waits in all" in client.post(f"/queue/{second.pk}/cancel", follow=True).text
     assert queue_of(outsider, hand_rig.rig) == []
     (row,) = queue_of(operator, hand_rig.rig)
-    assert (row["owner"], row["id"], row["name"]) == (member.email, None, None)
+    assert (row["owner"], row["id"], row["name"]) == (member.email, first.pk, None)
+
+
+def test_an_operator_cancels_anothers_run_without_seeing_it_and_that_is_on_record(
+    steady_rig, member, outsider, operator
+):
+    running, waiting = (steady_rig.work(steady_rig.submit(member)) for _ in range(2))
+    steady_rig.commands()
+    client, holder = signed_in(operator), f"/api/v1/rigs/{steady_rig.rig.pk}/holder"
+    assert signed_in(outsider).get(holder).json() == {"busy": True, "run": None}
+    assert client.get(holder).json() == {"busy": True, "run": running.pk}
+    page = client.get(f"/rigs/{steady_rig.rig.pk}/queue").text
+    assert [f"/queue/{run.pk}/cancel" in page for run in (running, waiting)] == [True, True]
+    assert "Five spots" not in page
+    client.post(f"/queue/{waiting.pk}/cancel")
+    assert [client.post(f"/api/v1/runs/{running.pk}/cancel").status_code for _ in range(2)] == [204, 204]
+    assert steady_rig.commands() == [Stop()]
+    assert "An operator cancelled" in signed_in(member).get(f"/api/v1/runs/{running.pk}").json()["error"]
+    entries = AuditEntry.objects.filter(actor=operator, action="cancelled")
+    assert [entry.subject_id for entry in entries] == [str(running.pk), str(waiting.pk)]
+
+
+def test_the_rig_is_called_only_when_a_run_needs_it_or_lets_it_go(steady_rig, member):
+    with patch("labsite.rigs.events.broadcast") as broadcast:
+        steady_rig.finish(steady_rig.submit(member))
+        steady_rig.finish(steady_rig.submit(member, feedback=1))
+        cancel(steady_rig.submit(member))
+        interrupted = steady_rig.work(steady_rig.submit(member))
+        steady_rig.commands()
+        cancel(interrupted)
+    offers = sum(run.rounds.count() for run in Run.objects.all())
+    assert [call.args[1]["type"] for call in broadcast.call_args_list] == ["rig.offer"] * offers + [
+        "rig.nudge"
+    ]
 
 
 def test_the_estimate_adds_up_the_captures_ahead_and_skips_a_booking(hand_rig, member, outsider):
@@ -216,3 +257,20 @@ def test_clearing_a_stop_does_not_start_the_runs_of_a_booking_that_began_meanwhi
     control.clear_stop(operator, hand_rig.rig, hand_rig.rig.emergency_stop)
     assert hand_rig.commands() == []
     assert "emergency stop" in hand_rig.work(run).error
+
+
+@pytest.mark.parametrize("finisher", ["tick", "clearing"])
+def test_a_stop_does_not_wait_for_a_long_queue_to_end_and_none_of_it_survives(
+    steady_rig, member, operator, finisher
+):
+    copies(steady_rig.submit(member), 2 * ENDED_WITH_THE_STOP)
+    capturing = steady_rig.work(steady_rig.submit(member))
+    steady_rig.commands()
+    control.raise_stop(member, steady_rig.rig)
+    failed = Run.objects.filter(error__contains="emergency stop")
+    assert (failed.count(), failed.contains(capturing)) == (ENDED_WITH_THE_STOP, True)
+    if finisher == "tick":
+        recovery.tick()
+    else:
+        control.clear_stop(operator, steady_rig.rig, steady_rig.rig.emergency_stop)
+    assert failed.count() == Run.objects.count()

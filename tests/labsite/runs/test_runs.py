@@ -42,11 +42,10 @@ def test_a_run_keeps_what_went_to_the_slm_and_what_came_from_the_camera(hand_rig
     assert len(answer["calibrations"]) == 6
 
 
-@pytest.mark.parametrize("path", ["", "/files/phase.png", "/cancel"])
+@pytest.mark.parametrize("path", ["", "/files/phase.png"])
 def test_a_run_is_private_to_its_owner(hand_rig, member, outsider, operator, path):
     url = f"/api/v1/runs/{hand_rig.work(hand_rig.submit(member)).pk}{path}"
-    method = "POST" if path == "/cancel" else "GET"
-    answers = [signed_in(user).generic(method, url).status_code for user in (outsider, operator, member)]
+    answers = [signed_in(user).get(url).status_code for user in (outsider, operator, member)]
     assert answers == [404, 404, 200]
 
 

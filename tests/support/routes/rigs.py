@@ -1,3 +1,5 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+
 from hardware.messages import SOCKET_PATH
 from labsite.rigs.models import Rig
 from tests.support.walk import NOBODY, OPERATOR, SIGNED_IN, Route
@@ -5,6 +7,11 @@ from tests.support.walk import NOBODY, OPERATOR, SIGNED_IN, Route
 
 def furnish(world):
     world.closed_rig = Rig.objects.create(name="Being built")
+    world.open_rig = Rig.objects.create(name="Stopped", operators_only=False, emergency_stop="raised")
+
+
+def makers_table(world):
+    return {"kind": "table", "file": SimpleUploadedFile("maker.lut", b"214")}
 
 
 ROUTES = {
@@ -13,7 +20,7 @@ ROUTES = {
     "GET /rigs/{rig.pk}": SIGNED_IN,
     "GET /rigs/{closed_rig.pk}": OPERATOR,
     **{
-        f"POST /rigs/{{rig.pk}}/act?{action}": Route(OPERATOR, form={"action": action})
+        f"POST /rigs/{{open_rig.pk}}/act?{action}": Route(OPERATOR, form={"action": action, "stop": "raised"})
         for action in ("new-token", "revoke-token", "open", "restrict", "attend", "leave", "clear-stop")
     },
     "POST /rigs/{rig.pk}/act?stop": Route(SIGNED_IN, form={"action": "stop"}),
@@ -21,8 +28,17 @@ ROUTES = {
     "GET /api/v1/rigs": SIGNED_IN,
     "GET /api/v1/rigs/{rig.pk}": SIGNED_IN,
     "GET /api/v1/rigs/{closed_rig.pk}": OPERATOR,
+    "POST /api/v1/rigs": Route(OPERATOR, json={"name": "New bench"}),
+    "PATCH /api/v1/rigs/{rig.pk}": Route(OPERATOR, json={"operators_only": False, "attended": True}),
+    "POST /api/v1/rigs/{open_rig.pk}/token": OPERATOR,
+    "DELETE /api/v1/rigs/{open_rig.pk}/token": OPERATOR,
+    "GET /api/v1/rigs/{rig.pk}/calibration-versions": SIGNED_IN,
+    "POST /api/v1/rigs/{rig.pk}/calibration-versions": Route(OPERATOR, form=makers_table),
+    "PATCH /api/v1/rigs/{rig.pk}/calibration-versions/{calibration.pk}": Route(
+        OPERATOR, json={"withdrawn": True}
+    ),
     "POST /api/v1/rigs/{rig.pk}/stop": SIGNED_IN,
-    "POST /api/v1/rigs/{rig.pk}/clear-stop": Route(OPERATOR, json={"emergency_stop": ""}),
+    "POST /api/v1/rigs/{open_rig.pk}/clear-stop": Route(OPERATOR, json={"emergency_stop": "raised"}),
     "WS /ws/rigs/{rig.pk}/console": SIGNED_IN,
     "WS /ws/rigs/{closed_rig.pk}/console": OPERATOR,
     f"WS {SOCKET_PATH}": NOBODY,

@@ -3,10 +3,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from labsite.accounts import audit
+from hologen.errors import InputError
 from labsite.database import migrate
-from labsite.rigs.control import issue_token
-from labsite.rigs.forms import RigForm
+from labsite.rigs.control import add_rig
 
 
 class Command(BaseCommand):
@@ -19,9 +18,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, name: str, simulated: bool, **options: Any) -> None:
         migrate()
-        form = RigForm({"name": name})
-        if not form.is_valid():
-            raise CommandError(" ".join(map(str, form.errors["name"])), returncode=2)
-        form.instance.simulated, form.instance.operators_only = simulated, not simulated
-        audit.record(None, "added", form.save())
-        self.stdout.write(issue_token(form.instance))
+        try:
+            self.stdout.write(add_rig(None, name, simulated)[1])
+        except InputError as error:
+            raise CommandError(error, returncode=2) from error
