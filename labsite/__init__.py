@@ -5,7 +5,3 @@ import os
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labsite.settings")
 # torch shares the cores with the web server and the rig, which spinning threads would starve.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-
-from labsite.celery import app as celery_app
-
-__all__ = ["celery_app"]

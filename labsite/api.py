@@ -1,6 +1,8 @@
 """The root of the HTTP API. Every refusal is a 4xx whose `detail` is one readable message."""
 
 from collections.abc import Callable
+from functools import cached_property
+from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
@@ -8,6 +10,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
+from ninja.openapi.schema import OpenAPISchema
 from ninja.security import HttpBearer, SessionAuth
 
 from hologen.errors import InputError
@@ -31,7 +34,18 @@ class PageAuth(SessionAuth):
         return super().__call__(request) if request.user.is_authenticated else None
 
 
-api = NinjaAPI(
+class Api(NinjaAPI):
+    """Ninja would describe every call anew for each reader."""
+
+    @cached_property
+    def described(self) -> OpenAPISchema:
+        return super().get_openapi_schema()
+
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        return self.described
+
+
+api = Api(
     title="Hololab",
     version="1",
     description="Send `Authorization: Bearer TOKEN`, with a token from your Account page. Lists are paged by "

@@ -1,7 +1,42 @@
-"""The `hololab` command, which is Django's `manage.py`."""
+"""The `hololab` command, which is Django's `manage.py` with a shorter and quicker help.
 
-from django.core.management import execute_from_command_line
+Django sets up every app before it prints any help. The lab's own commands import the site only in `handle`,
+so theirs needs no set-up, and makes no data folder.
+"""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from django.core.management import BaseCommand, execute_from_command_line
+
+from hologen import __version__
+
+PACKAGE = Path(__file__).parent
+HELP = ("--help", "-h")
+
+
+def own_commands() -> dict[str, str]:
+    """The module of each, by name."""
+    files = [*PACKAGE.glob("management/commands/[!_]*.py"), *PACKAGE.glob("*/management/commands/[!_]*.py")]
+    modules = {file.stem: ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts) for file in files}
+    return dict(sorted(modules.items()))
+
+
+def command_in(module: str) -> BaseCommand:
+    return import_module(module).Command()
 
 
 def main() -> None:
-    execute_from_command_line()
+    program, (name, *options) = Path(sys.argv[0]).name, sys.argv[1:] or HELP
+    if name in HELP:
+        print(f"usage: {program} COMMAND [--help]\n")
+        for each, module in own_commands().items():
+            print(f"  {each:10}{command_in(module).help}")
+        print(f"\n`{program} help` also lists Django's commands, such as migrate and check.")
+    elif name == "--version":
+        print(__version__)
+    elif set(options) & set(HELP) and (module := own_commands().get(name, "")):
+        command_in(module).print_help(program, name)
+    else:
+        execute_from_command_line()

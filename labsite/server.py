@@ -1,17 +1,21 @@
 """The web server, with the limits that the rig protocol needs."""
 
+import gc
 from typing import Any
 
 import uvicorn
+from servestatic import utils
 
 from hardware.messages import MAX_MESSAGE_BYTES
 
+# Each block of a static file takes a turn in a thread. At 8 kB, those turns are most of the time for Plotly.
+utils.ASGI_BLOCK_SIZE = 2**19
 
-def configure(application: Any, host: str, port: int) -> uvicorn.Config:
+
+def configure(application: Any, **address: Any) -> uvicorn.Config:
     return uvicorn.Config(
         application,
-        host=host,
-        port=port,
+        **address,
         interface="asgi3",
         lifespan="off",
         log_config=None,
@@ -20,3 +24,9 @@ def configure(application: Any, host: str, port: int) -> uvicorn.Config:
         ws_per_message_deflate=False,  # Phase patterns and noise do not compress, and trying stalls the loop.
         timeout_graceful_shutdown=3,
     )
+
+
+def settle() -> None:
+    """Call it once all is loaded. A full garbage collection that walks it all stalls every request."""
+    gc.freeze()
+    gc.enable()

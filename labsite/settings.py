@@ -75,11 +75,12 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "labsite.throttle.Throttle",
-    "labsite.api.explain_methods",
     "labsite.accounts.middleware.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    # Being synchronous and last, it keeps all those above in one thread, and spares each a change of thread.
+    "labsite.api.explain_methods",
 ]
 ROOT_URLCONF = "labsite.urls"
 TEMPLATES = [

@@ -18,10 +18,11 @@ REFERENCE_BENCH = Path(str(files("hardware") / "benches" / "reference.toml"))
 class SimulatedWorker(threading.Thread):
     """Starts the worker again if it is killed. One that exits has said why, and would only exit again."""
 
-    def __init__(self, rig: Rig, rig_file: Path, url: str) -> None:
+    def __init__(self, rig: Rig, rig_file: Path | None, url: str) -> None:
         super().__init__(daemon=True)
         state = settings.DATA / ("practice-rig" if rig.practice else "rig")
-        self.arguments = ["run", str(rig_file.resolve()), "--exit-with-stdin", "--state", str(state)]
+        rig_file = (rig_file or REFERENCE_BENCH).resolve()
+        self.arguments = ["run", str(rig_file), "--exit-with-stdin", "--state", str(state)]
         self.env = os.environ | {"HOLOLAB_URL": url, "HOLOLAB_RIG_TOKEN": issue_token(rig)}
         # The worker leaves when this pipe closes, so it cannot outlive its parent.
         self.input, self.lifeline = os.pipe()

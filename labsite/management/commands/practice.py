@@ -6,18 +6,18 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
-from labsite.rigs.practice import practice_rig
-from labsite.simulation import REFERENCE_BENCH, SimulatedWorker
-
 
 class Command(BaseCommand):
-    help = "Run the simulated rig on which courses do their homework. The lab command does this by itself."
+    help = "Run the courses' simulated rig. The lab command does this by itself."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--rig", type=Path, default=REFERENCE_BENCH, help="the simulated rig's file")
+        parser.add_argument("--rig", type=Path, help="the simulated rig's file (the reference bench)")
 
-    def handle(self, *args: Any, rig: Path, **options: Any) -> None:
+    def handle(self, *args: Any, rig: Path | None, **options: Any) -> None:
+        from labsite.rigs.practice import practice_rig
+        from labsite.simulation import SimulatedWorker
+
         worker = SimulatedWorker(practice_rig(), rig, settings.SITE_URL)
         connection.close()
         try:

@@ -2,27 +2,30 @@ from argparse import ArgumentParser
 from typing import Any
 from urllib.parse import urlsplit
 
-import uvicorn
 from django.conf import settings
 from django.core import checks
 from django.core.management import BaseCommand, CommandError
-
-from labsite.server import configure
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 class Command(BaseCommand):
-    help = "Serve pages, the API and sockets alone. Celery and the rigs run in processes of their own."
+    help = "Serve pages, the API and sockets, without workers or rigs."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        import uvicorn
+
+        from labsite import server
+        from labsite.asgi import application
+
         if host not in LOOPBACK or urlsplit(settings.SITE_URL).hostname not in LOOPBACK:
             self.require_safe_settings()
-        uvicorn.Server(configure("labsite.asgi:application", host, port)).run()
+        server.settle()
+        uvicorn.Server(server.configure(application, host=host, port=port)).run()
 
     def require_safe_settings(self) -> None:
         if not settings.SITE_URL.startswith("https:"):
