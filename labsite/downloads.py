@@ -1,10 +1,10 @@
-"""Files that go out piece by piece, and that a browser saves and never opens as one of the site's pages."""
+"""Files, whole or piece by piece, that a browser saves and never opens as one of the site's pages."""
 
 import re
 from collections.abc import AsyncIterator, Iterable
 from typing import Any
 
-from django.http import StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from labsite.database import in_thread
@@ -26,6 +26,10 @@ def saving_as(name: str) -> dict[str, str | None]:
 
 def download(pieces: Iterable[bytes], name: str, kind: str) -> Download:
     return Download(pieces, kind, headers=saving_as(name))
+
+
+def attachment(text: str, name: str, kind: str) -> HttpResponse:
+    return HttpResponse(text, f"{kind}; charset=utf-8", headers=saving_as(name))
 
 
 def answers_with(kind: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Measuring one lab: first in this process, then against a server, then with its workers and rig."""
 
+import re
 import sys
 import time
 from dataclasses import replace
@@ -7,12 +8,14 @@ from importlib import import_module
 
 from django.db import connection
 from django.db.backends.signals import connection_created
+from django.urls import resolve
 
 from benchmarks.everywhere import live
 from benchmarks.everywhere.coverage import uncovered
 from benchmarks.everywhere.features import JOB, request, socket
 from benchmarks.everywhere.timing import SCALES, Queries, cost_of, explain
 from benchmarks.everywhere.world import area, world_of
+from labsite import server
 from tests.support.walk import Route
 
 # A route is asked for by the first of these that it lets in.
@@ -54,12 +57,16 @@ def measure(scale, options):
     def time_those(features):
         for name, feature in features:
             costs[feature.through, feature.name] = cost = cost_of(feature, name, world, queries)
+            if feature.needs and (call := re.fullmatch(r"([A-Z]+) (/api/[^ {?]+)", feature.name)):
+                world.covered.add(f"{call[1]} /{resolve(call[2]).route}")
             if options.explain and scale == SCALES[-1] and not cost.error:
                 explain(feature, world, queries)
 
     def needing(need):
         return [(name, each) for name, each in chosen if each.needs == need]
 
+    resolve("/")
+    server.settle()
     say("in this process")
     time_those(needing(""))
     if options.quick:

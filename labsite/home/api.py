@@ -1,11 +1,11 @@
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.utils.http import content_disposition_header
 from ninja import Query, Router, Schema
 from ninja.pagination import paginate
 
 from labsite.accounts.access import person
 from labsite.bookings.access import get_booking
+from labsite.downloads import answers_with, attachment
 from labsite.home.booked_runs import belonging_to
 from labsite.home.usage import Period, Use, usage
 from labsite.runs.access import visible_runs
@@ -36,12 +36,8 @@ def show_usage(request: HttpRequest, period: Query[Period]) -> list[Use]:
     return usage(person(request), period)
 
 
-@router.get("usage.csv")
+@router.get("usage.csv", openapi_extra=answers_with("text/csv"))
 def download_usage(request: HttpRequest, period: Query[Period]) -> HttpResponse:
     rows = [list(dict(row).values()) for row in usage(person(request), period)]
     name = f"use-per-{period.by}-{period.first}-to-{period.last}.csv"
-    return HttpResponse(
-        csv_text([list(Use.model_fields), *rows]),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
+    return attachment(csv_text([list(Use.model_fields), *rows]), name, "text/csv")

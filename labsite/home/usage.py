@@ -7,7 +7,7 @@ from typing import Literal, Self
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
-from django.db.models import Count, F, Sum, Value
+from django.db.models import Count, Sum, Value
 from django.db.models.functions import Greatest, Least
 from django.utils import timezone
 from pydantic import BaseModel, Field, model_validator
@@ -15,7 +15,8 @@ from pydantic import BaseModel, Field, model_validator
 from labsite.accounts.access import require_operator
 from labsite.accounts.models import Group, User
 from labsite.bookings.models import Booking, State
-from labsite.bookings.times import DAY, HOUR, Span, instant
+from labsite.bookings.times import DAY, Span, instant
+from labsite.home.hours import Hours
 from labsite.rigs.models import Rig
 from labsite.runs.models import Round
 
@@ -57,25 +58,22 @@ def booked(span: Span) -> Iterator[Share]:
     bookings = Booking.objects.during(span.start, span.end).filter(
         state__in=(State.CONFIRMED, State.RELEASED)
     )
-    inside = Least("end", Value(span.end)) - Greatest("start", Value(span.start))
+    inside = Hours(Least("end", Value(span.end)), Greatest("start", Value(span.start)))
     sums = bookings.order_by().values_list("rig", "holder", "group", "state", "maintenance")
-    for rig, holder, group, state, maintenance, count, length in sums.annotate(
-        Count("pk"), length=Sum(inside)
-    ):
+    for rig, holder, group, state, maintenance, count, hours in sums.annotate(Count("pk"), hours=Sum(inside)):
         if maintenance:
-            yield rig, holder, group, {"maintenance_h": length / HOUR}
+            yield rig, holder, group, {"maintenance_h": hours}
         elif state == State.RELEASED:
             yield rig, holder, group, {"no_shows": count}
         else:
-            yield rig, holder, group, {"bookings": count, "booked_h": length / HOUR}
+            yield rig, holder, group, {"bookings": count, "booked_h": hours}
 
 
 def captured(span: Span) -> Iterator[Share]:
     rounds = Round.objects.filter(began_at__gte=span.start, began_at__lt=span.end, run__imported=False)
     sums = rounds.order_by().values_list("run__rig", "run__owner", "run__group", "run__simulated")
-    totals = {"count": Count("run", distinct=True), "length": Sum(F("ended_at") - F("began_at"))}
-    for rig, owner, group, simulated, count, length in sums.annotate(**totals):
-        hours = length / HOUR if length else 0
+    totals = {"count": Count("run", distinct=True), "hours": Sum(Hours("ended_at", "began_at"), default=0)}
+    for rig, owner, group, simulated, count, hours in sums.annotate(**totals):
         yield rig, owner, group, {"runs": count, "capturing_h": hours, "simulated_h": hours * simulated}
 
 

@@ -19,22 +19,22 @@ from labsite.home.usage import Kind, Period, usage
 from labsite.paging import page_of
 from labsite.reports.access import design_runs
 from labsite.rigs.access import visible_rigs
-from labsite.runs.models import FINAL, Run
+from labsite.runs.models import FINAL, UNFINISHED, Run
 
-LATEST, NEXT_BOOKINGS, OFFERED_DESIGNS, CHARTED = 6, 3, 100, 15
+RUNNING, LATEST, NEXT_BOOKINGS, OFFERED_DESIGNS, CHARTED = 10, 6, 3, 100, 15
 
 
 def index(request: HttpRequest) -> HttpResponse:
     user = person(request)
     runs = design_runs(user).filter(owner=user)
-    due = Run.objects.exclude(state__in=FINAL).exclude(prepared_for__start__gt=timezone.now())
+    due = Run.objects.filter(state__in=UNFINISHED).exclude(prepared_for__start__gt=timezone.now())
     queued = dict(due.values_list("rig").annotate(Count("pk")))
     held = Booking.objects.unfinished().filter(state=State.CONFIRMED, start__lte=timezone.now())
     holds = {booking.rig_id: booking for booking in held.select_related("rig__rules")}
     context = {
         "rigs": [(rig, queued.get(rig.pk), holds.get(rig.pk)) for rig in visible_rigs(user)],
         "bookings": listed(user, "coming")[:NEXT_BOOKINGS],
-        "running": runs.exclude(state__in=FINAL).reverse(),
+        "running": runs.filter(state__in=UNFINISHED).reverse()[:RUNNING],
         "latest": runs.filter(state__in=FINAL)[:LATEST],
     }
     return render(request, "home/index.html", context)

@@ -13,7 +13,7 @@ from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.registry import Collector
 
 from labsite.rigs.models import Rig
-from labsite.runs.models import FINAL, Run, State
+from labsite.runs.models import UNFINISHED, Run, State
 
 REQUESTS = Histogram(
     "hololab_request_seconds",
@@ -39,13 +39,14 @@ class LabCollector(Collector):
     def collect(self) -> Iterator[Gauge]:
         runs = Gauge("hololab_runs", "Runs in each state", labels=["state"])
         ages = Gauge("hololab_oldest_run_seconds", "Age of the oldest run in a state", labels=["state"])
-        rows = Run.objects.order_by().values_list("state").annotate(Count("pk"), Min("created_at"))
-        now, found = timezone.now(), {state: (count, oldest) for state, count, oldest in rows}
+        # Apart, so that counting reads only the index, and only unfinished runs' rows are read.
+        states, now = Run.objects.order_by().values_list("state"), timezone.now()
+        counts = dict(states.annotate(Count("pk")))
+        oldest = dict(states.filter(state__in=UNFINISHED).annotate(Min("created_at")))
         for state in State:
-            count, oldest = found.get(state, (0, now))
-            runs.add_metric([state.value], count)
-            if state not in FINAL:
-                ages.add_metric([state.value], (now - oldest).total_seconds())
+            runs.add_metric([state.value], counts.get(state, 0))
+        for state in UNFINISHED:
+            ages.add_metric([state.value], (now - oldest.get(state, now)).total_seconds())
         online = Gauge("hololab_rig_online", "Whether a rig's worker is connected", labels=["rig"])
         stopped = Gauge("hololab_rig_stopped", "Whether its emergency stop is latched", labels=["rig"])
         for rig in Rig.objects.all():

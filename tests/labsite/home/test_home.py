@@ -1,3 +1,6 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
 from labsite.rigs.models import Rig
 from tests.support.people import signed_in
 
@@ -16,3 +19,16 @@ def test_home_lists_ones_own_running_and_latest_runs(hand_rig, member, outsider)
     page = signed_in(member).get("/")
     assert (list(page.context["running"]), list(page.context["latest"])) == ([queued], [done])
     assert "2 runs under way or waiting" in page.text
+
+
+def test_home_asks_no_more_and_lists_only_the_first_ten_when_many_runs_wait(
+    steady_rig, member, django_assert_num_queries
+):
+    client, runs = signed_in(member), [steady_rig.submit(member)]
+    with CaptureQueriesContext(connection) as few:
+        client.get("/")
+    count = len(few)
+    runs += [steady_rig.submit(member) for _ in range(11)]
+    with django_assert_num_queries(count):
+        page = client.get("/")
+    assert list(page.context["running"]) == runs[:10]
