@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -92,4 +93,7 @@ class Run:
                     raise LabError(f"The lab refuses to show run {self.id}'s progress.", status) from refusal
             except (OSError, WebSocketException):
                 pass
+            # A socket that never opens, as behind some proxies, must not hide the run's end.
+            with suppress(LabError):
+                yield {"type": "state"} | self.status()
             time.sleep(max(0, min(RECONNECT_S, deadline - time.monotonic())))

@@ -1,5 +1,7 @@
 """Who may do what with a collection, and what a link opens. Runs have their rule in `runs.access`."""
 
+from collections.abc import Iterable
+
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import Http404
@@ -7,13 +9,19 @@ from django.shortcuts import get_object_or_404
 
 from labsite.accounts.models import User
 from labsite.archive.models import Collection, CollectionShare, Link
-from labsite.runs.access import shares_with, visible_runs
+from labsite.runs.access import get_run, shares_with, visible_runs
 from labsite.runs.models import Right, Run, State
 
 
 def visible_collections(user: User) -> QuerySet[Collection]:
     shared = CollectionShare.objects.filter(shares_with(user, Right.SEE)).values("collection")
-    return Collection.objects.filter(Q(owner=user) | Q(pk__in=shared), binned_at=None)
+    collections = Collection.objects.filter(Q(owner=user) | Q(pk__in=shared), binned_at=None)
+    return collections.select_related("owner", "seal").order_by("-pk")
+
+
+def open_collections(user: User) -> QuerySet[Collection]:
+    """Those to which a person can add runs."""
+    return user.collections.filter(binned_at=None, seal=None).only("owner", "name").order_by("-pk")
 
 
 def get_collection(user: User, collection_id: int, *, own: bool = False) -> Collection:
@@ -25,6 +33,15 @@ def get_collection(user: User, collection_id: int, *, own: bool = False) -> Coll
 
 def runs_in(user: User, collection: Collection) -> QuerySet[Run]:
     return visible_runs(user).filter(collections=collection)
+
+
+def get_runs(user: User, run_ids: Iterable[int], right: str = Right.SEE) -> list[Run]:
+    """As `get_run` for each, with nothing loaded but their keys."""
+    ids = set(run_ids)
+    runs = list(visible_runs(user, right).filter(pk__in=ids).only("design_version"))
+    for refused in sorted(ids - {run.pk for run in runs}):
+        runs.append(get_run(user, refused, right))
+    return runs
 
 
 def get_link(token: str) -> Link:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -12,15 +11,15 @@ from ninja.pagination import paginate
 from hologen.errors import InputError
 from labsite.accounts.access import person
 from labsite.archive import bin, collections_api, sharing_api, storage_api
+from labsite.archive.access import get_runs
 from labsite.archive.collecting import set_tags
-from labsite.archive.models import Entry
+from labsite.archive.listing import Listing
 from labsite.archive.quality import Period, quality
 from labsite.archive.schemas import CollectionOut, Found, RunIds, Tags
-from labsite.archive.search import Search, find, for_display, table
+from labsite.archive.search import Search, find
 from labsite.reports.access import get_design_run
 from labsite.reports.views import attachment
 from labsite.rigs.access import get_rig
-from labsite.runs.access import get_run
 from labsite.runs.models import Right
 from labsite.spreadsheets import csv_text
 
@@ -33,17 +32,19 @@ for part in (collections_api, sharing_api, storage_api):
 
 @router.get("search", response=list[Found])
 @paginate
-def search_runs(request: HttpRequest, search: Query[Search]) -> QuerySet[Entry]:
+def search_runs(request: HttpRequest, search: Query[Search]) -> Listing:
     """The runs of designs that you may see."""
-    return for_display(find(person(request), search))
+    return Listing(find(person(request), search))
 
 
 @router.get("search.csv")
 def search_as_csv(request: HttpRequest, search: Query[Search]) -> HttpResponse:
-    entries = find(person(request), search)
-    if (count := entries.count()) > MOST_ROWS:
-        raise InputError(f"That is {count:,} runs, and a file may hold {MOST_ROWS:,}. Narrow the search.")
-    return attachment(csv_text(table(entries)), "runs.csv", "text/csv")
+    found = Listing(find(person(request), search))
+    if len(found) > MOST_ROWS:
+        raise InputError(
+            f"That is {len(found):,} runs, and a file may hold {MOST_ROWS:,}. Narrow the search."
+        )
+    return attachment(csv_text(found.table()), "runs.csv", "text/csv")
 
 
 @router.get("runs/{int:run_id}/tags", response=Tags)
@@ -64,22 +65,20 @@ def show_quality(request: HttpRequest, rig_id: int, period: Query[Period]) -> di
 
 
 @router.post("bin/runs", response={204: None})
-@transaction.atomic
 def discard_runs(request: HttpRequest, body: RunIds) -> None:
     """Move runs to their owners' bins: all of them, or none."""
-    for run_id in sorted(set(body.runs)):
-        bin.discard(person(request), get_run(person(request), run_id, Right.MANAGE))
+    bin.discard(person(request), *get_runs(person(request), body.runs, Right.MANAGE))
 
 
 @router.get("bin/runs", response=list[Found])
 @paginate
-def list_binned_runs(request: HttpRequest) -> QuerySet[Entry]:
-    return for_display(bin.binned_entries(person(request)))
+def list_binned_runs(request: HttpRequest) -> Listing:
+    return Listing(bin.binned_entries(person(request)))
 
 
 @router.post("bin/runs/{int:run_id}/restore", response={204: None})
 def restore_run(request: HttpRequest, run_id: int) -> None:
-    bin.restore(person(request), get_object_or_404(bin.binned_entries(person(request)), pk=run_id).run)
+    bin.restore(person(request), get_object_or_404(bin.binned_entries(person(request)), pk=run_id).pk)
 
 
 @router.get("bin/collections", response=list[CollectionOut])

@@ -8,10 +8,10 @@ from hologen.errors import InputError
 from labsite.accounts import audit
 from labsite.accounts.models import User
 from labsite.accounts.telling import tell
-from labsite.archive import catalogue, releasing, sharing
-from labsite.archive.manifests import stored_files, with_parts
+from labsite.archive import releasing, sharing
+from labsite.archive.manifests import batches, locked, stored_files
 from labsite.archive.models import Collection, Entry
-from labsite.rigs.models import Rig
+from labsite.rigs.models import Calibration, Rig
 from labsite.runs.models import Run
 
 
@@ -35,31 +35,35 @@ def keepers() -> dict[str, QuerySet]:
 
 
 @transaction.atomic
-def discard(user: User | None, run: Run) -> None:
-    """No user means that its retention time is over."""
-    run = Run.objects.select_for_update(no_key=True).get(pk=run.pk)
-    if not run.design_version_id:
-        raise InputError(f"{run} is a calibration, which stays with its rig.")
-    if not run.finished:
-        raise InputError(f"{run} is not finished. Cancel it first.")
+def discard(user: User | None, *chosen: Run) -> None:
+    """All of them, or none. No user means that their retention time is over."""
+    rows = Run.objects.filter(pk__in=[run.pk for run in chosen]).order_by("pk")
+    runs = list(rows.select_for_update(no_key=True).only("owner", "design_version", "state"))
+    for run in runs:
+        if not run.design_version_id:
+            raise InputError(f"{run} is a calibration, which stays with its rig.")
+        if not run.finished:
+            raise InputError(f"{run} is not finished. Cancel it first.")
     for kind, kept in keepers().items():
-        if Run.objects.filter(pk=run.pk, pk__in=kept).exists():
-            raise InputError(f"{run} cannot be deleted: its {kind} forbids that.")
-    _mark(user, run, "binned", binned=True)
-    if user and user != run.owner:
-        tell([run.owner], f"{user} moved your run {run.pk} to the bin", url="/bin")
+        if kept_run := rows.filter(pk__in=kept).only("pk").first():
+            raise InputError(f"{kept_run} cannot be deleted: its {kind} forbids that.")
+    _mark(user, runs, binned=True)
+    if user:
+        owners = User.objects.filter(pk__in={run.owner_id for run in runs} - {user.pk})
+        tell(owners, f"{user} moved some of your work to the bin", url="/bin")
 
 
 @transaction.atomic
-def restore(user: User, run: Run) -> None:
-    for row in Run.objects.select_for_update(no_key=True).filter(pk=run.pk).exclude(binned_at=None):
-        _mark(user, row, "restored", binned=False)
+def restore(user: User, run_id: int) -> None:
+    binned = Run.objects.select_for_update(no_key=True).filter(pk=run_id).exclude(binned_at=None)
+    _mark(user, list(binned), binned=False)
 
 
-def _mark(user: User | None, run: Run, action: str, *, binned: bool) -> None:
-    Run.objects.filter(pk=run.pk).update(binned_at=timezone.now() if binned else None)
-    catalogue.enter(run)
-    audit.record(user, action, run)
+def _mark(user: User | None, runs: list[Run], *, binned: bool) -> None:
+    now, ids = timezone.now(), [run.pk for run in runs]
+    Run.objects.filter(pk__in=ids).update(binned_at=now if binned else None)
+    Entry.objects.filter(pk__in=ids).update(binned=binned, kept_since=now)
+    audit.record_each(user, "binned" if binned else "restored", runs)
 
 
 @transaction.atomic
@@ -73,22 +77,20 @@ def set_binned(user: User, collection: Collection, binned: bool) -> None:
 
 
 def empty(user: User) -> None:
-    for collection in binned_collections(user):
-        audit.record(user, "deleted", collection)
-        binned_collections(user).filter(pk=collection.pk).delete()
-    for run_id in binned_entries(user).values_list("pk", flat=True):
-        delete(user, run_id)
+    with transaction.atomic():
+        audit.record_each(user, "deleted", binned_collections(user).select_for_update())
+        binned_collections(user).delete()
+    for batch in batches(binned_entries(user).values_list("pk", flat=True)):
+        delete(user, batch)
 
 
 @transaction.atomic
-def delete(user: User | None, run_id: int) -> None:
-    """For good, unless it has left the bin meanwhile."""
-    run = with_parts(Run.objects.select_for_update(of=["self"])).filter(pk=run_id).first()
-    if run is None or run.binned_at is None:
-        return
-    releasing.release(stored_files(run).values())
-    audit.record(user, "deleted", run)
-    run.delete()
-    for stand_in in Rig.everywhere.filter(pk=run.rig_id, runs=None).exclude(foreign_name=""):
-        releasing.release(stand_in.calibrations.values_list("sha256", flat=True))
-        stand_in.delete()
+def delete(user: User | None, run_ids: list[int]) -> None:
+    """For good, but for those that have left the bin meanwhile."""
+    runs = list(locked(run_ids).exclude(binned_at=None))
+    releasing.release(sha256 for run in runs for sha256 in stored_files(run).values())
+    audit.record_each(user, "deleted", runs)
+    Run.objects.filter(pk__in=[run.pk for run in runs]).delete()
+    stand_ins = Rig.everywhere.filter(pk__in={run.rig_id for run in runs}, runs=None).exclude(foreign_name="")
+    releasing.release(Calibration.objects.filter(rig__in=stand_ins).values_list("sha256", flat=True))
+    stand_ins.delete()

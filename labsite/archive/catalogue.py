@@ -1,43 +1,43 @@
 """Keeps each run's `Entry` in step with the run."""
 
+from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from labsite import storage
-from labsite.archive.manifests import stored_files, with_parts
+from labsite.archive.manifests import batches, locked, stored_files
 from labsite.archive.models import Entry
 from labsite.reports import facts
 from labsite.reports.metrics import OF_A_RUN
 from labsite.runs.models import Run
 
 RUNNING = "running"
+FOLLOWING = [field.name for field in Entry._meta.fields if not field.primary_key]
+# An export adds a run's target, two records, its manifest and its report to the stored files.
+MADE_FILES = 5
+# That is ample for the records, and again for each plane that the report pictures.
+MADE_BYTES = 2**20
 
 
-@transaction.atomic
-def enter(run: Run) -> None:
-    """Make or remake the entry of a run of a design, whose files must be stored by now."""
-    if not run.design_version_id:
-        return
-    run = with_parts(Run.objects.select_for_update(of=["self"], no_key=True)).get(pk=run.pk)
-    fields = {
-        "owner_id": run.owner_id,
-        "rig_id": run.rig_id,
-        "name": facts.name_of(run).replace("\0", ""),
-        "created_at": run.created_at,
-        "kept_since": timezone.now() if run.finished else None,
-        "state": run.state if run.finished else RUNNING,
-        "method": facts.method_of(run),
-        "simulated": run.simulated,
-        "imported": run.imported,
-        "binned": run.binned_at is not None,
-        "stored_bytes": _size(run) if run.finished else run.reserved_bytes,
-        "words": _words(run),
-    }
-    figures = {metric.key: run.report and run.report[metric.source][metric.key] for metric in OF_A_RUN}
-    Entry.objects.update_or_create(run=run, defaults=fields | figures)
+def enter(run_ids: Iterable[int]) -> None:
+    """Make or remake the entries of runs of designs, whose files must be stored by now."""
+    for batch in batches(run_ids):
+        with transaction.atomic():
+            runs = locked(batch).select_related("design_version__design").prefetch_related("tags", "notes")
+            entries = [_entry(run, run.kept) for run in runs.annotate(kept=F("entry__kept_since"))]
+            Entry.objects.bulk_create(
+                entries, update_conflicts=True, unique_fields=["run"], update_fields=FOLLOWING
+            )
+
+
+def unlisted(runs: QuerySet[Run]) -> QuerySet[Run, int]:
+    """The ids of those that an earlier version of the lab entered in part, or not at all."""
+    return runs.filter(entry__export_files=None, design_version__isnull=False).values_list("pk", flat=True)
 
 
 def reword(run: Run) -> None:
@@ -45,20 +45,14 @@ def reword(run: Run) -> None:
     Entry.objects.filter(run=run).update(words=_words(Run.objects.get(pk=run.pk)))
 
 
-def enter_missing(most: int) -> None:
-    """Runs from before the lab had a catalogue."""
-    unlisted = Run.objects.filter(design_version__isnull=False, entry=None).only("design_version")
-    for run in unlisted[:most]:
-        enter(run)
-
-
 def on_saved(instance: Run, created: bool, raw: bool, **kwargs: Any) -> None:
     if created and not raw:
-        enter(instance)
+        on_ended(instance)
 
 
 def on_ended(run: Run, **kwargs: Any) -> None:
-    enter(run)
+    if run.design_version_id:
+        enter([run.pk])
 
 
 def on_noted(instance: Any, raw: bool, **kwargs: Any) -> None:
@@ -66,18 +60,43 @@ def on_noted(instance: Any, raw: bool, **kwargs: Any) -> None:
         reword(instance.run)
 
 
+def _entry(run: Run, kept_since: datetime | None) -> Entry:
+    assert run.design_version is not None
+    named = stored_files(run) if run.finished else {}
+    sizes = {sha256: _size(sha256) for sha256 in set(named.values())}
+    own = {sha256 for name, sha256 in named.items() if not name.startswith("calibrations/")}
+    made_bytes = len(run.design_version.target_json) + MADE_BYTES * (
+        1 + len((run.report or {}).get("planes", ()))
+    )
+    return Entry(
+        run_id=run.pk,
+        owner_id=run.owner_id,
+        rig_id=run.rig_id,
+        name=facts.name_of(run).replace("\0", ""),
+        created_at=run.created_at,
+        kept_since=(kept_since or timezone.now()) if run.finished else None,
+        state=run.state if run.finished else RUNNING,
+        method=facts.method_of(run),
+        simulated=run.simulated,
+        imported=run.imported,
+        binned=run.binned_at is not None,
+        stored_bytes=sum(sizes[sha256] for sha256 in own) if run.finished else run.reserved_bytes,
+        words=_words(run),
+        export_files=len(named) + MADE_FILES,
+        export_bytes=sum(sizes[sha256] for sha256 in named.values()) + made_bytes,
+        **{metric.key: run.report and run.report[metric.source].get(metric.key) for metric in OF_A_RUN},
+    )
+
+
 def _words(run: Run) -> str:
     texts = [
         facts.name_of(run),
-        *run.tags.values_list("name", flat=True),
-        *run.notes.values_list("text", flat=True),
+        *(tag.name for tag in run.tags.all()),
+        *(note.text for note in run.notes.all()),
     ]
     return " ".join(dict.fromkeys(" ".join(texts).replace("\0", "").casefold().split()))
 
 
-def _size(run: Run) -> int:
-    """Calibrations are the rig's. A lost file is for `verify` to name: the run must still end."""
-    own = {sha256 for name, sha256 in stored_files(run).items() if not name.startswith("calibrations/")}
-    return sum(
-        default_storage.size(path) for path in map(storage.path_of, own) if default_storage.exists(path)
-    )
+def _size(sha256: str) -> int:
+    """A lost file is for `verify` to name: the run must still end."""
+    return storage.size(sha256) if default_storage.exists(storage.path_of(sha256)) else 0

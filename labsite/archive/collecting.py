@@ -1,8 +1,10 @@
 """Putting runs in order: tags and collections."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 
 from hologen.errors import InputError
 from labsite.accounts import audit
@@ -13,6 +15,7 @@ from labsite.archive.sharing import lock_unsealed, pass_on
 from labsite.runs.models import Run
 
 MOST_RUNS = 5000
+MOST_COLLECTIONS = 1000
 
 
 def tag_name(words: str) -> str:
@@ -25,8 +28,16 @@ def set_tags(user: User, run: Run, tags: Iterable[str]) -> list[str]:
     run.tags.exclude(name__in=names).delete()
     Tag.objects.bulk_create([Tag(run=run, name=name) for name in names], ignore_conflicts=True)
     catalogue.reword(run)
-    audit.record(user, "tagged", run, ", ".join(names))
+    audit.record(user, "tagged", run)
     return names
+
+
+def make_collection(user: User, **fields: Any) -> Collection:
+    if user.collections.count() >= MOST_COLLECTIONS:
+        raise InputError(f"You may have {MOST_COLLECTIONS:,} collections. Bin some, and empty the bin.")
+    collection = user.collections.create(**fields)
+    audit.record(user, "made", collection)
+    return collection
 
 
 @transaction.atomic
@@ -47,5 +58,5 @@ def change_runs(
     collection.runs.remove(*remove)
     if collection.runs.count() > MOST_RUNS:
         raise InputError(f"A collection may hold {MOST_RUNS:,} runs. Start another.")
-    pass_on(collection)
+    pass_on(collection, Q(run__in=[*add, *remove]))
     audit.record(user, "changed", collection, f"Runs added: {len(add)}; taken out: {len(remove)}")

@@ -3,13 +3,11 @@ from django.http import Http404, HttpRequest
 from ninja import Router
 from ninja.pagination import paginate
 
-from labsite.accounts import audit
 from labsite.accounts.access import person
 from labsite.archive import bin, collecting
-from labsite.archive.access import get_collection, visible_collections
+from labsite.archive.access import get_collection, get_runs, visible_collections
 from labsite.archive.models import Collection
 from labsite.archive.schemas import CollectionOut, Description, RunIds
-from labsite.reports.access import design_runs
 
 router = Router(tags=["collections"])
 
@@ -18,14 +16,12 @@ router = Router(tags=["collections"])
 @paginate
 def list_collections(request: HttpRequest) -> QuerySet[Collection]:
     """Your collections, and those shared with you."""
-    return visible_collections(person(request)).select_related("owner", "seal").order_by("-pk")
+    return visible_collections(person(request))
 
 
 @router.post("collections", response=CollectionOut)
 def add_collection(request: HttpRequest, body: Description) -> Collection:
-    collection = person(request).collections.create(name=body.name, description=body.description)
-    audit.record(person(request), "made", collection)
-    return collection
+    return collecting.make_collection(person(request), name=body.name, description=body.description)
 
 
 @router.get("collections/{int:collection_id}", response=CollectionOut)
@@ -50,7 +46,7 @@ def discard_collection(request: HttpRequest, collection_id: int) -> None:
 def collect_runs(request: HttpRequest, collection_id: int, body: RunIds) -> Collection:
     user = person(request)
     collection = get_collection(user, collection_id, own=True)
-    if design_runs(user).filter(pk__in=body.runs).count() < len(set(body.runs)):
+    if not all(run.design_version_id for run in get_runs(user, body.runs)):
         raise Http404
     collecting.change_runs(user, collection, add=body.runs)
     return collection

@@ -18,7 +18,7 @@ BATCH = 50
 
 
 def keep_house() -> None:
-    catalogue.enter_missing(10 * BATCH)
+    catalogue.enter(catalogue.unlisted(Run.objects.all())[: 10 * BATCH])
     if days := policy().retention_days:
         expire(days)
     releasing.delete_released()
@@ -29,12 +29,12 @@ def expire(days: int) -> None:
     for kept in bin.keepers().values():
         free = free.exclude(pk__in=kept)
     for run in free.filter(entry__binned=False, entry__kept_since__lt=now - timedelta(days))[:BATCH]:
-        with suppress(InputError, Run.DoesNotExist):
+        with suppress(InputError):
             bin.discard(None, run)
             body = (
                 f"This lab keeps runs for {days:,} days. Yours that are older are in your bin, and will be "
                 f"deleted after {DAYS_IN_THE_BIN} days there. Restore and seal those that you want to keep."
             )
             tell([run.owner], "Some of your runs have expired", body, "/bin", key=f"expired {now:%F}")
-    for run in free.filter(entry__binned=True, binned_at__lt=now - timedelta(DAYS_IN_THE_BIN))[:BATCH]:
-        bin.delete(None, run.pk)
+    overdue = free.filter(entry__binned=True, binned_at__lt=now - timedelta(DAYS_IN_THE_BIN))
+    bin.delete(None, list(overdue.values_list("pk", flat=True)[:BATCH]))

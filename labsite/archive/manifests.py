@@ -9,6 +9,8 @@ from django.db.models import QuerySet
 
 from labsite.runs.models import Run
 
+BATCH = 100
+# Seals are made of these, so the list never changes.
 FACTS = [
     "procedure",
     "parameters",
@@ -31,6 +33,18 @@ def digest(text: str) -> str:
 def with_parts(runs: QuerySet[Run]) -> QuerySet[Run]:
     """Loads all that the functions here read."""
     return runs.select_related("design_version").prefetch_related("files", "calibrations", "rounds__frames")
+
+
+def batches(run_ids: Iterable[int]) -> list[list[int]]:
+    """As many runs as are loaded at once, in the order in which everyone locks them."""
+    ids = sorted(run_ids)
+    return [ids[start : start + BATCH] for start in range(0, len(ids), BATCH)]
+
+
+def locked(run_ids: list[int]) -> QuerySet[Run]:
+    """With their parts. Until the transaction ends, nobody else seals, bins, restores or deletes them."""
+    runs = Run.objects.select_for_update(of=["self"], no_key=True)
+    return with_parts(runs.filter(pk__in=run_ids).order_by("pk"))
 
 
 def stored_files(run: Run) -> dict[str, str]:

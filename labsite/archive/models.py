@@ -5,7 +5,6 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from labsite.reports.metrics import OF_A_RUN
 from labsite.rigs.models import Rig
 from labsite.runs.models import Grant, Run
 
@@ -93,7 +92,7 @@ class Entry(models.Model):
     """A run of a design as the catalogue knows it. A run's own row is too wide to scan quickly."""
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="entry")
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
     rig = models.ForeignKey(Rig, models.PROTECT, related_name="+", db_index=False)
     name = models.TextField()
     created_at = models.DateTimeField()
@@ -111,31 +110,19 @@ class Entry(models.Model):
     psnr_db = models.FloatField(null=True)
     ssim = models.FloatField(null=True)
     words = models.TextField(help_text="Its name, tags and notes, in one letter case")
+    export_files = models.PositiveIntegerField(null=True, help_text="The entries that it takes in an archive")
+    export_bytes = models.BigIntegerField(null=True, help_text="The most that they come to")
 
     class Meta:
         indexes = [
+            # Counting what a person sees, and adding up what they store, then read nothing else.
+            models.Index(fields=["owner", "binned", "run", "stored_bytes"], name="entries_of_a_person"),
             models.Index(fields=["rig", "created_at"], name="entries_of_a_rig"),
             models.Index(fields=["kept_since"], name="entries_by_age"),
         ]
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def figures(self) -> dict[str, float | None]:
-        return {metric.key: getattr(self, metric.key) for metric in OF_A_RUN}
-
-    @property
-    def author(self) -> str:
-        return str(self.run.origin.get("author") or self.owner)
-
-    @property
-    def sealed(self) -> bool:
-        return hasattr(self.run, "seal")
-
-    @property
-    def tags(self) -> list[str]:
-        return [tag.name for tag in self.run.tags.all()]
 
 
 class Policy(models.Model):

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_safe
 
 from labsite.archive.access import get_link, linked_runs
 from labsite.archive.citations import citation
+from labsite.archive.listing import Listing
 from labsite.archive.models import Entry, Link
-from labsite.archive.search import for_display
 from labsite.paging import page_of
 from labsite.reports.views import attachment, report_context
 from labsite.runs import files
@@ -38,7 +38,7 @@ def shared(request: HttpRequest, link: Link, run_id: int | None = None) -> HttpR
     context: dict[str, Any] = {"link": link, "citation": citation(link)}
     if run_id is None and link.collection:
         entries = Entry.objects.filter(pk__in=linked_runs(link).values("pk")).order_by("pk")
-        context |= {"collection": link.collection, "page": page_of(request, for_display(entries))}
+        context |= {"collection": link.collection, "page": page_of(request, Listing(entries))}
         return render(request, "archive/shared_collection.html", context)
     run = get_object_or_404(linked_runs(link), pk=link.run_id if run_id is None else run_id)
     address = reverse("archive:shared-file", args=[link.token, run.pk, "-"]).removesuffix("-")

@@ -7,7 +7,7 @@ from ninja import Field, Schema
 from pydantic import StringConstraints
 
 from labsite.archive.citations import citation
-from labsite.archive.models import Collection, Entry, Link
+from labsite.archive.models import Collection, Link
 from labsite.runs.models import Grant, Right
 
 # PostgreSQL can neither store nor compare one.
@@ -29,10 +29,6 @@ class Found(Schema):
     tags: list[str]
     figures: dict[str, float | None] = Field(description="As measured; efficiency as predicted")
     stored_bytes: int
-
-    @staticmethod
-    def resolve_rig(entry: Entry) -> str:
-        return str(entry.rig)
 
 
 class Tags(Schema):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, time
 from typing import Annotated, Any, Literal
 
-from django.db.models import Case, F, Prefetch, Q, QuerySet, When
+from django.db.models import Case, F, Q, QuerySet, When
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,9 +14,8 @@ from labsite.archive.access import visible_collections
 from labsite.archive.collecting import tag_name
 from labsite.archive.models import Collection, Entry, Tag
 from labsite.archive.schemas import NO_NUL, Id
-from labsite.reports.metrics import OF_A_RUN
 from labsite.runs.access import granted
-from labsite.runs.models import Run, Share
+from labsite.runs.models import Share
 
 Words = Annotated[str, Field(max_length=200, pattern=NO_NUL)]
 Day = Annotated[date, Field(ge=date(1970, 1, 2), le=date(2999, 12, 31))]
@@ -50,7 +49,8 @@ class Search(BaseModel):
 
 
 def find(user: User, search: Search) -> QuerySet[Entry]:
-    entries = Entry.objects.filter(_row_by_row(granted(user)), *_conditions(user, search), binned=False)
+    # The dearest test comes last, for SQLite, which takes them as they come.
+    entries = Entry.objects.filter(*_conditions(user, search), Q(binned=False), _row_by_row(granted(user)))
     orders: dict[str, list[Any]] = {
         "newest": ["-pk"],
         "oldest": ["pk"],
@@ -60,16 +60,10 @@ def find(user: User, search: Search) -> QuerySet[Entry]:
     return entries.order_by(*orders[search.order])
 
 
-def for_display(entries: QuerySet[Entry]) -> QuerySet[Entry]:
-    """What rows show is fetched for one page afterwards, and so takes no part in the search."""
-    runs = Run.objects.select_related("seal").only("origin", "seal__sha256")
-    return entries.defer("words").prefetch_related("owner", "rig", Prefetch("run", runs), "run__tags")
-
-
 def _row_by_row(condition: Q) -> Q:
     """Keeps indexes out of a condition that most rows may meet.
 
-    SQLite would fetch those rows owner by owner and sort them, which takes several times as long as a scan.
+    SQLite would fetch those rows through the index and sort them, which takes far longer than a scan.
     """
     return Q(Case(When(condition, then=True), default=False))
 
@@ -83,11 +77,6 @@ def _conditions(user: User, search: Search) -> Iterator[Q]:
     if search.person:
         named = Q(email__icontains=search.person) | Q(name__icontains=search.person)
         yield Q(owner__in=User.objects.filter(named))
-    if search.group:
-        group = visible_groups(user).filter(pk=search.group)
-        members = Group.members.through.objects.filter(group__in=group).values("user")
-        shared = Share.objects.filter(group__in=group).values("run")
-        yield _row_by_row(Q(owner__in=members) | Q(pk__in=shared))
     if search.course:
         yield Q(pk__in=Share.objects.filter(source=f"/courses/{search.course}").values("run"))
     if search.collection:
@@ -105,17 +94,10 @@ def _conditions(user: User, search: Search) -> Iterator[Q]:
         f"{search.metric}__gt": search.above,
         f"{search.metric}__lt": search.below,
     }
-    yield Q(**{lookup: value for lookup, value in exact.items() if value is not None})
-
-
-def table(entries: QuerySet[Entry]) -> Iterator[list[Any]]:
-    """A heading, then a row for each entry."""
-    facts = ["state", "simulated", "imported", "method"]
-    figures = [f"{metric.source}_{metric.key}" for metric in OF_A_RUN]
-    yield ["id", "name", "owner", "rig", "created_at", *facts, "sealed", "tags", *figures]
-    for entry in for_display(entries).iterator(500):
-        yield [
-            *(entry.pk, entry.name, entry.author, str(entry.rig), entry.created_at.isoformat()),
-            *(getattr(entry, name) for name in facts),
-            *(entry.sealed, ", ".join(entry.tags), *entry.figures.values()),
-        ]
+    if given := {lookup: value for lookup, value in exact.items() if value is not None}:
+        yield _row_by_row(Q(**given))
+    if search.group:
+        group = visible_groups(user).filter(pk=search.group)
+        members = Group.members.through.objects.filter(group__in=group).values("user")
+        shared = Share.objects.filter(group__in=group).values("run")
+        yield _row_by_row(Q(owner__in=members) | Q(pk__in=shared))

@@ -1,7 +1,7 @@
 """Sharing a run or a collection: with a person, with a group, or by a link."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from hologen.errors import InputError
@@ -12,7 +12,9 @@ from labsite.archive.models import Collection, Link
 from labsite.runs.models import Grant, Run, Share, State
 
 Subject = Run | Collection
+MOST_SHARES = 50
 MOST_LINKS = 20
+EVERY_RUN = Q()
 
 
 def shares_of(subject: Subject) -> QuerySet:
@@ -31,6 +33,8 @@ def share(user: User, subject: Subject, recipient: User | Group, right: str) -> 
         raise InputError(f"It belongs to {recipient} already.")
     whom = {"group" if isinstance(recipient, Group) else "person": recipient}
     known = _direct(subject).filter(**whom).delete()[0]
+    if not known and _direct(subject).count() >= MOST_SHARES:
+        raise InputError(f"It is shared {MOST_SHARES} times already. Share it with a group instead.")
     row = subject.shares.create(right=right, **whom)
     _changed(user, subject, "shared", f"With {recipient}, to {right}")
     if not known:
@@ -59,14 +63,15 @@ def lock_unsealed(collection: Collection) -> Collection:
     return collection
 
 
-def pass_on(collection: Collection) -> None:
+def pass_on(collection: Collection, changed: Q = EVERY_RUN) -> None:
     """Give its owner's runs in it the collection's shares. Other people's runs are not theirs to share."""
     collection = Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)
     source = collection.get_absolute_url()
-    Share.objects.filter(source=source).delete()
+    Share.objects.filter(changed, source=source).delete()
     if collection.binned_at is None:
         grants = list(collection.shares.values("person_id", "group_id", "right"))
-        own = collection.runs.filter(owner=collection.owner_id).values_list("pk", flat=True)
+        members = Collection.runs.through.objects.filter(changed, collection=collection)
+        own = members.filter(run__owner=collection.owner_id).values_list("run", flat=True) if grants else []
         Share.objects.bulk_create(Share(run_id=pk, source=source, **grant) for pk in own for grant in grants)
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
-from ninja import Router
+from ninja import Query, Router
 from ninja.pagination import paginate
 
 from hologen.errors import InputError
@@ -17,6 +17,7 @@ from labsite.archive.access import get_collection, get_link, linked_runs
 from labsite.archive.citations import citation
 from labsite.archive.models import Link, Seal
 from labsite.archive.schemas import LinkOut, NewShare, SealOut, ShareOut
+from labsite.paging import Pages
 from labsite.reports.access import get_design_run
 from labsite.rigs.access import Unavailable
 from labsite.runs.models import Right, Run
@@ -87,16 +88,17 @@ add_calls("collection")
 
 
 @router.get("shared/{slug:token}", auth=None)
-def open_link(request: HttpRequest, token: str) -> dict[str, Any]:
-    """A link's `citation`, and its `runs` with the address and hash of each of their `files`."""
+def open_link(request: HttpRequest, token: str, page: Query[Pages.Input]) -> dict[str, Any]:
+    """A link's `citation`, the `count` of its `runs`, and a page of them with their `files`' addresses."""
     link = get_link(token)
     runs = linked_runs(link).only("simulated", "imported").prefetch_related("files").order_by("pk")
     return {
         "citation": citation(link),
+        "count": runs.count(),
         "runs": [
             {"id": run.pk, "simulated": run.simulated, "imported": run.imported}
             | {"files": [_described(token, run, file.name, file.sha256) for file in run.files.all()]}
-            for run in runs
+            for run in runs[page.offset : page.offset + page.limit]
         ],
     }
 

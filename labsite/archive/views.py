@@ -12,11 +12,12 @@ from labsite import storage
 from labsite.accounts.access import person
 from labsite.accounts.groups import visible_groups
 from labsite.archive import bin, quotas, sharing
-from labsite.archive.access import get_collection, visible_collections
+from labsite.archive.access import get_collection, open_collections, visible_collections
 from labsite.archive.citations import citation
 from labsite.archive.housekeeping import DAYS_IN_THE_BIN
+from labsite.archive.listing import Listing
 from labsite.archive.models import Entry
-from labsite.archive.search import Order, Outcome, Search, find, for_display
+from labsite.archive.search import Order, Outcome, Search, find
 from labsite.paging import page_of
 from labsite.reports.access import get_design_run
 from labsite.reports.facts import name_of
@@ -39,7 +40,7 @@ def search_page(request: HttpRequest) -> HttpResponse:
         search, refusal = Search(), str(error)
     entries = Entry.objects.none() if refusal else find(user, search)
     context = {
-        "page": page_of(request, for_display(entries), PAGE_SIZE),
+        "page": page_of(request, Listing(entries), PAGE_SIZE),
         "metric": next(metric for metric in OF_A_RUN if metric.key == search.metric),
         "search": search,
         "query": urlencode(asked),
@@ -52,7 +53,7 @@ def search_page(request: HttpRequest) -> HttpResponse:
         "methods": hologen.METHODS,
         "rigs": visible_rigs(user).only("name", "foreign_name"),
         "groups": visible_groups(user),
-        "open_collections": user.collections.filter(binned_at=None, seal=None).order_by("-pk")[:200],
+        "open_collections": open_collections(user),
     }
     return render(request, "archive/search.html", context, status=422 if refusal else 200)
 
@@ -69,14 +70,14 @@ def thumbnail(request: HttpRequest, run_id: int) -> HttpResponse:
 
 
 def collections_page(request: HttpRequest) -> HttpResponse:
-    collections = visible_collections(person(request)).select_related("owner", "seal").order_by("-pk")
+    collections = visible_collections(person(request))
     return render(request, "archive/collections.html", {"page": page_of(request, collections, PAGE_SIZE)})
 
 
 def collection_page(request: HttpRequest, collection_id: int) -> HttpResponse:
     user = person(request)
     collection = get_collection(user, collection_id)
-    page = page_of(request, for_display(find(user, Search(collection=collection.pk))), PAGE_SIZE)
+    page = page_of(request, Listing(find(user, Search(collection=collection.pk))), PAGE_SIZE)
     return render(request, "archive/collection.html", {"collection": collection, "page": page})
 
 
@@ -105,8 +106,8 @@ def _sharing_page(request: HttpRequest, subject: sharing.Subject, context: dict[
 def bin_page(request: HttpRequest) -> HttpResponse:
     user = person(request)
     context = {
-        "page": page_of(request, for_display(bin.binned_entries(user)), PAGE_SIZE),
-        "collections": bin.binned_collections(user)[:PAGE_SIZE],
+        "page": page_of(request, Listing(bin.binned_entries(user)), PAGE_SIZE),
+        "collections": bin.binned_collections(user),
         "days_in_the_bin": quotas.policy().retention_days and DAYS_IN_THE_BIN,
     }
     return render(request, "archive/bin.html", context)

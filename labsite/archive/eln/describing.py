@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from pydantic import BaseModel
 
 from labsite.archive.eln import records
@@ -31,11 +31,14 @@ def notes_of(run: Run) -> list[dict[str, Any]]:
 
 def run_record(run: Run) -> dict[str, Any]:
     assert run.design_version is not None
+    origin = facts.origin_of(run)
+    if hasattr(run, "seal") and not origin["sealed_at"]:  # It was imported, and sealed only here.
+        origin = origin | {"sealed_at": run.seal.at}
     return _copied(
         run,
         records.RunRecord,
         name=facts.name_of(run),
-        origin=facts.origin_of(run),
+        origin=origin,
         design_version=run.design_version.number,
         rig=str(run.rig),
         calibrations=[_copied(row, records.CalibrationRecord) for row in run.calibrations.all()],
@@ -53,10 +56,10 @@ def run_record(run: Run) -> dict[str, Any]:
     )
 
 
-def contents(run_ids: Sequence[int], designs: int, collections: Sequence[Collection]) -> dict[str, Any]:
+def contents(run_ids: Sequence[int], designs: int, collections: QuerySet[Collection]) -> dict[str, Any]:
     numbers = {pk: number for number, pk in enumerate(run_ids, 1)}
     described = []
-    for collection in collections:
+    for collection in collections.select_related("seal").order_by("pk"):
         members = list(collection.runs.values_list("pk", flat=True))
         here = sorted(numbers[pk] for pk in members if pk in numbers)
         sealed = hasattr(collection, "seal") and len(here) == len(members)

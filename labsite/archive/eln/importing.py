@@ -14,12 +14,11 @@ from hologen.target import Target
 from labsite import storage
 from labsite.accounts import audit
 from labsite.accounts.models import User
-from labsite.archive import quotas, releasing
+from labsite.archive import catalogue, quotas, releasing
 from labsite.archive.eln import layout, rebuilding
 from labsite.archive.eln.inspecting import inspect
 from labsite.archive.eln.records import Contents, RunRecord
 from labsite.archive.eln.unpacking import MB, Unpacked
-from labsite.designs.models import DesignVersion
 from labsite.designs.versions import create_design
 from labsite.reports.models import Repeat
 from labsite.rigs.access import Unavailable
@@ -76,6 +75,7 @@ def _check(archive: Unpacked, contents: Contents) -> tuple[dict[str, str], int]:
 def _add_rows(user: User, archive: Unpacked, contents: Contents) -> Imported:
     imported = Imported()
     runs: dict[int, int] = {}
+    manifests: dict[int, str | None] = {}
     versions: dict[tuple[str, int, str], int] = {}
     # Each record is read again, since all of them might not fit in memory.
     for number in range(1, contents.runs + 1):
@@ -84,12 +84,14 @@ def _add_rows(user: User, archive: Unpacked, contents: Contents) -> Imported:
         if (key := (record.name, record.design_version, archive.hashes[path])) not in versions:
             target, text = archive.parse(path, Target), archive.read(path).decode()
             versions[key] = rebuilding.add_design(user, record, target, text).pk
-        run = rebuilding.add_run(user, record, DesignVersion.objects.get(pk=versions[key]))
+        run = rebuilding.add_run(user, record, versions[key])
         audit.record(user, "imported", run, f"Run {record.origin.id} of {record.origin.lab}")
         if record.origin.sealed_at:
-            rebuilding.seal_again(user, run, archive.hashes.get(folder + layout.MANIFEST))
+            manifests[run.pk] = archive.hashes.get(folder + layout.MANIFEST)
         runs[number] = run.pk
     imported.runs = list(runs.values())
+    catalogue.enter(imported.runs)
+    rebuilding.seal_again(user, manifests)
     Repeat.objects.bulk_create(
         Repeat(run_id=runs[a], original_id=runs[b]) for a, b in contents.repeats.items()
     )

@@ -19,10 +19,12 @@ from hologen.analysis.pictures import DOT_SHARE, picture_grid
 from hologen.analysis.record import Report
 from hologen.analysis.window import MOST_PICTURED
 from hologen.errors import InputError, checked
-from hologen.procedures import Bench, read_calibration
+from hologen.procedures import Bench, Capture, read_calibration
+from hologen.procedures.summary import Summary
 from hologen.target import MAX_SPOTS, Target
 from labsite.archive.eln.records import RunRecord
 from labsite.archive.eln.unpacking import LARGEST_ENTRY, Unpacked
+from labsite.reports.metrics import tables
 from labsite.reports.printable import drawn
 
 LARGEST_PREVIEW_PX = 2048
@@ -54,7 +56,7 @@ def inspect(
         with _refused_as(f"In {folder}, {name} cannot be used"):
             check(archive.read(by_hash[sha256], LARGEST_ENTRY))
     named = {file.name: by_hash[file.sha256] for file in record.files}
-    if record.report and record.result:
+    if record.report:
         captured = {frame.plane for visit in record.rounds[-1:] for frame in visit.frames}
         if not target.planes or not captured.issuperset(range(len(target.planes))):
             raise InputError(f"The run in {folder} is done, but its last round lacks a plane's frame.")
@@ -63,8 +65,10 @@ def inspect(
             def read(name: str) -> bytes:
                 return archive.read(named[name], LARGEST_ENTRY)
 
-            _check_report(record.report, bench, set(named), read)
-            drawn(record.report, record.result, read)
+            report = Report.model_validate(record.report)
+            _check_report(report, bench, set(named), read)
+            drawn(report, Summary.model_validate(record.result), read)
+            tables(record.report)
     return {sha256: by_hash[sha256] for sha256, _, _ in uses}
 
 
@@ -85,9 +89,10 @@ def _uses(
     for calibration in record.calibrations:
         yield calibration.sha256, f"the calibration {calibration.kind}", read_calibration
     for number, visit in enumerate(record.rounds):
-        for sha256 in [*visit.patterns, *([visit.hologram.sha256] if visit.hologram else [])]:
+        for sha256 in [*visit.patterns, *([visit.hologram["sha256"]] if visit.hologram else [])]:
             yield sha256, f"a phase of round {number}", phase
-        for index, (frame, capture) in enumerate(zip(visit.frames, visit.captures, strict=False)):
+        captures = map(Capture.model_validate, visit.captures)
+        for index, (frame, capture) in enumerate(zip(visit.frames, captures, strict=False)):
             name, window = f"frame {index} of round {number}", capture.window
             if frame.plane != capture.plane or (
                 frame.plane is not None and (frame.plane >= planes or window)

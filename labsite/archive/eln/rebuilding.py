@@ -3,17 +3,17 @@
 from hologen.errors import InputError
 from hologen.target import Target
 from labsite.accounts.models import User
-from labsite.archive import catalogue, seals
+from labsite.archive import collecting, seals
 from labsite.archive.eln.records import CollectionRecord, NoteRecord, RoundRecord, RunRecord
 from labsite.archive.models import Collection, Tag
 from labsite.designs.models import Design, DesignVersion
 from labsite.designs.versions import summary
 from labsite.reports.models import Note
+from labsite.rigs.models import Calibration
 from labsite.rigs.stand_ins import stand_in
 from labsite.runs.models import Frame, Run, RunFile
 
 REBUILT = {"name", "design_version", "rig", "calibrations", "rounds", "files", "notes", "tags"}
-TIMES = {"created_at", "started_at", "finished_at"}
 
 
 def add_design(user: User, record: RunRecord, target: Target, target_json: str) -> DesignVersion:
@@ -28,21 +28,20 @@ def add_design(user: User, record: RunRecord, target: Target, target_json: str) 
     )
 
 
-def add_run(user: User, record: RunRecord, version: DesignVersion) -> Run:
+def add_run(user: User, record: RunRecord, version_id: int) -> Run:
+    """It is not in the catalogue yet."""
     rig = stand_in(record.rig, record.simulated, record.bench)
-    fields = record.model_dump(mode="json", exclude=REBUILT | {"origin"}) | record.model_dump(include=TIMES)
-    sealed_at = record.origin.sealed_at
-    origin = record.origin.model_dump() | {"sealed_at": sealed_at and sealed_at.isoformat()}
-    run = Run.objects.create(
-        owner=user, rig=rig, design_version=version, imported=True, origin=origin, reserved_bytes=0, **fields
-    )
-    run.calibrations.set([rig.calibrations.create(**row.model_dump()) for row in record.calibrations])
+    fields = record.model_dump(exclude=REBUILT)
+    fields["origin"]["sealed_at"] = record.origin.sealed_at and record.origin.sealed_at.isoformat()
+    run = Run(owner=user, rig=rig, design_version_id=version_id, imported=True, reserved_bytes=0, **fields)
+    Run.objects.bulk_create([run])
+    pinned = (Calibration(rig=rig, **row.model_dump()) for row in record.calibrations)
+    run.calibrations.add(*Calibration.objects.bulk_create(pinned))
     for number, visit in enumerate(record.rounds):
         _add_round(run, number, visit)
     RunFile.objects.bulk_create(RunFile(run=run, **file.model_dump()) for file in record.files)
     Tag.objects.bulk_create(Tag(run=run, name=name) for name in record.tags)
     _add_notes(run, record.notes)
-    catalogue.enter(run)
     return run
 
 
@@ -69,14 +68,19 @@ def _add_notes(run: Run, records: list[NoteRecord]) -> None:
     Note.objects.bulk_update([note for note in notes if note.revises], ["revises"])
 
 
-def seal_again(user: User, run: Run, manifest_sha256: str | None) -> None:
-    """The new seal has the old one's hash, and today's date: this lab cannot vouch for an earlier one."""
-    if seals.seal_run(user, run).sha256 != manifest_sha256:
-        raise InputError(f"Run {run.origin['id']} was sealed, and is no longer as its manifest says.")
+def seal_again(user: User, manifests: dict[int, str | None]) -> None:
+    """`manifests` has the hash of each old seal, by the new run's id.
+
+    The new seal has that hash, and today's date: this lab cannot vouch for an earlier one.
+    """
+    for pk, sha256 in seals.seal_runs(user, list(manifests)).items():
+        if sha256 != manifests[pk]:
+            number = Run.objects.get(pk=pk).origin["id"]
+            raise InputError(f"Run {number} was sealed, and is no longer as its manifest says.")
 
 
 def add_collection(user: User, record: CollectionRecord, run_ids: dict[int, int]) -> Collection:
-    collection = Collection.objects.create(owner=user, **record.model_dump(exclude={"runs", "sealed"}))
+    collection = collecting.make_collection(user, **record.model_dump(exclude={"runs", "sealed"}))
     collection.runs.set(run_ids[number] for number in record.runs)
     if record.sealed:
         seals.seal_collection(user, collection)

@@ -1,19 +1,30 @@
-"""The two kinds of JSON file from which another lab rebuilds its rows. Reading one trusts nothing in it."""
+"""The two kinds of JSON file from which another lab rebuilds its rows. Reading one trusts nothing in it.
+
+What a seal covers is kept as it was written. Today's models only say whether the lab can read it: the
+defaults that they would fill in, and the fields that they would drop, would change its hash.
+"""
 
 import json
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, Self
+from functools import partial
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, model_validator
 
 from hologen.analysis.record import Report
-from hologen.errors import checked
 from hologen.procedures import CALIBRATION_ORDER, PROCEDURES, Bench, Capture
 from hologen.procedures.summary import Summary
+from labsite.archive.collecting import MOST_COLLECTIONS
+from labsite.reports.metrics import SOURCES
 from labsite.rigs.models import Calibration
 
 MOST_RUNS = 1000
+# Every release has written these, so pages take them for granted.
+FIGURES = {"efficiency", "uniformity", "spread", "crosstalk", "crosstalk_matrix", "psnr_db", "ssim", "planes"}
 
+Item = TypeVar("Item")
+Many = Annotated[list[Item], Field(fail_fast=True)]
+Json = dict[str, Any]
 Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Count = Annotated[int, Field(ge=0, lt=2**30)]
 Word = Annotated[str, Field(max_length=32)]
@@ -25,6 +36,16 @@ Time = Annotated[
 FileName = Annotated[
     str, Field(max_length=100, pattern=r"^([a-z0-9-]+\.(png|tif|csv|u16\.gz|f32\.gz)|repeat\.json)$")
 ]
+
+
+def _read_by(model: type[BaseModel], data: Json) -> Json:
+    """Strictly, or a number might be kept as text."""
+    model.model_validate_json(json.dumps(data), strict=True)
+    return data
+
+
+def as_written(model: type[BaseModel]) -> AfterValidator:
+    return AfterValidator(partial(_read_by, model))
 
 
 class Storable(BaseModel):
@@ -45,21 +66,19 @@ class Origin(BaseModel):
     sealed_at: Time | None
 
 
-class Readback(BaseModel):
+class Readback(BaseModel, extra="forbid"):
     z_um: float
     exposure_ms: float
 
 
 class FrameRecord(BaseModel):
     sha256: Hash
-    readback: Readback
+    readback: Annotated[Json, as_written(Readback)]
     plane: Count | None
     preview_sha256: Hash | Literal[""]
 
 
 class HologramRecord(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
     method: Word
     passes: int
     seconds: float
@@ -68,20 +87,20 @@ class HologramRecord(BaseModel):
 
 class RoundRecord(BaseModel):
     label: str = Field(max_length=200)
-    patterns: list[Hash]
-    captures: list[Capture]
-    notes: dict[str, Any]
-    hologram: HologramRecord | None
+    patterns: Many[Hash]
+    captures: Many[Annotated[Json, as_written(Capture)]]
+    notes: Json
+    hologram: Annotated[Json, as_written(HologramRecord)] | None
     figures: dict[str, int | float]
     began_at: Time | None
     ended_at: Time | None
-    frames: list[FrameRecord]
+    frames: Many[FrameRecord]
 
     @model_validator(mode="after")
     def is_consistent(self) -> Self:
         if len(self.frames) > len(self.captures):
             raise ValueError("There are more frames than captures")
-        if not all(0 <= capture.pattern < len(self.patterns) for capture in self.captures):
+        if not all(0 <= Capture(**capture).pattern < len(self.patterns) for capture in self.captures):
             raise ValueError("A capture shows a pattern that the round does not have")
         return self
 
@@ -115,41 +134,37 @@ class RunRecord(Storable):
     design_version: Count
     rig: Line
     procedure: Word
-    parameters: dict[str, Any]
+    parameters: Json
     method: Word
     seed: int = Field(ge=0, lt=2**32)
     longest_s: float
     simulated: bool
-    bench: dict[str, Any]
+    bench: Annotated[Json, as_written(Bench)]
     software_version: str = Field(max_length=64)
     state: Literal["done", "failed", "cancelled"]
     error: str
-    result: Summary | None
-    report: Report | None
+    result: Annotated[Json, as_written(Summary)] | None
+    report: Annotated[Json, as_written(Report)] | None
     created_at: Time
     started_at: Time | None
     finished_at: Time
-    calibrations: list[CalibrationRecord]
-    rounds: list[RoundRecord] = Field(max_length=1000)
-    files: list[FileRecord]
-    notes: list[NoteRecord] = Field(max_length=1000)
-    tags: list[Annotated[str, Field(min_length=1, max_length=50)]] = Field(max_length=1000)
-
-    @field_validator("bench")
-    @classmethod
-    def is_a_bench(cls, bench: dict[str, Any]) -> dict[str, Any]:
-        """A field that the exporting version lacked stays out, as the run's seal was made without it."""
-        return bench | checked(Bench, bench).model_dump(mode="json", exclude_unset=True)
+    calibrations: Many[CalibrationRecord]
+    rounds: Many[RoundRecord] = Field(max_length=1000)
+    files: Many[FileRecord]
+    notes: Many[NoteRecord] = Field(max_length=10_000)
+    tags: Many[Annotated[str, Field(min_length=1, max_length=50)]] = Field(max_length=1000)
 
     @model_validator(mode="after")
     def is_consistent(self) -> Self:
         procedure = PROCEDURES.get(self.procedure)
         if procedure is None or procedure in CALIBRATION_ORDER:
             raise ValueError(f"This version of Hololab runs no design by the procedure {self.procedure!r}")
-        self.parameters = checked(procedure.parameters, self.parameters).model_dump(mode="json")
-        if (self.state == "done") != bool(self.report and self.result):
+        _read_by(procedure.parameters, self.parameters)
+        if (self.state == "done") != (self.report is not None) or (self.report and self.result is None):
             raise ValueError("A run has a report if it is done, and only then")
-        if {self.bench["simulated"], (self.report or self).simulated} != {self.simulated}:
+        if self.report and any(FIGURES - self.report[source].keys() for source in SOURCES):
+            raise ValueError("The report lacks some of its figures")
+        if {self.bench["simulated"], (self.report or self.bench)["simulated"]} != {self.simulated}:
             raise ValueError("The run, its rig and its report disagree on whether the rig was simulated")
         for names in ([file.name for file in self.files], [row.kind for row in self.calibrations], self.tags):
             if len(set(names)) < len(names):
@@ -164,7 +179,7 @@ class CollectionRecord(BaseModel):
     description: str = Field(max_length=10_000)
     created_at: Time
     sealed: bool
-    runs: set[int]
+    runs: set[int] = Field(fail_fast=True)
 
 
 class Contents(Storable):
@@ -173,7 +188,7 @@ class Contents(Storable):
     format: Literal[1]
     runs: int = Field(ge=0, le=MOST_RUNS)
     designs: int = Field(ge=0, le=MOST_RUNS, description="Those that no run here has as they are now")
-    collections: list[CollectionRecord] = Field(max_length=MOST_RUNS)
+    collections: Many[CollectionRecord] = Field(max_length=MOST_COLLECTIONS)
     repeats: dict[int, int] = Field(description="From a run to the one that it repeats")
 
     @model_validator(mode="after")

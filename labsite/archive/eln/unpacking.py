@@ -19,7 +19,7 @@ MB = 2**20
 MOST_ENTRIES = 100_000
 LARGEST_INDEX = 16 * MB
 LARGEST_ENTRY = 256 * MB
-LARGEST_JSON = 32 * MB
+LARGEST_JSON = 64 * MB
 EXPANSION = 100
 # What `zipfile` raises for bytes that are not as it expects
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError, OverflowError)
@@ -32,7 +32,7 @@ class _Node(BaseModel):
 
 
 class _Graph(BaseModel):
-    nodes: list[_Node] = Field(alias="@graph", max_length=2 * MOST_ENTRIES)
+    nodes: list[_Node] = Field(alias="@graph", max_length=2 * MOST_ENTRIES, fail_fast=True)
 
 
 class _Sipped(File):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from labsite.storage import CHUNK_BYTES
 
+PACKED = (".png", ".gz")
 # A path and its bytes, in pieces
 Entry = tuple[str, Iterable[bytes]]
 
@@ -31,8 +32,10 @@ def zipped(root: str, entries: Iterable[Entry]) -> Iterator[bytes]:
     with zipfile.ZipFile(outbox, "w") as archive:  # type: ignore[call-overload]
         for path, pieces in entries:
             info = zipfile.ZipInfo(f"{root}/{path}", now)
-            # Camera noise gains nothing from a slower level.
-            info.compress_type, info._compresslevel = zipfile.ZIP_DEFLATED, 1  # type: ignore[attr-defined]
+            if not path.endswith(PACKED):
+                info.compress_type = zipfile.ZIP_DEFLATED
+                # Camera noise gains nothing from a slower level.
+                info._compresslevel = 1  # type: ignore[attr-defined]
             info.external_attr = 0o100644 << 16
             with archive.open(info, "w") as file:
                 for piece in pieces:

@@ -3,8 +3,8 @@ from typing import Any
 from django import template
 
 from labsite.accounts.models import User
-from labsite.archive.access import visible_collections
-from labsite.archive.models import Entry
+from labsite.archive.access import open_collections, visible_collections
+from labsite.archive.listing import Row
 from labsite.reports.metrics import UNIFORMITY, Metric
 from labsite.runs.models import Run
 
@@ -12,7 +12,7 @@ register = template.Library()
 
 
 @register.filter
-def figure(entry: Entry, metric: Metric | None = None) -> str:
+def figure(entry: Row, metric: Metric | None = None) -> str:
     return (metric or UNIFORMITY).text(entry.figures)
 
 
@@ -24,11 +24,10 @@ def megabytes(size: int) -> str:
 @register.inclusion_tag("archive/filing.html")
 def filing(user: User, run: Run, rights: dict[str, bool]) -> dict[str, Any]:
     """A run's tags, collections and seal, for its page."""
-    others = user.collections.filter(binned_at=None, seal=None).exclude(runs=run)
     return {
         "run": run,
         "may": rights,
         "tags": [tag.name for tag in run.tags.all()],
         "collections": visible_collections(user).filter(runs=run),
-        "open_collections": others.order_by("-pk")[:200],
+        "open_collections": open_collections(user).exclude(runs=run),
     }

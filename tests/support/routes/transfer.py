@@ -8,6 +8,10 @@ def furnish(world):
 
 ROUTES = {
     "GET /runs/import": SIGNED_IN,
+    "GET /runs/export": SIGNED_IN,
+    "GET /collections/{exported.pk}/export": OWNER,
+    "GET /api/v1/export/parts": SIGNED_IN,
+    "GET /api/v1/collections/{exported.pk}/export/parts": OWNER,
     "POST /api/v1/archives": SIGNED_IN,
     "GET /api/v1/export.eln": SIGNED_IN,
     "GET /api/v1/runs/{run.pk}/export.eln": TEAM,

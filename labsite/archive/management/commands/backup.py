@@ -4,16 +4,17 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from labsite.archive.backup.saving import back_up
-
 
 class Command(BaseCommand):
     help = "Copy the database, the stored files and the secret key to a new folder. The lab may be running."
+    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path)
 
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
+        from labsite.archive.backup.saving import back_up
+
         try:
             count, damaged = back_up(folder)
         except OSError as error:

@@ -4,16 +4,17 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, call_command
 
-from labsite.archive.backup.restoring import restore
-
 
 class Command(BaseCommand):
     help = "Fill an empty lab from a backup, whichever database it came from, and verify it."
+    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path)
 
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
+        from labsite.archive.backup.restoring import restore
+
         try:
             index = restore(folder)
         except OSError as error:

@@ -2,15 +2,16 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from labsite.archive.models import Seal
-from labsite.archive.releasing import named_hashes
-from labsite.archive.verifying import problems
-
 
 class Command(BaseCommand):
     help = "Checks every stored file against its hash, and every sealed run against its seal."
+    requires_system_checks = ()
 
     def handle(self, **options: Any) -> None:
+        from labsite.archive.models import Seal
+        from labsite.archive.releasing import named_hashes
+        from labsite.archive.verifying import problems
+
         found = 0
         for problem in problems():
             found += 1

@@ -1,0 +1,95 @@
+"""Entries as the rows of a list. What a row shows is fetched for one page, and takes no part in a search."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from django.db.models import F, QuerySet
+
+from labsite.accounts.models import User
+from labsite.archive.models import Entry, Tag
+from labsite.reports.metrics import OF_A_RUN
+from labsite.rigs.models import Rig
+
+COPIED = ["pk", "name", "owner_id", "created_at", "state", "method", "simulated", "imported", "stored_bytes"]
+ROWS_AT_ONCE = 2000
+
+
+@dataclass(frozen=True)
+class Row:
+    pk: int
+    name: str
+    owner_id: int
+    author: str
+    rig: str
+    created_at: datetime
+    state: str
+    method: str
+    simulated: bool
+    imported: bool
+    sealed: bool
+    tags: list[str]
+    figures: dict[str, float | None]
+    stored_bytes: int
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Ordered entries, for a paginator to count and slice."""
+
+    entries: QuerySet[Entry]
+
+    @cached_property
+    def _count(self) -> int:
+        return self.entries.count()
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, page: slice) -> list[Row]:
+        """A database reads its way to a page, so it starts from the nearer end."""
+        start, stop, _ = page.indices(len(self))
+        ids = self.entries.values_list("pk", flat=True)
+        if start > len(self) - stop:
+            return _rows(list(ids.reverse()[len(self) - stop : len(self) - start])[::-1])
+        return _rows(list(ids[start:stop]))
+
+    def table(self) -> Iterator[list[Any]]:
+        """A heading, then all rows."""
+        facts = ["state", "simulated", "imported", "method", "sealed"]
+        figures = [f"{metric.source}_{metric.key}" for metric in OF_A_RUN]
+        yield ["id", "name", "owner", "rig", "created_at", *facts, "tags", *figures]
+        ids = list(self.entries.values_list("pk", flat=True))
+        for start in range(0, len(ids), ROWS_AT_ONCE):
+            for row in _rows(ids[start : start + ROWS_AT_ONCE]):
+                yield [
+                    *(row.pk, row.name, row.author, row.rig, row.created_at.isoformat()),
+                    *(getattr(row, name) for name in facts),
+                    *(", ".join(row.tags), *row.figures.values()),
+                ]
+
+
+def _rows(ids: list[int]) -> list[Row]:
+    keys = [metric.key for metric in OF_A_RUN]
+    chosen = Entry.objects.filter(pk__in=ids)
+    entries = chosen.values(*COPIED, *keys, "rig_id", origin=F("run__origin"), seal=F("run__seal"))
+    people = User.objects.only("name", "email").in_bulk({entry["owner_id"] for entry in entries})
+    rigs = Rig.everywhere.only("name", "foreign_name").in_bulk({entry["rig_id"] for entry in entries})
+    tags = defaultdict(list)
+    for run_id, name in sorted(Tag.objects.filter(run__in=ids).order_by().values_list("run", "name")):
+        tags[run_id].append(name)
+    rows = {
+        entry["pk"]: Row(
+            **{name: entry[name] for name in COPIED},
+            author=str(entry["origin"].get("author") or people[entry["owner_id"]]),
+            rig=str(rigs[entry["rig_id"]]),
+            sealed=entry["seal"] is not None,
+            tags=tags[entry["pk"]],
+            figures={key: entry[key] for key in keys},
+        )
+        for entry in entries
+    }
+    return [rows[pk] for pk in ids if pk in rows]
