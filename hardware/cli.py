@@ -10,7 +10,7 @@ import uuid
 from collections.abc import Callable
 from pathlib import Path
 
-from hardware.errors import SiteError, reason_of
+from hardware.errors import RigFileError, SiteError, reason_of
 
 
 def parser() -> argparse.ArgumentParser:
@@ -53,7 +53,9 @@ def _dispatch(options: argparse.Namespace) -> int:
     # Imported here, and by command, so that --help and the emergency stop are quick.
     from hardware.state import State
 
-    path = options.file.resolve(strict=True)
+    path = options.file.resolve()
+    if not path.is_file():
+        raise RigFileError(f"There is no rig file {path}.")
     state = State((options.state or path.with_suffix(".state")).resolve())
     if options.command == "stop":
         state.emergency_stop.set(uuid.uuid4().hex)
