@@ -11,12 +11,21 @@ from labsite.runs.access import REFUSALS, may, require, visible_runs
 from labsite.runs.models import Right, Round, Run
 
 
-def design_runs(user: User) -> QuerySet[Run]:
-    """Newest first. Calibrations have pages of their own."""
+def _with_designs(user: User) -> QuerySet[Run]:
     runs = visible_runs(user).exclude(design_version=None)
     runs = runs.select_related("rig", "design_version__design", "sweep_point")
     runs = runs.prefetch_related(Prefetch("rounds", Round.objects.only("run", "hologram")))
-    return runs.defer("design_version__target_json", "result").order_by("-pk")
+    return runs.defer("design_version__target_json").order_by("-pk")
+
+
+def design_runs(user: User) -> QuerySet[Run]:
+    """Newest first, for lists. Calibrations have pages of their own."""
+    return _with_designs(user).defer("result")
+
+
+def whole_runs(user: User) -> QuerySet[Run]:
+    """The same with all that a report shows."""
+    return _with_designs(user).select_related("owner", "seal")
 
 
 def get_design_run(user: User, run_id: int, right: str = Right.SEE) -> Run:
@@ -38,4 +47,4 @@ def get_run_to_repeat(user: User, run_id: int) -> Run:
 
 
 def get_sweep(user: User, sweep_id: int) -> Sweep:
-    return get_object_or_404(Sweep, owner=user, pk=sweep_id)
+    return get_object_or_404(Sweep.objects.select_related("owner"), owner=user, pk=sweep_id)

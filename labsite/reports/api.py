@@ -1,6 +1,6 @@
 from typing import Annotated, Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router, Schema
 
 from hologen.analysis.record import Report
@@ -9,7 +9,7 @@ from labsite.accounts.access import person
 from labsite.designs.access import version_for
 from labsite.downloads import answers_with
 from labsite.reports import comparison, run_api, views
-from labsite.reports.access import design_runs, get_design_run, get_sweep
+from labsite.reports.access import get_design_run, get_sweep
 from labsite.reports.sweeps import MOST_RUNS, Axes, start_sweep, stop_sweep
 from labsite.rigs.access import Unavailable, get_rig
 from labsite.runs.models import State
@@ -67,9 +67,7 @@ def download_target(request: HttpRequest, run_id: int) -> HttpResponse:
 @router.get("comparison", response=Compared)
 def compare_runs(request: HttpRequest, chosen: Query[Chosen]) -> dict[str, Any]:
     """The figures of several runs, the oldest first, and what was not the same for all of them."""
-    runs = comparison.in_order(design_runs(person(request)).filter(pk__in=chosen.run))
-    if len(runs) < len(set(chosen.run)):
-        raise Http404
+    runs = comparison.chosen_runs(person(request), chosen.run)
     return {"runs": list(map(comparison.row_of, runs)), "differences": dict(comparison.differences(runs))}
 
 
@@ -92,8 +90,7 @@ def create_sweep(request: HttpRequest, body: SweepRequest) -> dict[str, Any]:
 @router.get("sweeps/{int:sweep_id}", response=SweepOut)
 def show_sweep(request: HttpRequest, sweep_id: int) -> dict[str, Any]:
     sweep = get_sweep(person(request), sweep_id)
-    runs = comparison.in_order(design_runs(person(request)).filter(sweep_point__sweep=sweep))
-    return {"id": sweep.pk, "runs": [comparison.row_of(run) for run in runs]}
+    return {"id": sweep.pk, "runs": list(map(comparison.row_of, comparison.runs_of(sweep)))}
 
 
 @router.post("sweeps/{int:sweep_id}/cancel", response=SweepOut)

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from hologen.errors import InputError, checked
 from labsite.accounts.access import person
 from labsite.reports import comparison, facts
-from labsite.reports.access import design_runs, get_run_to_repeat, get_sweep
+from labsite.reports.access import get_run_to_repeat, get_sweep
 from labsite.reports.forms import SweepForm
 from labsite.reports.metrics import OF_A_RUN
 from labsite.reports.models import Sweep
@@ -23,16 +23,14 @@ def compare(request: HttpRequest) -> HttpResponse:
     if not 2 <= len(words) <= MOST_RUNS:
         messages.warning(request, f"Tick from 2 to {MOST_RUNS} runs to compare them.")
         return redirect("/runs")
-    ids = [int(word) for word in words if word.isdecimal() and len(word) < 16]
-    runs = comparison.in_order(design_runs(person(request)).filter(pk__in=ids))
-    if len(runs) < len(words):
+    if not all(word.isdecimal() and len(word) < 16 for word in words):
         raise Http404
-    return _side_by_side(request, runs, None)
+    return _side_by_side(request, comparison.chosen_runs(person(request), set(map(int, words))), None)
 
 
 def sweep_page(request: HttpRequest, sweep_id: int) -> HttpResponse:
     sweep = get_sweep(person(request), sweep_id)
-    runs = comparison.in_order(design_runs(person(request)).filter(sweep_point__sweep=sweep))
+    runs = comparison.runs_of(sweep)
     if not runs:  # All of them were deleted.
         raise Http404
     return _side_by_side(request, runs, sweep)
@@ -65,12 +63,13 @@ def _side_by_side(request: HttpRequest, runs: list[Run], sweep: Sweep | None) ->
             comparison.as_csv(runs), f"sweep-{sweep.pk}.csv" if sweep else "runs.csv", "text/csv"
         )
     rows = [comparison.row_of(run) for run in runs]
+    ended = sum(run.finished for run in runs)
+    # While some still run, the page asks for itself every second and draws no pictures.
     entries = [
         row | {"label": label, "stack": facts.viewer_data(run)}
         for run, row, label in zip(runs, rows, comparison.labels(rows), strict=True)
-        if run.report
+        if run.report and ended == len(runs)
     ]
-    ended = sum(run.finished for run in runs)
     context = {
         "sweep": sweep,
         "runs": runs,

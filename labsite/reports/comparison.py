@@ -1,18 +1,34 @@
 """Several runs as one table, for a page, a chart, the API and a spreadsheet."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import Http404
 
+from labsite.accounts.models import User
 from labsite.reports import facts
+from labsite.reports.access import design_runs
 from labsite.reports.metrics import OF_A_RUN, SOURCES
+from labsite.reports.models import Sweep
 from labsite.runs.models import Run
 from labsite.spreadsheets import csv_text
 
 
-def in_order(runs: QuerySet[Run]) -> list[Run]:
-    return list(runs.order_by("pk").select_related("owner").prefetch_related("calibrations"))
+def chosen_runs(user: User, ids: Collection[int]) -> list[Run]:
+    """The oldest first, or a 404 if the person may not see them all."""
+    runs = _in_order(design_runs(user).filter(pk__in=ids).prefetch_related("calibrations"))
+    if len(runs) < len(set(ids)):
+        raise Http404
+    return runs
+
+
+def runs_of(sweep: Sweep) -> list[Run]:
+    return _in_order(design_runs(sweep.owner).filter(sweep_point__sweep=sweep))
+
+
+def _in_order(runs: QuerySet[Run]) -> list[Run]:
+    return list(runs.order_by("pk").select_related("owner"))
 
 
 def row_of(run: Run) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
-from hologen.analysis.pictures import COLOURS
 from hologen.analysis.record import Report
 from hologen.procedures import Bench
 from labsite.runs.models import Frame, Run
@@ -52,6 +51,8 @@ def viewer_data(run: Run, files: str = "") -> dict[str, Any]:
 
 
 def colours() -> list[list[int]]:
+    from hologen.analysis.pictures import COLOURS
+
     return COLOURS.tolist()
 
 
@@ -97,10 +98,13 @@ def downloads(run: Run) -> list[dict[str, str]]:
         "slm.png": "The phase as shown, with the rig's corrections",
         "spots.csv": "Each spot's powers and position error",
     }
-    for frame in Frame.objects.filter(round__run=run).exclude(plane=None).order_by("pk"):
-        about[f"plane-{frame.plane}.tif"] = (
-            f"Plane {(frame.plane or 0) + 1}, raw: stage at {frame.readback['z_um']:,.1f} µm, "
-            f"exposed for {frame.readback['exposure_ms']:.3g} ms"
-        )
-    files = [file for file in run.files.all() if file.name in about]
-    return [{"name": file.name, "sha256": file.sha256, "about": about[file.name]} for file in files]
+    hashes = dict(run.files.values_list("name", "sha256"))
+    # A run that ended in mid-round names the frames of the round before.
+    frames = Frame.objects.filter(round__run=run, sha256__in=run.files.values("sha256"))
+    for plane, sha256, readback in frames.order_by("pk").values_list("plane", "sha256", "readback"):
+        if plane is not None and hashes.get(name := f"plane-{plane}.tif") == sha256:
+            about[name] = (
+                f"Plane {plane + 1}, raw: stage at {readback['z_um']:,.1f} µm, "
+                f"exposed for {readback['exposure_ms']:.3g} ms"
+            )
+    return [{"name": name, "sha256": hashes[name], "about": about[name]} for name in hashes if name in about]

@@ -3,13 +3,18 @@
 from django.core.exceptions import PermissionDenied
 from django.shortcuts import get_object_or_404
 
+from hologen.errors import InputError
 from labsite.accounts.models import User
 from labsite.reports.models import Note
 from labsite.runs.models import Run
 
+MOST_NOTES = 1000  # of a run, with their earlier wordings: as many as an archive may bring
+
 
 def add_note(user: User, run: Run, text: str, revises: int | None = None) -> Note:
     """`revises` is the id of any wording of a note. All of them are kept."""
+    if run.notes.count() >= MOST_NOTES:
+        raise InputError(f"{run} has {MOST_NOTES:,} notes and revisions, which is all that a run may have.")
     if revises:
         earlier = get_object_or_404(run.notes, pk=revises)
         if earlier.author_id != user.pk or earlier.foreign_author:

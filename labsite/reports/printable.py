@@ -6,6 +6,7 @@ import io
 from collections.abc import Callable
 from datetime import UTC
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,7 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from hologen.analysis.pictures import COLOURS, coloured_png, rounded_down
 from hologen.analysis.record import Report
-from hologen.analysis.stills import TOP, still_pictures
 from hologen.procedures.summary import Curve, Summary
 from labsite.reports import facts
 from labsite.reports.metrics import tables
@@ -45,9 +44,12 @@ def printable(run: Run, *, as_made: bool = False) -> str:
 
 def drawn(report: Report, summary: Summary, read: Callable[[str], bytes]) -> dict[str, Any]:
     """The pictures and tables. `read` gives the bytes of one of the run's files."""
+    from hologen.analysis.pictures import coloured_png, rounded_down
+    from hologen.analysis.stills import TOP, still_pictures
+
     labels = ("Target", "Simulated", facts.captured_label(report))
     figures = report.model_dump(mode="json")
-    planes = []
+    colours, planes = facts.colours(), []
     for plane in report.planes:
         pngs = still_pictures(plane, report.window, read)
         planes.append((plane, [(label, _address(png)) for label, png in zip(labels, pngs, strict=True)]))
@@ -62,7 +64,7 @@ def drawn(report: Report, summary: Summary, read: Callable[[str], bytes]) -> dic
         "colour_bar": _address(coloured_png(np.linspace(0, 1, 256)[None])),
         "ticks": [TOP * share for share in (0.25, 0.5, 0.75, 1)],
         "crosstalk": [
-            (plane, [_heat(share) for share in row])
+            (plane, [_heat(share, colours) for share in row])
             for plane, row in zip(report.planes, report.measured.crosstalk_matrix, strict=True)
         ],
         "curves": [(curve, *_lines(curve)) for curve in summary.curves],
@@ -70,7 +72,7 @@ def drawn(report: Report, summary: Summary, read: Callable[[str], bytes]) -> dic
             (each, _address(coloured_png(each.values / np.max(each.values).clip(1e-12))))
             for each in summary.maps
         ],
-        "spots": [row for _, row in zip(range(MOST_SPOT_ROWS), spots, strict=False)],
+        "spots": list(islice(spots, MOST_SPOT_ROWS)),
         **tables(figures),
     }
 
@@ -89,9 +91,9 @@ def _lines(curve: Curve) -> tuple[float, list[str]]:
     ]
 
 
-def _heat(share: float | None) -> dict[str, Any] | None:
+def _heat(share: float | None, colours: list[list[int]]) -> dict[str, Any] | None:
     """A cell of the heat map, whose colours span four decades."""
     if share is None:
         return None
     level = round(255 * np.clip(1 + np.log10(max(share, 1e-4)) / 4, 0, 1))
-    return {"percent": 100 * share, "colour": bytes(COLOURS[level]).hex(), "bright": level > 140}
+    return {"percent": 100 * share, "colour": bytes(colours[level]).hex(), "bright": level > 140}

@@ -5,9 +5,8 @@ from typing import Any
 
 from django.db import transaction
 
-from hologen.analysis.agreement import Captured, agreement
 from hologen.errors import InputError
-from hologen.procedures import Bench
+from hologen.procedures import Bench, Capture
 from labsite import storage
 from labsite.accounts.models import User
 from labsite.reports import comparison, facts
@@ -15,7 +14,7 @@ from labsite.reports.access import design_runs
 from labsite.reports.models import Repeat
 from labsite.rigs.access import get_rig, require_ready
 from labsite.rigs.models import Rig
-from labsite.runs import files, rounds
+from labsite.runs import files
 from labsite.runs.models import Run, State
 from labsite.runs.submit import accept, options_of, submit
 
@@ -51,30 +50,15 @@ def replay(user: User, original: Run, rig: Rig) -> Run:
     phases = dict(original.files.filter(name__in=["phase.png", "slm.png"]).values_list("name", "sha256"))
     if len(phases) < 2 or not all(map(storage.is_intact, phases.values())):
         raise InputError(f"The stored frame of {original} is damaged. Ask an operator to restore it.")
-    captures = original.rounds.latest("number").captures
-    capture = next(capture for capture in captures if capture["plane"] is not None)
+    captures = map(Capture.model_validate, original.rounds.latest("number").captures)
+    capture = next(capture for capture in captures if capture.plane is not None)
     run = Run(owner=user, rig=rig, design_version=original.design_version, seed=original.seed)
     run.method = facts.method_of(original)
-    accept(run, "replay", {name: capture[name] for name in ("average", "exposure_ms")})
+    accept(run, "replay", capture.model_dump(include={"average", "exposure_ms"}))
     for name, sha256 in phases.items():
         files.name_file(run, name, sha256)
     Repeat.objects.create(run=run, original=original)
     return run
-
-
-def agreement_files(run: Run, captured: Captured) -> dict[str, bytes]:
-    """Nothing, unless the run repeats one whose frames can be trusted."""
-    original = Run.objects.filter(repeats__run=run, state=State.DONE).first()
-    if original is None:
-        return {}
-    needed = (original.rounds.latest("number").frames, original.calibrations)
-    if not all(
-        storage.is_intact(sha256) for rows in needed for sha256 in rows.values_list("sha256", flat=True)
-    ):
-        return {}
-    assert run.target is not None
-    earlier = Captured(rounds.last_frames(original), rounds.calibration_of(original))
-    return {AGREEMENT_FILE: agreement(run.target, earlier, captured).model_dump_json().encode()}
 
 
 def against_original(user: User, run: Run) -> dict[str, Any] | None:

@@ -16,7 +16,7 @@ from labsite.designs.versions import create_design
 from labsite.reports.models import Sweep
 from labsite.rigs.access import require_ready
 from labsite.rigs.models import Rig
-from labsite.runs.models import Run
+from labsite.runs.models import UNFINISHED, Run
 from labsite.runs.states import cancel
 from labsite.runs.submit import Options, submit
 
@@ -76,6 +76,6 @@ def respaced(target: Target, spacing_um: float) -> Target:
 
 
 def stop_sweep(sweep: Sweep) -> None:
-    for run in Run.objects.filter(sweep_point__sweep=sweep):
-        with suppress(InputError):  # It has ended already.
+    for run in Run.objects.filter(sweep_point__sweep=sweep, state__in=UNFINISHED):
+        with suppress(InputError):  # It has ended meanwhile.
             cancel(run)

@@ -8,11 +8,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from hologen.analysis.window import pictured_planes
+from hologen.errors import InputError
+from hologen.procedures import Summary
 from labsite.accounts.access import person
 from labsite.downloads import saving_as
 from labsite.notices import refusals_shown
 from labsite.reports import facts, notes, repeating
-from labsite.reports.access import design_runs, get_design_run, get_run_to_repeat, rights_to
+from labsite.reports.access import get_design_run, get_run_to_repeat, rights_to, whole_runs
 from labsite.reports.forms import NoteForm
 from labsite.reports.metrics import SOURCES, tables
 from labsite.reports.printable import printable
@@ -34,9 +36,9 @@ STEPS = {
 @never_cache
 def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
     user = person(request)
-    run = get_run(user, run_id)
-    if run.target is None:
-        return redirect(run)
+    run = whole_runs(user).filter(pk=run_id).first()
+    if run is None:
+        return redirect(get_run(user, run_id))  # to a calibration's page
     context: dict[str, Any] = {
         "may": rights_to(user, run),
         "rigs": visible_rigs(user).exclude(description={}),
@@ -45,6 +47,7 @@ def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
     }
     if run.report:
         return render(request, "reports/report.html", context | report_context(run))
+    assert run.target is not None
     context |= {
         "run": run,
         "provenance": facts.provenance(run),
@@ -63,7 +66,7 @@ def report_context(run: Run, files: str = "") -> dict[str, Any]:
         "colours": facts.colours(),
         "captured": facts.captured_label(run),
         "matrices": {source: run.report[source]["crosstalk_matrix"] for source in SOURCES},
-        "summary": {**(run.result or {}), "warnings": []},
+        "summary": Summary.model_validate(run.result).model_dump(exclude={"warnings"}),
     }
     return {
         "run": run,
@@ -88,14 +91,17 @@ def run_again(request: HttpRequest, run_id: int) -> HttpResponse:
 @require_POST
 def add_note(request: HttpRequest, run_id: int) -> HttpResponse:
     run, form = get_design_run(person(request), run_id, Right.ANNOTATE), NoteForm(request.POST)
-    if not form.is_valid():
-        return render(request, "reports/note.html", {"run": run, "form": form}, status=422)
-    notes.add_note(person(request), run, **form.cleaned_data)
-    return redirect(f"{run.get_absolute_url()}#notes")
+    if form.is_valid():
+        try:
+            notes.add_note(person(request), run, **form.cleaned_data)
+            return redirect(f"{run.get_absolute_url()}#notes")
+        except InputError as error:
+            form.add_error("text", str(error))
+    return render(request, "reports/note.html", {"run": run, "form": form}, status=422)
 
 
 def report_file(request: HttpRequest, run_id: int) -> HttpResponse:
-    run = get_object_or_404(design_runs(person(request)), pk=run_id, state=State.DONE)
+    run = get_object_or_404(whole_runs(person(request)), pk=run_id, state=State.DONE)
     return attachment(printable(run), saved_as(run, f"{facts.name_of(run)[:60]}.html"), "text/html")
 
 

@@ -1,11 +1,15 @@
 import re
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from hologen.target import Target
 from labsite.designs.versions import save_version
+from labsite.reports.models import Note
+from labsite.reports.notes import MOST_NOTES
 from labsite.runs import states
-from labsite.runs.models import Run
+from labsite.runs.models import Frame, Run
 from tests.support.people import signed_in
 from tests.support.rigs import TARGET
 
@@ -101,3 +105,41 @@ def test_a_cancelled_run_says_so_and_links_to_its_design(hand_rig, member):
     assert "The run was cancelled." in text
     assert f'href="{run.design_version.design.get_absolute_url()}"' in text
     assert signed_in(member).get(f"/runs/{run.pk}/report.html").status_code == 404
+
+
+def test_a_note_past_the_limit_is_refused_and_handed_back(done, member):
+    Note.objects.bulk_create(Note(run=done, author=member, text="Sharp") for _ in range(MOST_NOTES))
+    client = signed_in(member)
+    page = client.post(f"/runs/{done.pk}/notes", {"text": "One more"})
+    call = client.post(f"/api/v1/runs/{done.pk}/notes", {"text": "One more"}, content_type="application/json")
+    assert (page.status_code, call.status_code, done.notes.count()) == (422, 422, 1000)
+    assert "has 1,000 notes" in page.text
+    assert ">One more</textarea>" in page.text
+
+
+def test_a_run_that_ended_in_mid_round_describes_the_frames_that_it_offers(steady_rig, member):
+    run = steady_rig.work(steady_rig.submit(member, feedback=2, averages=1))
+    steady_rig.answer(*steady_rig.commands())
+    steady_rig.work(run)
+    (command,) = steady_rig.commands()
+    steady_rig.dispatcher.hear(next(steady_rig.frames(command)))
+    Frame.objects.filter(round__number=1).update(readback={"z_um": 0, "exposure_ms": 777})
+    states.cancel(run)
+    text = signed_in(member).get(f"/runs/{run.pk}").text
+    assert (text.count("exposed for"), text.count("exposed for 777")) == (2, 0)
+
+
+def test_a_report_takes_as_many_queries_with_many_notes_and_never_reads_its_target(done, member):
+    client = signed_in(member)
+
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            assert client.get(f"/runs/{done.pk}").status_code == 200
+        return [query["sql"] for query in made]
+
+    Note.objects.create(run=done, author=member, text="Sharp")
+    queries()
+    few = queries()
+    Note.objects.bulk_create(Note(run=done, author=member, text="Sharp") for _ in range(10))
+    assert len(queries()) == len(few)
+    assert not [sql for sql in few if "target_json" in sql]
