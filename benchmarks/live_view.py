@@ -4,13 +4,13 @@ python -m benchmarks.live_view [--seconds 10]
 """
 
 import argparse
-import shutil
 import tempfile
 import time
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
+from tests.support.browser import chromium
 from tests.support.lab import embedded_lab
 
 GOAL = 20
@@ -30,11 +30,11 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as data,
         embedded_lab(Path(data), rig_file=None) as lab,
-        sync_playwright() as playwright,
+        chromium() as browser,
     ):
         person = lab.add_person()
         camera = person.api("rigs/1")["description"]["camera"]
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = browser.new_page()
         page.goto(person.link)
         page.goto(f"{lab.url}/rigs/1/console")
         page.get_by_role("button", name="Take control").click()

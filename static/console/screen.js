@@ -1,6 +1,7 @@
 /** Draws live frames, with their histogram, scale bar and readings. */
 
 import { find } from "../site/dom.js";
+import { roundDown } from "../site/rounding.js";
 
 /**
  * @typedef {object} Facts
@@ -68,8 +69,7 @@ function drawHistogram(counts) {
 
 /** @param {number} fieldUm */
 function drawScale(fieldUm) {
-  const decade = 10 ** Math.floor(Math.log10(fieldUm / 4));
-  const lengthUm = decade * ([5, 2].find((step) => step * decade <= fieldUm / 4) ?? 1);
+  const lengthUm = roundDown(fieldUm / 4);
   const bar = find("#scale");
   Object.assign(bar, { hidden: false, textContent: `${lengthUm} µm` });
   bar.style.width = `${(100 * lengthUm) / fieldUm}%`;

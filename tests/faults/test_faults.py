@@ -1,4 +1,7 @@
-"""Each fault strikes real processes while there is a run in every state."""
+"""Each fault strikes real processes while there is a run in every state.
+
+`pytest tests/faults -sv` prints how long each recovery takes.
+"""
 
 import hashlib
 import itertools
@@ -11,7 +14,6 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-import psycopg
 import pytest
 import redis
 from playwright.sync_api import expect
@@ -33,7 +35,7 @@ class Stage:
     def __init__(self, site):
         self.site, self.folder, self.person = site, site.folder, site.people[0]
         self.design = self.person.api("designs", TARGET_FILE)["id"]
-        self.seeds, self.runs = itertools.count(1), {}
+        self.seeds, self.runs, self.session = itertools.count(1), {}, None
 
     def submit(self, **options):
         """Each has a phase and an exposure of its own, by which the camera's record tells it apart."""
@@ -90,17 +92,17 @@ class Stage:
     def failures(self):
         """What holds after any fault. Gives the reasons of failed runs, by the state they were in."""
         self.open_gates()
+        started = time.monotonic()
         outcomes = {state: self.outcome(run_id) for state, run_id in self.runs.items()}
         self.site.await_rig(1)
+        failed = {state: outcome for state, outcome in outcomes.items() if outcome != "done"}
+        seconds = time.monotonic() - started
+        print(f"\nRecovered in {seconds:.1f} s. Failed: {', '.join(failed) or 'none'}.")
         assert self.outcome(self.submit()) == "done"
         assert self.shutter() == "closed"
         for path in self.folder.glob("files/??/*"):
             assert hashlib.sha256(path.read_bytes()).hexdigest() == path.name
-        return {state: outcome for state, outcome in outcomes.items() if outcome != "done"}
-
-    def sql(self, statement):
-        with psycopg.connect(self.site.urls["DATABASE_URL"]) as connection:
-            connection.execute(statement)
+        return failed
 
 
 @contextmanager
@@ -124,25 +126,42 @@ def stage(shared):
     shared.open_gates()
 
 
+@pytest.fixture
+def watch(stage, new_page, complaints):
+    """Opens the page of the run in a state. While the lab is away, it may fail to connect."""
+
+    def open_page(state):
+        page = new_page(None if stage.session else stage.person, storage_state=stage.session)
+        stage.session = page.context.storage_state()  # A sign-in link works once.
+        page.goto(f"{stage.person.url}/runs/{stage.runs[state]}")
+        expect(page.locator("#status")).not_to_contain_text("Connecting")
+        return page
+
+    yield open_page
+    complaints[:] = [text for text in complaints if not re.search("WebSocket connection|ERR_CONN", text)]
+
+
+def shows_the_end(page):
+    expect(page.get_by_role("button", name="Run again")).to_be_visible()
+
+
 class EitherDeployment:
-    def test_killing_the_web_process_costs_only_the_capture_and_the_browser_catches_up(
-        self, stage, new_page, complaints
-    ):
-        page = new_page(stage.person)
+    def test_killing_the_web_process_costs_only_the_capture_and_the_browser_catches_up(self, stage, watch):
         stage.fill()
-        page.goto(f"{stage.person.url}/runs/{stage.runs['queued']}")
+        page = watch("queued")
         expect(page.locator("#status")).to_contain_text("in the queue")
         stage.site.kill(self.web)
         wait_for(lambda: stage.shutter() == "closed", "the shutter")
         ((state, reason),) = stage.failures().items()
         assert (state, LINK_LOST in reason) == ("capturing", True)
-        expect(page.get_by_role("button", name="Run again")).to_be_visible()
-        complaints[:] = [text for text in complaints if not re.search("WebSocket connection|ERR_CONN", text)]
+        shows_the_end(page)
 
-    def test_killing_the_rig_worker_closes_the_shutter_and_costs_only_the_capture(self, stage):
+    def test_killing_the_rig_worker_closes_the_shutter_and_costs_only_the_capture(self, stage, watch):
         stage.fill()
+        page = watch("capturing")
         stage.site.kill("rig")
         wait_for(lambda: stage.shutter() == "closed", "the shutter")
+        expect(page.get_by_text(LINK_LOST)).to_be_visible()
         ((state, reason),) = stage.failures().items()
         assert (state, LINK_LOST in reason) == ("capturing", True)
 
@@ -152,6 +171,7 @@ class EitherDeployment:
         stage.open_gates()
         first = f"runs/{stage.runs['capturing']}/files/plane-0.tif"
         wait_for(lambda: stage.site.ask(first), "the first frame")
+        wait_for(lambda: stage.shutter() == "closed", "the shutter")
         stage.site.relay.cut.set()
         ((state, reason),) = stage.failures().items()
         assert (state, LINK_LOST in reason) == ("capturing", True)
@@ -179,11 +199,26 @@ class EitherDeployment:
         assert all("disk is full" in reason or LINK_LOST in reason for reason in reasons.values()), reasons
         assert set(stage.folder.glob("files/drafts/*")) <= drafts
 
+    def test_a_run_that_kills_its_worker_three_times_fails_and_those_behind_it_go_on(self, stage):
+        fatal, behind = stage.stop_at("solve"), None
+        for death in (1, 2, 3):
+            if death > 1:
+                stage.reach("solve")
+            if death == 3:
+                stage.site.await_rig(1)
+                behind = stage.submit()
+            stage.site.kill(self.solver)
+            stage.site.sql(f"UPDATE runs_run SET lease_until = created_at WHERE id = {fatal}")
+        stage.open_gates()
+        assert "died 3 times" in stage.outcome(fatal)
+        assert stage.outcome(behind) == "done"
+        stage.site.await_rig(1)
+
 
 class TestEmbedded(EitherDeployment):
     """The web server and the Celery workers are one process here."""
 
-    production, web = False, "lab"
+    production, web, solver = False, "lab", "lab"
 
     def test_the_lab_starts_its_practice_rig_and_restarts_a_simulated_rig_that_is_killed(self, stage):
         stage.site.lab.manage("shell", "-c", "from labsite.rigs.practice import *; practice_rig()")
@@ -203,28 +238,16 @@ def do_homework(person, rig_id):
 
 
 class TestProduction(EitherDeployment):
-    production, web = True, "web"
+    production, web, solver = True, "web", "solve"
 
-    def test_killing_the_celery_workers_costs_no_run(self, stage):
+    def test_killing_the_celery_workers_and_the_scheduler_costs_no_run(self, stage):
         stage.fill()
-        stage.site.kill("solve", "analyse")
+        stage.site.kill("solve", "analyse", "beat")
         assert stage.failures() == {}
 
-    def test_a_run_that_kills_its_worker_three_times_fails_and_those_behind_it_go_on(self, stage):
-        fatal, behind = stage.stop_at("solve"), None
-        for death in (1, 2, 3):
-            if death > 1:
-                stage.reach("solve")
-            if death == 3:
-                behind = stage.submit()
-            stage.site.kill("solve")
-            stage.sql(f"UPDATE runs_run SET lease_until = now() WHERE id = {fatal}")
-        stage.open_gates()
-        assert "died 3 times" in stage.outcome(fatal)
-        assert stage.outcome(behind) == "done"
-
-    def test_redis_restarted_empty_costs_no_run_and_an_open_socket_hears_the_end(self, stage):
+    def test_redis_restarted_empty_costs_no_run_and_open_pages_and_sockets_hear_the_end(self, stage, watch):
         stage.fill()
+        page = watch("capturing")
         events = stage.person.watch(stage.runs["queued"])
         assert next(events)["state"] == "queued"
         with stage.site.without_redis():
@@ -233,13 +256,16 @@ class TestProduction(EitherDeployment):
         assert stage.failures() == {}
         *earlier, last = events
         assert (sum(isinstance(event, bytes) for event in earlier), last["state"]) == (PLANES, "done")
+        shows_the_end(page)
 
-    def test_postgresql_restarted_costs_at_most_the_capture(self, stage):
+    def test_postgresql_restarted_costs_at_most_the_capture_and_the_browser_catches_up(self, stage, watch):
         stage.fill()
+        page = watch("queued")
         with stage.site.without_postgres():
             stage.open_gates()
             wait_for(lambda: stage.shutter() == "closed", "the shutter")
         assert set(stage.failures()) <= {"capturing"}
+        shows_the_end(page)
 
     def test_tasks_that_are_delivered_twice_work_once(self, stage):
         stage.fill()
@@ -259,7 +285,7 @@ class TestProduction(EitherDeployment):
         assert stage.state(run_id) == "waiting"
         with redis.from_url(stage.site.urls["REDIS_URL"]) as broker:
             assert not any(json.loads(held)[0]["headers"]["eta"] for held in broker.hvals("unacked"))
-        stage.sql("UPDATE bookings_booking SET start = start - interval '3 hours'")
+        stage.site.sql("UPDATE bookings_booking SET start = start - interval '3 hours'")
         assert stage.outcome(run_id) == "done"
 
     def test_one_command_gives_courses_their_practice_rig(self, stage):

@@ -3,10 +3,13 @@
 import json
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from urllib.parse import urlsplit
+
+import psycopg
 
 from tests.support.lab import ROOT, SMALL_BENCH, Lab, Person, running, wait_for
 from tests.support.relay import Relay, relay_to
@@ -61,6 +64,14 @@ class Deployment:
         self.postgres.close()
         yield
         self.postgres.enter_context(self.serve_postgres())
+
+    def sql(self, statement):
+        url = self.urls.get("DATABASE_URL")
+        with closing(
+            psycopg.connect(url) if url else sqlite3.connect(self.folder / "lab.sqlite3", 60)
+        ) as database:
+            database.execute(statement)
+            database.commit()
 
     def ask(self, path):
         """The answer to a GET, or None while the site cannot give one."""

@@ -19,8 +19,8 @@ import django
 
 
 def furnish(plan, folder):
-    """The people and rigs of the plan. Their secrets go into a file."""
-    from labsite.accounts.models import User
+    """The people of the plan, all in group 1, and its rigs. Their secrets go into a file."""
+    from labsite.accounts.models import Group, User
     from labsite.accounts.tokens import issue_link, issue_token
     from labsite.database import migrate
     from labsite.rigs import control
@@ -32,6 +32,7 @@ def furnish(plan, folder):
         user = User.objects.create_user(f"person{number}@example.org", "instructor")
         User.objects.filter(pk=user.pk).update(qualified_until=date.max)
         secrets["people"].append([user.email, issue_link(user), issue_token(user, "Test")])
+    Group.objects.create(name="Everyone").members.set(User.objects.all())
     for name in plan["rigs"]:
         secrets["rigs"][name] = control.issue_token(Rig.objects.create(name=name, operators_only=False))
     (folder / "secrets.json").write_text(json.dumps(secrets))

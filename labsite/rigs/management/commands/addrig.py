@@ -3,10 +3,6 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from hologen.errors import InputError
-from labsite.database import migrate
-from labsite.rigs.control import add_rig
-
 
 class Command(BaseCommand):
     help = "Add a rig and print its token, as the last line."
@@ -17,6 +13,10 @@ class Command(BaseCommand):
         parser.add_argument("--simulated", action="store_true", help="open it to all while it is simulated")
 
     def handle(self, *args: Any, name: str, simulated: bool, **options: Any) -> None:
+        from hologen.errors import InputError
+        from labsite.database import migrate
+        from labsite.rigs.control import add_rig
+
         migrate()
         try:
             self.stdout.write(add_rig(None, name, simulated)[1])
