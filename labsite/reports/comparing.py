@@ -7,13 +7,13 @@ from django.views.decorators.http import require_POST
 
 from hologen.errors import InputError, checked
 from labsite.accounts.access import person
+from labsite.downloads import attachment
 from labsite.reports import comparison, facts
 from labsite.reports.access import get_run_to_repeat, get_sweep
 from labsite.reports.forms import SweepForm
 from labsite.reports.metrics import OF_A_RUN
 from labsite.reports.models import Sweep
 from labsite.reports.sweeps import MOST_RUNS, Axes, start_sweep, stop_sweep
-from labsite.reports.views import attachment
 from labsite.runs.models import Run
 from labsite.runs.submit import options_of
 

@@ -5,7 +5,6 @@ import csv
 import io
 from collections.abc import Callable
 from datetime import UTC
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,21 +13,34 @@ import numpy as np
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.html import format_html
 
 from hologen.analysis.record import Report
 from hologen.procedures.summary import Curve, Summary
+from labsite import storage
 from labsite.reports import facts
 from labsite.reports.metrics import tables
-from labsite.runs import files
 from labsite.runs.models import Run
 
 MOST_SPOT_ROWS = 500
+SPOT_COLUMNS = {
+    "spot": ".0f",
+    "plane": ".0f",
+    "x_um": "z.1f",
+    "y_um": "z.1f",
+    "power": ".4g",
+    "predicted_power": "#.4g",
+    "measured_power": "#.4g",
+    "error_x_um": "z.2f",
+    "error_y_um": "z.2f",
+}
 STYLESHEETS = ("site/site.css", "report/report.css", "report/printable.css")
 
 
 def printable(run: Run, *, as_made: bool = False) -> str:
     """`as_made` leaves out all that depends on the lab that holds the run now, such as its time zone."""
     report, summary = Report.model_validate(run.report), Summary.model_validate(run.result)
+    hashes = dict(run.files.values_list("name", "sha256"))
     context = {
         "run": run,
         "origin": facts.origin_of(run),
@@ -36,7 +48,7 @@ def printable(run: Run, *, as_made: bool = False) -> str:
         "styles": "".join(Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS),
         "provenance": facts.provenance(run),
         "downloads": facts.downloads(run),
-        **drawn(report, summary, partial(files.read, run)),
+        **drawn(report, summary, lambda name: storage.get(hashes[name])),
     }
     with timezone.override(UTC if as_made else timezone.get_current_timezone()):
         return render_to_string("reports/printable.html", context)
@@ -72,9 +84,19 @@ def drawn(report: Report, summary: Summary, read: Callable[[str], bytes]) -> dic
             (each, _address(coloured_png(each.values / np.max(each.values).clip(1e-12))))
             for each in summary.maps
         ],
-        "spots": list(islice(spots, MOST_SPOT_ROWS)),
+        "spots": list(map(_spot_cells, islice(spots, MOST_SPOT_ROWS))),
         **tables(figures),
     }
+
+
+def _spot_cells(spot: dict[str, str]) -> str:
+    """In a template, 500 such rows took longer than all of the pictures."""
+    cells = {
+        name: format(float(spot[name]), style) if spot[name] else "–" for name, style in SPOT_COLUMNS.items()
+    }
+    if spot["saturated"] == "1":
+        cells["measured_power"] += " (saturated)"
+    return format_html("<td>{}</td>" * len(cells), *cells.values())
 
 
 def _address(png: bytes) -> str:

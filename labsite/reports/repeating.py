@@ -55,8 +55,7 @@ def replay(user: User, original: Run, rig: Rig) -> Run:
     run = Run(owner=user, rig=rig, design_version=original.design_version, seed=original.seed)
     run.method = facts.method_of(original)
     accept(run, "replay", capture.model_dump(include={"average", "exposure_ms"}))
-    for name, sha256 in phases.items():
-        files.name_file(run, name, sha256)
+    files.name_files(run, phases)
     Repeat.objects.create(run=run, original=original)
     return run
 

@@ -11,7 +11,7 @@ from hologen.analysis.window import pictured_planes
 from hologen.errors import InputError
 from hologen.procedures import Summary
 from labsite.accounts.access import person
-from labsite.downloads import saving_as
+from labsite.downloads import attachment
 from labsite.notices import refusals_shown
 from labsite.reports import facts, notes, repeating
 from labsite.reports.access import get_design_run, get_run_to_repeat, rights_to, whole_runs
@@ -109,7 +109,3 @@ def target_file(request: HttpRequest, run_id: int) -> HttpResponse:
     run = get_design_run(person(request), run_id)
     assert run.design_version is not None
     return attachment(run.design_version.target_json, f"run-{run.pk}-target.json", "application/json")
-
-
-def attachment(text: str, name: str, kind: str) -> HttpResponse:
-    return HttpResponse(text, f"{kind}; charset=utf-8", headers=saving_as(name))

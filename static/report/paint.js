@@ -1,5 +1,6 @@
 /** Paints one picture: the pixels, dots that keep spots visible from afar, and marks. */
 
+import { roundDown } from "../site/rounding.js";
 import { length } from "./format.js";
 import { indexAt, placeOf } from "./source.js";
 
@@ -127,9 +128,7 @@ export class Painter {
 
   /** The longest round length that fits a quarter of the picture, and its share of the width. */
   scaleBar() {
-    const longest_um = this.view.span_um / 4;
-    const decade = 10 ** Math.floor(Math.log10(longest_um));
-    const bar_um = decade * ([5, 2].find((step) => step * decade <= longest_um) ?? 1);
+    const bar_um = roundDown(this.view.span_um / 4);
     return { label: length(bar_um), share: bar_um / this.view.span_um };
   }
 }

@@ -69,6 +69,7 @@ def test_the_report_file_needs_nothing_outside_itself(done, member):
     assert len(addresses) == 2 * 3 + 1
     assert all(address.startswith("data:image/png") for address in addresses)
     assert "<script" not in text
+    assert "<tr><td>1</td><td>1</td><td>-120.0</td><td>-90.0</td><td>1</td>" in text
     for words in ("Simulated rig", "Realigned the relay", done.files.get(name="phase.png").sha256):
         assert words in text
 
