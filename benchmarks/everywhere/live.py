@@ -76,7 +76,8 @@ def page_load(name, path, who):
 
     def act(world):
         page = world.page_of(who)
-        page.goto(path)
+        response = page.goto(path)
+        assert response.ok and not response.request.redirected_from, f"{response.status} at {response.url}"
         return float(page.evaluate(LOADED))
 
     return Feature("browser", name, act, LOAD_S, needs="server")

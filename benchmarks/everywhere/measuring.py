@@ -73,7 +73,7 @@ def measure(scale, options):
         return costs, uncovered(world.covered)
     if "browser" in options.through:
         for name, page in listed:
-            if page.through == "page" and "page" not in options.through:
+            if page.through == "page" and "page" not in options.through and page.name.startswith("GET"):
                 cost_of(page, name, world, queries)
             if page.name in world.pages:
                 chosen.append((name, live.page_load(page.name, *world.pages[page.name])))

@@ -98,7 +98,8 @@ def grown(scale):
 def world_of(scale, keep):
     kept = keep and keep / str(scale)
     if reused := kept and (kept / "world.pickle").exists():
-        shutil.copytree(kept, settings.DATA, dirs_exist_ok=True)
+        # This process has its secret key by now, and the servers must read the same.
+        shutil.copytree(kept, settings.DATA, dirs_exist_ok=True, ignore=shutil.ignore_patterns("secret-key"))
     migrate()
     world = pickle.loads((kept / "world.pickle").read_bytes()) if reused else grown(scale)
     if kept and not reused:
