@@ -17,8 +17,8 @@ from labsite.archive.listing import Listing
 from labsite.archive.quality import Period, quality
 from labsite.archive.schemas import CollectionOut, Found, RunIds, Tags
 from labsite.archive.search import Search, find
+from labsite.downloads import attachment
 from labsite.reports.access import get_design_run
-from labsite.reports.views import attachment
 from labsite.rigs.access import get_rig
 from labsite.runs.models import Right
 from labsite.spreadsheets import csv_text

@@ -10,7 +10,7 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from labsite.accounts.models import User
-from labsite.archive.models import Entry, Tag
+from labsite.archive.models import FIGURES, Entry, Tag
 from labsite.reports.metrics import OF_A_RUN
 from labsite.rigs.models import Rig
 
@@ -73,9 +73,8 @@ class Listing:
 
 
 def _rows(ids: list[int]) -> list[Row]:
-    keys = [metric.key for metric in OF_A_RUN]
     chosen = Entry.objects.filter(pk__in=ids)
-    entries = chosen.values(*COPIED, *keys, "rig_id", origin=F("run__origin"), seal=F("run__seal"))
+    entries = chosen.values(*COPIED, *FIGURES, "rig_id", origin=F("run__origin"), seal=F("run__seal"))
     people = User.objects.only("name", "email").in_bulk({entry["owner_id"] for entry in entries})
     rigs = Rig.everywhere.only("name", "foreign_name").in_bulk({entry["rig_id"] for entry in entries})
     tags = defaultdict(list)
@@ -88,7 +87,7 @@ def _rows(ids: list[int]) -> list[Row]:
             rig=str(rigs[entry["rig_id"]]),
             sealed=entry["seal"] is not None,
             tags=tags[entry["pk"]],
-            figures={key: entry[key] for key in keys},
+            figures={key: entry[key] for key in FIGURES},
         )
         for entry in entries
     }

@@ -9,6 +9,7 @@ from labsite.rigs.models import Rig
 from labsite.runs.models import Grant, Run
 
 OF_A_RUN_OR_A_COLLECTION = Q(run=None, collection__isnull=False) | Q(run__isnull=False, collection=None)
+FIGURES = ["efficiency", "uniformity", "spread", "crosstalk", "psnr_db", "ssim"]
 
 
 class Tag(models.Model):
@@ -115,8 +116,10 @@ class Entry(models.Model):
 
     class Meta:
         indexes = [
-            # Counting what a person sees, and adding up what they store, then read nothing else.
-            models.Index(fields=["owner", "binned", "run", "stored_bytes"], name="entries_of_a_person"),
+            # Counting or ranking what a person sees, and adding up what they store, read nothing else.
+            models.Index(
+                fields=["owner", "binned", "run", "stored_bytes", *FIGURES], name="entries_of_a_person"
+            ),
             models.Index(fields=["rig", "created_at"], name="entries_of_a_rig"),
             models.Index(fields=["kept_since"], name="entries_by_age"),
         ]

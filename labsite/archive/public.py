@@ -14,8 +14,9 @@ from labsite.archive.access import get_link, linked_runs
 from labsite.archive.citations import citation
 from labsite.archive.listing import Listing
 from labsite.archive.models import Entry, Link
+from labsite.downloads import attachment
 from labsite.paging import page_of
-from labsite.reports.views import attachment, report_context
+from labsite.reports.views import report_context
 from labsite.runs import files
 
 

@@ -26,7 +26,7 @@ router = Router(tags=["sharing"])
 
 
 def recipient_of(user: User, body: NewShare) -> User | Group:
-    if (body.email is None) == (body.group is None):
+    if bool(body.email) == bool(body.group):
         raise InputError("Name either a person's address or a group.")
     if body.group:
         return get_group(user, body.group)

@@ -1,10 +1,11 @@
 /** Sends an archive, and opens what it became. */
 
-const form = /** @type {HTMLFormElement} */ (document.getElementById("import"));
-const button = /** @type {HTMLButtonElement} */ (form.querySelector("button"));
-const progress = /** @type {HTMLProgressElement} */ (form.querySelector("progress"));
-const activity = /** @type {HTMLElement} */ (document.getElementById("status"));
-const trouble = /** @type {HTMLElement} */ (document.getElementById("trouble"));
+import { find } from "../site/dom.js";
+
+const form = find("#import", HTMLFormElement);
+const button = find("#import button", HTMLButtonElement);
+const progress = find("#import progress", HTMLProgressElement);
+const [activity, trouble] = [find("#status"), find("#trouble")];
 
 /** @param {string} doing empty once there is nothing to wait for */
 function show(doing, refusal = "") {
@@ -54,5 +55,5 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   const body = new FormData(form);
   if (/** @type {File} */ (body.get("file")).size < Number(form.dataset.largest)) send(body);
-  else show("", "This file is too large. Export its runs as several collections instead.");
+  else show("", "This file is too large. Ask an operator to raise HOLOLAB_IMPORT_MB, or export its runs as smaller collections.");
 });

@@ -89,6 +89,15 @@ def test_each_failure_is_one_error_with_its_reason(client, member):
         run.wait(120, progress=None)
 
 
+def test_a_wait_ends_even_if_no_socket_ever_opens(client, monkeypatch):
+    def refused(*arguments, **options):
+        raise ConnectionResetError
+
+    monkeypatch.setattr("hololab_client.run.connect", refused)
+    run = client.submit(TARGET_FILE, method="wgs")
+    assert run.wait(120).status()["state"] == "done"
+
+
 def test_only_a_known_persons_archive_may_be_larger_than_other_requests(client, lab, member, tmp_path):
     path = client.submit(TARGET_FILE).wait(120, progress=None).save("export.eln", tmp_path / "run.eln")
     path.write_bytes(zip_of(files_of(path.read_bytes()) | {"padding": bytes(33 * 2**20)}))

@@ -29,8 +29,7 @@ def recorded(owner, name="Run", uniformity=0.9, **fields):
 
 def holding(owner, *contents):
     run = recorded(owner)
-    for index, data in enumerate(contents):
-        files.name_file(run, f"plane-{index}.tif", storage.put(data))
+    files.name_files(run, {f"plane-{index}.tif": storage.put(data) for index, data in enumerate(contents)})
     return run
 
 

@@ -13,10 +13,8 @@ import cv2
 import numpy as np
 import tifffile
 
-from hologen.analysis.agreement import Agreement
-from hologen.analysis.layers import ROWS, Layer
 from hologen.analysis.pictures import DOT_SHARE, picture_grid
-from hologen.analysis.record import Report
+from hologen.analysis.record import ROWS, Agreement, Layer, Report
 from hologen.analysis.window import MOST_PICTURED
 from hologen.errors import InputError, checked
 from hologen.procedures import Bench, Capture, read_calibration

@@ -36,6 +36,20 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="entry",
-            index=models.Index(fields=["owner", "binned", "run", "stored_bytes"], name="entries_of_a_person"),
+            index=models.Index(
+                fields=[
+                    "owner",
+                    "binned",
+                    "run",
+                    "stored_bytes",
+                    "efficiency",
+                    "uniformity",
+                    "spread",
+                    "crosstalk",
+                    "psnr_db",
+                    "ssim",
+                ],
+                name="entries_of_a_person",
+            ),
         ),
     ]

@@ -1,14 +1,16 @@
 import json
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 
-import psycopg
 import pytest
 from django.apps import apps
 from django.conf import settings
+from django.contrib.contenttypes.models import ContentType
 from django.core.management import CommandError, call_command
+from django.db import ConnectionHandler, connections
 from django.db.migrations.loader import MigrationLoader
+from django.test import override_settings
 
 from labsite import storage
 from labsite.archive import seals
@@ -21,6 +23,34 @@ from tests.support.lab import TARGET_FILE, Lab
 from tests.support.remake_data_folder import FOLDERS
 from tests.support.services import postgres_server
 from tests.support.walk import furnished_world
+
+# One process does all this, as starting Django and migrating take far longer than the work.
+ON_POSTGRESQL = """
+import shutil
+from django.conf import settings
+from django.core.management import call_command
+call_command("restore", settings.DATA.parent / "first")
+call_command("backup", settings.DATA.parent / "second")
+call_command("adduser", "new@example.org")  # It gets a key that no restored row has.
+call_command("flush", interactive=False)
+shutil.rmtree(settings.MEDIA_ROOT)
+call_command("restore", settings.DATA.parent / "second")
+"""
+
+
+@contextmanager
+def lab_in(data):
+    """This process works on another data folder."""
+    data.mkdir(exist_ok=True)
+    own = connections["default"]
+    other = ConnectionHandler({"default": own.settings_dict | {"NAME": data / "lab.sqlite3"}})["default"]
+    connections["default"] = other
+    try:
+        with closing(other), override_settings(DATA=data, MEDIA_ROOT=data / "files"):
+            yield other
+    finally:
+        connections["default"] = own
+        ContentType.objects.clear_cache()
 
 
 def rows_in(backup):
@@ -58,14 +88,8 @@ def test_every_row_and_file_goes_from_sqlite_to_postgresql_and_back(steady_rig, 
 
     with postgres_server() as url:
         lab = Lab.at(tmp_path / "moved", DATABASE_URL=url)
-        assert "Nothing is missing" in lab.manage("restore", tmp_path / "first")
-        assert (lab.data / "secret-key").read_text() == (settings.DATA / "secret-key").read_text()
-        lab.manage("backup", tmp_path / "second")
-        lab.add_person()  # It gets a key that no restored row has.
-        with psycopg.connect(url, autocommit=True) as server:
-            server.execute("CREATE DATABASE other")
-        other = Lab.at(tmp_path / "other", DATABASE_URL=url.rpartition("/")[0] + "/other")
-        assert "Nothing is missing" in other.manage("restore", tmp_path / "second")
+        assert lab.manage("shell", "-c", ON_POSTGRESQL).count("Nothing is missing") == 2
+    assert (lab.data / "secret-key").read_text() == (settings.DATA / "secret-key").read_text()
 
     empty_the_lab()
     call_command("restore", tmp_path / "second")
@@ -124,13 +148,15 @@ def test_nothing_is_overwritten_and_no_damaged_or_unfinished_backup_is_restored(
     assert not Run.objects.exists()
 
 
-def test_a_backup_of_the_first_release_restores_through_the_migrations(tmp_path):
-    Lab.at(shutil.copytree(FOLDERS / "0.1.0", tmp_path / "old")).manage("backup", tmp_path / "backup")
-    new = Lab.at(tmp_path / "new")
-    assert "Nothing is missing or damaged. Files: 17" in new.manage("restore", tmp_path / "backup")
-    with closing(sqlite3.connect(new.data / "lab.sqlite3")) as database:
-        applied = set(database.execute("SELECT app, name FROM django_migrations"))
-    assert applied == set(MigrationLoader(None).graph.nodes)
+def test_a_backup_of_the_first_release_restores_through_the_migrations(tmp_path, django_db_blocker, capsys):
+    with django_db_blocker.unblock():
+        with lab_in(shutil.copytree(FOLDERS / "0.1.0", tmp_path / "old")):
+            call_command("backup", tmp_path / "backup")
+        with lab_in(tmp_path / "new") as database:
+            call_command("restore", tmp_path / "backup")
+            loader = MigrationLoader(database)
+    assert "Nothing is missing or damaged. Files: 17" in capsys.readouterr().out
+    assert set(loader.applied_migrations) == set(loader.graph.nodes)
 
 
 def test_a_lab_is_backed_up_while_it_works(lab, person, transactional_db, tmp_path, capsys):

@@ -84,18 +84,46 @@ def test_peoples_words_stay_words_in_the_csv_and_on_the_page(member):
         assert "<b>" not in text
 
 
-def test_a_longer_list_takes_no_more_queries(member):
-    client, counts = signed_in(member), []
-    for _ in range(2):
-        for _ in range(3):
-            run = recorded(member)
-            call(member, f"PUT runs/{run.pk}/tags", tags=["a"])
-            call(member, f"POST runs/{run.pk}/seal")
+def test_more_runs_take_no_more_queries(member, outsider):
+    counts = []
+    for count in (1, 1, 4):
+        runs, spare = ([recorded(member) for _ in range(count)] for _ in range(2))
+        for run in runs:
+            run.tags.create(name="a")
+        path, ids = collected(member, runs[0]), [run.pk for run in runs]
+        call(member, f"POST {path}/shares", email=outsider.email)
+        token = call(member, f"POST {path}/links").json()["citation"]["url"].split("/")[-1]
+        pages = [
+            "runs",
+            "runs?view=gallery",
+            "collections",
+            path,
+            "bin",
+            "storage",
+            "runs/export",
+            f"shared/{token}",
+        ]
+        lists = ["search", "search.csv", "collections", "bin/runs", f"shared/{token}"]
         with CaptureQueriesContext(connection) as queries:
-            for url in ("/runs", "/runs?view=gallery", "/api/v1/search", "/api/v1/search.csv"):
-                assert client.get(url).status_code == 200
+            responses = [
+                call(member, f"POST {path}/runs", runs=ids),
+                call(member, f"POST {path}/seal"),
+                call(member, "POST bin/runs", runs=[run.pk for run in spare]),
+                *(signed_in(member).get(f"/{page}") for page in pages),
+                *(call(member, f"GET {each}") for each in lists),
+                call(member, "DELETE bin"),
+            ]
+        assert {response.status_code for response in responses} == {200, 204}
         counts.append(len(queries))
-    assert counts[1] <= counts[0]
+    assert counts[2] == counts[1]
+
+
+@pytest.mark.parametrize("order", ["newest", "highest", "lowest"])
+def test_pages_from_either_end_make_up_the_whole_list(member, order):
+    for uniformity in (0.5, None, 0.9, 0.5, None, 0.7, 0.5):
+        recorded(member, uniformity=uniformity)
+    pages = [found(member, f"order={order}&limit=2&offset={offset}") for offset in range(0, 12, 2)]
+    assert [pk for page in pages for pk in page] == found(member, f"order={order}")
 
 
 def test_the_catalogue_follows_a_run_to_its_end(member):

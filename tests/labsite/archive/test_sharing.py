@@ -37,6 +37,16 @@ def test_a_groups_share_follows_its_members_and_can_be_taken_back(member, outsid
     assert [entry.action for entry in AuditEntry.objects.filter(kind="run")] == ["stopped sharing", "shared"]
 
 
+def test_past_the_most_shares_only_a_right_can_be_changed(member, outsider, operator, monkeypatch):
+    monkeypatch.setattr("labsite.archive.sharing.MOST_SHARES", 1)
+    line = f"POST runs/{recorded(member).pk}/shares"
+    assert [call(member, line, email=each.email).status_code for each in (outsider, operator, outsider)] == [
+        200,
+        422,
+        200,
+    ]
+
+
 def test_a_share_that_a_course_gave_is_not_the_students_to_take_back(member, outsider):
     run = recorded(member)
     share = run.shares.create(person=outsider, source="/courses/1")
