@@ -46,6 +46,7 @@ class Grid:
     semicircle" window of Barnett, Magland and af Klinteberg (2019). It errs by about 1e-4."""
 
     TAPS, PADDING = 6, 4 / 3
+    STRIP_ROWS = 64  # A strip stays in the processor's cache, and its memory is used again.
 
     def __init__(self, pupil: Pupil, x_um: Tensor, z_um: Tensor) -> None:
         axis_um = pupil.x_um
@@ -77,8 +78,12 @@ class Grid:
         return np.exp(sharpness * (np.sqrt(np.maximum(0, 1 - (2 * offsets / self.TAPS) ** 2)) - 1))
 
     def to_rows(self, field: Tensor) -> Tensor:
-        spectra = torch.fft.fft(torch.complex(*field.float()) * self._before, self._bins)
-        bins = torch.view_as_real(spectra.T[self._used].contiguous() * self._centring).flatten(1)
+        def used_bins(strip: Tensor) -> Tensor:
+            spectra = torch.fft.fft(torch.complex(*strip.float()).mul_(self._before), self._bins)
+            return spectra.T.index_select(0, self._used)
+
+        bins = torch.cat([used_bins(strip) for strip in field.split(self.STRIP_ROWS, 1)], 1)
+        bins = torch.view_as_real(bins.mul_(self._centring)).flatten(1)
         rows = embedding_bag(self._slots, bins, per_sample_weights=self._weights, mode="sum")
         return torch.view_as_complex(rows.unflatten(1, (-1, 2))) * self._after
 
@@ -90,8 +95,12 @@ class Grid:
             per_sample_weights=self._weights.flatten()[self._by_slot],
             mode="sum",
         )
-        spectra = rows.new_zeros(rows.shape[1], self._bins)
-        spectra[:, self._used] = (torch.view_as_complex(bins.unflatten(1, (-1, 2))) * self._centring.conj()).T
-        light = torch.fft.ifft(spectra, norm="forward")[:, : len(self._before)] * self._before.conj()
-        parts = torch.view_as_real(light).permute(2, 0, 1)
-        return parts.contiguous() if onto is None else onto.add_(parts)
+        bins = torch.view_as_complex(bins.unflatten(1, (-1, 2))).mul_(self._centring.conj())
+        height, width, undo = rows.shape[1], len(self._before), self._before.conj().resolve_conj()
+        field = blank((2, height, width), self._weights).zero_() if onto is None else onto
+        spectra = rows.new_zeros(self.STRIP_ROWS, self._bins)
+        for top in range(0, height, self.STRIP_ROWS):
+            strip = bins[:, top : top + self.STRIP_ROWS].T
+            light = torch.fft.ifft(spectra[: len(strip)].index_copy_(1, self._used, strip), norm="forward")
+            field[:, top : top + len(strip)] += torch.view_as_real(light[:, :width] * undo).permute(2, 0, 1)
+        return field

@@ -6,8 +6,9 @@ has no complex type. Both directions are differentiable.
 """
 
 import math
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from copy import copy
+from typing import Self
 
 import numpy as np
 import torch
@@ -25,7 +26,10 @@ MOST_ROWS = 16_384
 VORTEX_BYTES = 2**28
 # The distinct x positions in a plane from which its FFT is quicker than its table, on a CPU.
 # The first is measured; the second allows for products that are four times as fast.
-CROSSOVER = {torch.float32: 160, torch.bfloat16: 640}
+CROSSOVER = {torch.float32: 100, torch.bfloat16: 400}
+
+# `FourierLayer.round_trip`, or something that stands in for it.
+Trip = Callable[[Tensor], tuple[Tensor, Tensor]]
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:
@@ -61,6 +65,11 @@ class _Block:
         if self.kernels < self.size:
             x_um, z_um, self._kernel = x_um[first], z_um[first], torch.from_numpy(kernel).to(pupil.device)
         self._across = Grid(pupil, x_um, z_um) if gridded else Table(pupil, x_um, z_um, dtype)
+
+    def on_rows(self, rows: Tensor) -> Self:
+        part = copy(self)
+        part._down = self._down.index_select(1, rows)
+        return part
 
     def to_spots(self, field: Tensor) -> Tensor:
         rows = self._across.to_rows(field)
@@ -117,16 +126,21 @@ class FourierLayer:
         for block in np.unique(kernel // BLOCK):
             yield rest[kernel // BLOCK == block], False
 
-    @cached_property
-    def _azimuth(self) -> Tensor:
-        return torch.atan2(self.pupil.y_um[:, None], self.pupil.x_um).float()
+    def on_rows(self, rows: Tensor) -> Self:
+        """The layer on some of its rows, with the tables that it has."""
+        part = copy(self)
+        part.pupil, part._vortices = self.pupil[rows, :], {}
+        part._charges = [
+            (charge, [block.on_rows(rows) for block in blocks]) for charge, blocks in self._charges
+        ]
+        return part
 
     def _wound(self, field: Tensor, charge: int) -> Tensor:
         """The field (2, H, W) behind a spiral phase plate."""
         if not charge:
             return field
         if (vortex := self._vortices.get(abs(charge))) is None:
-            angle = abs(charge) * self._azimuth
+            angle = torch.atan2(self.pupil.y_um[:, None].float(), self.pupil.x_um.float()).mul_(abs(charge))
             vortex = torch.stack((angle.cos(), angle.sin())).to(self.dtype)
             if (len(self._vortices) + 1) * vortex.nbytes <= VORTEX_BYTES:
                 self._vortices[abs(charge)] = vortex

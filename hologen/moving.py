@@ -18,7 +18,6 @@ from torch import Tensor
 
 from hologen import reach
 from hologen.errors import InputError, checked
-from hologen.fourier import phase_of
 from hologen.hologram import Hologram
 from hologen.levels import to_levels
 from hologen.methods.levelling import level
@@ -113,10 +112,10 @@ class Sequence:
             search = self._search(frame)
             weights = search.asked * phasor(phase)
             for _ in range(30 if frame == 0 else 1):
-                _, got = search.thin_layer.round_trip(weights)
+                _, got = search.rough_trip(weights)
                 phase = phase + (3 * (got * weights.conj()).angle()).clamp(-TURN_RAD, TURN_RAD)
                 weights = search.asked * phasor(phase)
-            rough = replace(search, pupil=search.thin_layer.pupil, uniformity=0.97)
+            rough = replace(search, pupil=(search.thin_layer or search).pupil, uniformity=0.97)
             yield phasor(phase), level(rough, weights, phasor(phase)).efficiency
 
     def __iter__(self) -> Iterator[Hologram]:
@@ -128,7 +127,7 @@ class Sequence:
             began, search = time.perf_counter(), replace(self._search(frame), uniformity=0.99)
             levelled = level(search, search.asked * phases, phases)
             excess = math.acos(math.sqrt(min(1, held / levelled.efficiency)))
-            levels = to_levels(phase_of(levelled.field).add_(scatter, alpha=excess), dithered=True)
+            levels = to_levels(levelled.phase.add_(scatter, alpha=excess), dithered=True)
             seconds = time.perf_counter() - began
             yield Hologram(
                 levels,

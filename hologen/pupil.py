@@ -11,6 +11,9 @@ from torch import Tensor
 from hologen.errors import InputError
 from hologen.optics import Optics
 
+# Some of an SLM's rows, and some of its columns.
+Pixels = tuple[slice | Tensor, slice]
+
 
 def phasor(phase: Tensor) -> Tensor:
     """exp(i · phase), several times as fast as `torch.polar`."""
@@ -23,7 +26,10 @@ def best_device() -> torch.device:
 
 @dataclass(frozen=True)
 class Pupil:
-    """Columns (W,) and rows (H,) in float64, and a beam (H, W) of mean intensity 1; None is uniform."""
+    """Columns (W,) and rows (H,) in float64, and a beam (H, W) of mean intensity 1 over the whole SLM.
+
+    A beam of None is uniform.
+    """
 
     optics: Optics
     x_um: Tensor
@@ -39,7 +45,8 @@ class Pupil:
         if not np.isfinite(beam).all() or not beam.any():
             raise InputError("The beam must be finite everywhere and hold some light.")
         scaled = (beam / np.abs(beam).max()).astype(np.complex64 if np.iscomplexobj(beam) else np.float32)
-        return cls(optics, x_um, y_um, _unit_power(torch.from_numpy(scaled).to(x_um.device)))
+        light = torch.from_numpy(scaled).to(x_um.device)
+        return cls(optics, x_um, y_um, light / light.abs().square().mean().sqrt())
 
     @classmethod
     def lit_by(cls, optics: Optics, amplitude: np.ndarray | None) -> Self:
@@ -57,11 +64,10 @@ class Pupil:
     def size(self) -> int:
         return len(self.x_um) * len(self.y_um)
 
-    def thinned(self, columns: int, rows: int) -> "Pupil":
-        """Every n-th column and row: as wide as the whole pupil, so it resolves the same spots."""
-        x, y = slice(columns // 2, None, columns), slice(rows // 2, None, rows)
-        beam = None if self.beam is None else _unit_power(self.beam[y, x])
-        return Pupil(self.optics, self.x_um[x], self.y_um[y], beam)
+    def __getitem__(self, pixels: Pixels) -> "Pupil":
+        rows, columns = pixels
+        beam = None if self.beam is None else self.beam[rows, columns]
+        return Pupil(self.optics, self.x_um[columns], self.y_um[rows], beam)
 
     def steering(self, axis_um: Tensor, lateral_um: Tensor, z_um: Tensor) -> Tensor:
         """The kernel along one axis, in radians: K positions and depths give (K, N)."""
@@ -74,7 +80,9 @@ class Pupil:
     def field(self, levels: np.ndarray) -> Tensor:
         """The complex light (H, W) that leaves the whole SLM when it shows 8-bit levels."""
         check_size("phase", levels, self.optics)
-        phase = torch.from_numpy(levels.astype(np.float32)).to(self.device).mul_(2 * math.pi / 256)
+        return self.light(torch.from_numpy(levels.astype(np.float32)).to(self.device).mul_(2 * math.pi / 256))
+
+    def light(self, phase: Tensor) -> Tensor:
         light = phasor(phase)
         return light if self.beam is None else light.mul_(self.beam)
 
@@ -85,7 +93,3 @@ def check_size(noun: str, image: np.ndarray, optics: Optics) -> None:
     if image.shape != (optics.height, optics.width):
         size = " × ".join(map(str, reversed(image.shape)))
         raise InputError(f"The {noun} has {size} pixels, and the SLM has {optics.width} × {optics.height}.")
-
-
-def _unit_power(beam: Tensor) -> Tensor:
-    return beam / beam.abs().square().mean().sqrt().clamp_min(1e-20)

@@ -89,4 +89,4 @@ def specimen(kind: str, count: int, optics: Optics, seed: int, planes: int | Non
     deepest_um = 0.597 * reach_um / (reach_um - min(optics.reach_um(1)))
     rows[:, :2] = (0.95 * rows[:, :2] + rng.uniform(-0.05, 0.05, 2)) * 0.35 * reach_um
     rows[:, 2] *= deepest_um
-    return Target.from_rows(rows, f"{kind}, {len(rows):,} spots")
+    return Target.from_rows(rows, f"{kind}, {len(rows):,} spot{'s' * (len(rows) > 1)}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from hologen.fourier import FourierLayer
+from hologen.fourier import Trip
 from hologen.pupil import phasor
 
 
@@ -34,13 +34,13 @@ def tuned_rule(outcome: Outcome) -> tuple[Tensor, Tensor]:
 
 
 def climb(
-    layer: FourierLayer, asked: Tensor, boost: Tensor, phase: Tensor, rule: Rule, passes: int
+    trip: Trip, asked: Tensor, boost: Tensor, phase: Tensor, rule: Rule, passes: int
 ) -> Iterator[tuple[Tensor, Tensor]]:
     """Yield, for each pass, what the spots got and the weights to go on with. It is differentiable."""
     steps = (torch.zeros_like(boost), torch.zeros_like(phase))
     weights = asked * boost.exp() * phasor(phase)
     for done in range(1, passes + 1):
-        _, got = layer.round_trip(weights)
+        _, got = trip(weights)
         error = (got.abs() / asked + 1e-6).log()
         error = (error - error.mean()).clamp(-1, 1)
         turn = (got * weights.conj()).angle()

@@ -13,9 +13,13 @@ from torch import Tensor
 from hologen import metrics
 from hologen.fourier import FourierLayer, as_parts
 from hologen.hologram import Progress
-from hologen.methods.thinning import ThinLayer, thinned_for
+from hologen.methods.thinning import ThinLayer, thin_pixels
 from hologen.pupil import Pupil
 from hologen.target import Spots
+
+
+def as_array(amplitudes: Tensor) -> np.ndarray:
+    return amplitudes.detach().cpu().numpy().astype(complex)
 
 
 @dataclass
@@ -53,10 +57,14 @@ class Search:
         return FourierLayer(self.pupil, self.spots)
 
     @cached_property
-    def thin_layer(self) -> FourierLayer:
-        """The layer on a part of the pixels, for passes that need only be roughly right."""
-        thin = thinned_for(self.pupil, self.spots)
-        return self.layer if thin.size == self.pupil.size else ThinLayer(thin, self.pupil, self.spots)
+    def thin_layer(self) -> ThinLayer | None:
+        """The layer on a part of the pixels, where the SLM has enough to make that pay."""
+        pixels = thin_pixels(self.pupil, self.spots)
+        return ThinLayer(self.pupil, pixels, self.spots) if pixels else None
+
+    def rough_trip(self, weights: Tensor) -> tuple[Tensor, Tensor]:
+        """The quickest round trip that there is."""
+        return self.thin_layer.predict(weights) if self.thin_layer else self.layer.round_trip(weights)
 
     @cached_property
     def amplitudes(self) -> np.ndarray:
@@ -90,9 +98,9 @@ class Search:
         got = self.layer.to_spots(as_parts(self.pupil.field(self.start)))
         return got if (got.abs() * self.asked).sum() > 0.3 else None
 
-    def report(self, got: Tensor) -> float:
+    def report(self, got: Tensor | np.ndarray) -> float:
         """Count a pass in which the spots got these amplitudes, and return its uniformity."""
-        powers = np.abs(got.detach().cpu().numpy()).astype(float) ** 2
+        powers = np.abs(as_array(got) if isinstance(got, Tensor) else got) ** 2
         uniformity = metrics.uniformity(powers / self.amplitudes**2)
         self.watch.passed(float(powers.sum()), uniformity)
         return uniformity

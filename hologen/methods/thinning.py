@@ -1,34 +1,39 @@
 """The few columns and rows on which most passes run."""
 
-import math
-
 import numpy as np
 import torch
 from torch import Tensor
 
 from hologen.fourier import FourierLayer
-from hologen.pupil import Pupil, phasor
+from hologen.pupil import Pixels, Pupil, phasor
 from hologen.target import Spots
 
 # With fewer, passes tune the spots' phases to the chosen pixels, and the whole pupil gains nothing.
-PIXELS_PER_SPOT = 700
+PIXELS_PER_SPOT = 500
 LEAST_PIXELS = 20_000
+# Past this many kernels the leak costs more to work out than the passes that it saves.
+MOST_KERNELS = 400
 _BINS = 16384
 
 
 class ThinLayer(FourierLayer):
-    """The layer on a thinned pupil, less the light that folding leaks straight from one spot to another.
+    """The layer on every n-th column and row: as wide as the whole pupil, so it resolves the same spots."""
 
-    That leak is most of what a thin pupil gets wrong, and it is ruinous where two spots fold onto each other.
-    """
+    def __init__(self, whole: Pupil, pixels: Pixels, spots: Spots) -> None:
+        super().__init__(whole[pixels], spots)
+        self.pixels, self._leak = pixels, None
+        if self.kernels <= MOST_KERNELS:
+            self._overlaps = _overlaps(self.pupil, spots)
+            self._leak = self._overlaps - _overlaps(whole, spots)
 
-    def __init__(self, thin: Pupil, whole: Pupil, spots: Spots) -> None:
-        super().__init__(thin, spots)
-        self._overlaps = _overlaps(thin, spots)
-        self._leak = self._overlaps - _overlaps(whole, spots)
+    def predict(self, weights: Tensor) -> tuple[Tensor, Tensor]:
+        """A round trip, less the light that folding leaks straight from one spot to another.
 
-    def round_trip(self, weights: Tensor) -> tuple[Tensor, Tensor]:
-        field, got = super().round_trip(weights)
+        That is most of what a thin pupil gets wrong, and ruinous where two spots fold onto each other.
+        """
+        field, got = self.round_trip(weights)
+        if self._leak is None:
+            return field, got
         gain = torch.vdot(weights, got).real / torch.vdot(weights, self._overlaps @ weights).real
         return field, got - gain * (self._leak @ weights)
 
@@ -44,25 +49,52 @@ def _overlaps(pupil: Pupil, spots: Spots) -> Tensor:
     return overlaps
 
 
-def thinned_for(pupil: Pupil, spots: Spots) -> Pupil:
-    """A GPU gets the whole pupil: there a pass costs its kernel launches, whatever its size."""
-    share = pupil.size / max(PIXELS_PER_SPOT * len(spots), LEAST_PIXELS)
-    if share < 3 or pupil.size < pupil.optics.width * pupil.optics.height or pupil.device.type == "cuda":
-        return pupil
+def thin_pixels(pupil: Pupil, spots: Spots) -> Pixels | None:
+    """The strides that alias least, among those that leave about as many pixels as the spots need.
+
+    A row of spots gets every column, and a column every row. A GPU gets none: there a pass costs its kernel
+    launches, whatever its size.
+    """
     optics = pupil.optics
-    columns = _stride(spots.x_um / optics.field_um, math.sqrt(share), optics.width)
-    return pupil.thinned(columns, _stride(spots.y_um / optics.field_um, share / columns, optics.height))
+    thinning = pupil.size / max(PIXELS_PER_SPOT * len(spots), LEAST_PIXELS)
+    if thinning < 3 or pupil.size < optics.width * optics.height or pupil.device.type == "cuda":
+        return None
+    columns, rows = (
+        np.arange(1, int(min(n / 8, 1.25 * thinning)) + 1) for n in (optics.width, optics.height)
+    )
+    aliasing = np.outer(
+        _aliasing(spots.y_um / optics.field_um, optics.height, rows),
+        _aliasing(spots.x_um / optics.field_um, optics.width, columns),
+    )
+    strides = np.outer(rows, columns)
+    off = np.abs(np.log(strides / thinning))
+    # Of two choices that alias alike, or not at all, the squarer and the thinner are taken.
+    cost = (aliasing - 0.9) / strides * np.exp(0.1 * np.abs(np.log(columns / rows[:, None])))
+    down, across = np.unravel_index(np.where(off <= off.min() + 0.22, cost, np.inf).argmin(), cost.shape)
+    return _every(rows[down]), _every(columns[across])
 
 
-def _stride(places: np.ndarray, about: float, pixels: int) -> int:
-    """The stride near `about` that aliases least, for spots at these fractions of the field.
+def split_rows(pupil: Pupil, spots: Spots) -> tuple[Tensor, Tensor]:
+    """The bulk of the rows, and about every fourth to spare."""
+    strides = np.array([4, 5, 7])
+    aliasing = _aliasing(spots.y_um / pupil.optics.field_um, pupil.optics.height, strides)
+    spare = torch.zeros(len(pupil.y_um), dtype=torch.bool)
+    spare[_every(strides[aliasing.argmin()])] = True
+    return (~spare).nonzero()[:, 0], spare.nonzero()[:, 0]
 
-    Every n-th pixel folds the field n times. Ghosts lie at a − b + c of three spots, so how many of them
-    fold onto spots is the fourth power of the spots' structure factor, summed over every n-th pixel.
+
+def _every(stride: np.integer) -> slice:
+    return slice(int(stride) // 2, None, int(stride))
+
+
+def _aliasing(places: np.ndarray, pixels: int, strides: np.ndarray) -> np.ndarray:
+    """How many times as many ghosts meet spots at each stride, for spots at these fractions of the field.
+
+    Every n-th pixel folds the field n times. Ghosts lie at a − b + c − ... of up to seven spots, so how many
+    of them fold onto spots is the eighth power of the spots' structure factor, summed over every n-th pixel.
     """
     counts = np.bincount(np.round(places * _BINS).astype(int) % _BINS, minlength=_BINS)
-    ghosts = np.abs(np.fft.rfft(counts)[: pixels // 2]) ** 4
+    ghosts = np.abs(np.fft.rfft(counts)[: pixels // 2]) ** 8
     ghosts *= np.exp(-np.linspace(0, 6, len(ghosts)))  # so that near misses count too
-    about = min(about, pixels / 32)
-    strides = range(max(1, round(0.8 * about)), max(1, round(1.25 * about)) + 1)
-    return min(strides, key=lambda n: n * ghosts[n::n].sum())
+    ghosts[0] /= 2  # The other terms each stand for two.
+    return np.array([n * ghosts[::n].sum() for n in strides]) / ghosts.sum()

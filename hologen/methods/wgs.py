@@ -5,9 +5,8 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from hologen.fourier import phase_of
 from hologen.methods.climbing import Rule, climb, tuned_rule
-from hologen.methods.levelling import Levelled, level
+from hologen.methods.levelling import Levelled, level, level_with_grain
 from hologen.methods.search import Search
 from hologen.pupil import phasor
 
@@ -17,7 +16,7 @@ PASSES = 12
 TRIAL_PASSES, REGULAR_EFFICIENCY = 2, 0.8
 # Thousands of spots catch more light by chance, about this much for each, and their passes are dear.
 CHANCE_EFFICIENCY = 1.2e-5
-STUCK_ERROR, RETRIES, NUDGE, MOST_SPOTS_RETRIED = 0.005, 6, 0.3, 200
+STUCK_ERROR, RETRIES, NUDGE, MOST_SPOTS_RETRIED = 0.005, 4, 0.3, 200
 
 
 def wgs(search: Search) -> Tensor:
@@ -31,25 +30,28 @@ def weighted(search: Search, boost: Tensor, phase: Tensor, rule: Rule) -> Tensor
     """
     if (got := search.at_start()) is not None:
         phases = torch.sgn(got + 1e-12)
-        return phase_of(level(search, search.asked * phases, phases).field)
+        return level(search, search.asked * phases, phases).phase
     crowding = CHANCE_EFFICIENCY * len(search.spots)
-    passes = climb(search.thin_layer, search.asked, boost, phase, rule, search.passes or PASSES)
+    passes = climb(search.rough_trip, search.asked, boost, phase, rule, search.passes or PASSES)
     for done, (got, weights) in enumerate(passes, 1):  # noqa: B007
         search.report(got)
         irregular = done == TRIAL_PASSES and got.norm() ** 2 < REGULAR_EFFICIENCY + crowding
         if search.watch.late or (irregular and not search.passes):
             break
-    return phase_of(_level_somehow(search, weights).field)
+    return _level_somehow(search, weights).phase
 
 
 def _level_somehow(search: Search, weights: Tensor) -> Levelled:
     """A phase with a short period has few values, and levelling can stick where one of them is a null of
-    the field. Other phases for the spots move the null."""
+    the field. Other phases for the spots move the null. Grain always helps, but costs light."""
     best = level(search, weights)
     stuck = max(STUCK_ERROR, 1 - (search.uniformity or 1))
     for retry in range(1, RETRIES + 1 if len(search.spots) <= MOST_SPOTS_RETRIED else 0):
         if best.error <= stuck or search.watch.late:
             break
         nudge = NUDGE * replace(search, seed=search.seed + retry).random_phases()
-        best = min(best, level(search, weights * phasor(nudge)), key=lambda levelled: levelled.error)
+        again = (
+            level(search, weights * phasor(nudge)) if retry < RETRIES else level_with_grain(search, weights)
+        )
+        best = min(best, again, key=lambda levelled: levelled.error)
     return best

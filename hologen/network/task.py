@@ -53,7 +53,7 @@ class NetworkTask:
         boost, phase = self.model.starter(spots, search.asked, search.random_phases())
         layer = FourierLayer(search.pupil, spots, torch.float32)
         *_, (_, weights) = climb(
-            layer, search.asked, boost, phase, self.model.cell.rule(search.asked), passes
+            layer.round_trip, search.asked, boost, phase, self.model.cell.rule(search.asked), passes
         )
         # Other pixels judge the result, so that fitting the ones that the passes saw earns nothing.
         judge = FourierLayer(self._pupil(rng, len(spots)), spots, torch.float32)

@@ -3,6 +3,7 @@ import pytest
 import torch
 
 from hologen import Optics, Target, fourier
+from hologen.across import Grid
 from hologen.fourier import FourierLayer, as_parts
 from hologen.methods.thinning import ThinLayer
 from hologen.planes import plane_intensity, spot_fields
@@ -55,6 +56,7 @@ def mixed_blocks(monkeypatch):
     """Two planes go through the FFT, and the other spots through several small products."""
     monkeypatch.setitem(fourier.CROSSOVER, torch.float32, 20)
     monkeypatch.setattr(fourier, "BLOCK", 7)
+    monkeypatch.setattr(Grid, "STRIP_ROWS", 25)
     rng = np.random.default_rng(3)
     depths = np.concatenate(([0] * 40, [120] * 30, rng.uniform(-150, 150, 20)))
     return Target.from_rows(np.column_stack((rng.uniform(-166, 166, (90, 2)), depths))).spots
@@ -98,5 +100,16 @@ def test_a_thin_pupil_does_not_mix_up_two_spots_that_it_folds_onto_each_other():
     spots, whole = Target.from_rows(rows).spots, Pupil.of(optics, device=torch.device("cpu"))
     weights = torch.tensor(np.exp(2j * np.pi * rng.random(20)), dtype=torch.complex64)
     _, expected = FourierLayer(whole, spots, torch.float32).round_trip(weights)
-    _, found = ThinLayer(whole.thinned(3, 3), whole, spots).round_trip(weights)
+    _, found = ThinLayer(whole, np.s_[1::3, 1::3], spots).predict(weights)
     assert relative_error(found.numpy(), expected.numpy()) < 0.06
+
+
+@pytest.mark.parametrize("name", [*TARGETS, "mixed"])
+def test_the_light_from_two_sets_of_rows_adds_up_to_that_of_the_slm(name, request):
+    spots = request.getfixturevalue("mixed_blocks") if name == "mixed" else TARGETS[name].spots
+    beam = np.random.default_rng(5).random(LEVELS.shape)
+    pupil = Pupil.of(OPTICS, beam)
+    layer, field = FourierLayer(pupil, spots, torch.float32), as_parts(pupil.field(LEVELS))
+    parts = torch.randperm(61, generator=torch.Generator().manual_seed(0)).to(pupil.device).split(45)
+    found = sum(len(rows) / 61 * layer.on_rows(rows).to_spots(field[:, rows]) for rows in parts)
+    assert relative_error(found.cpu().numpy(), brute_fields(LEVELS, spots, OPTICS, beam)) < 3e-4

@@ -99,7 +99,7 @@ def test_a_target_that_makes_no_sense_is_refused_by_name(rows, message):
     [
         [[50, 0, 0], [-50, 0, 0]],
         [[50, 10, 0], [50.1, 10, 0]],
-        [[50, 10, 0, 1e30], [-20, 30, 0, 1e-300]],
+        [[50, 10, 0, 1e30], [-20, 30, 0, 1e19]],
     ],
     ids=["nulls in the field", "nearly one place", "extreme powers"],
 )

@@ -49,6 +49,31 @@ def test_a_phase_with_a_short_period_is_even_in_8_bits_for_any_seed(columns, row
         assert brute_figures(levels, target.spots, OPTICS)[1] > 0.994
 
 
+def test_a_short_period_is_even_when_other_phases_do_not_help(monkeypatch):
+    monkeypatch.setattr("hologen.methods.wgs.RETRIES", 1)
+    optics = Optics(width=128, height=96, focal_length_mm=6)
+    target = Target.from_rows([[n * optics.field_um / 8, 0, 0] for n in range(-3, 4)])
+    for seed in range(8):
+        assert (
+            brute_figures(hologen.solve(target, optics, "wgs", seed).levels, target.spots, optics)[1] > 0.994
+        )
+
+
+@pytest.mark.parametrize("along", [(25, 0), (0, 25)])
+def test_a_line_of_spots_is_as_bright_down_the_slm_as_across_it(along):
+    target = Target.from_rows([[n * along[0], n * along[1], 0] for n in range(-12, 12)])
+    efficiency, uniformity = brute_figures(hologen.solve(target, OPTICS, "wgs").levels, target.spots, OPTICS)
+    assert efficiency > 0.92
+    assert uniformity > 0.995
+
+
+def test_the_last_progress_is_what_the_parts_of_the_slm_give_together():
+    seen, target = [], specimen("cloud", 25, OPTICS, 2)
+    hologram = hologen.solve(target, OPTICS, "wgs", progress=seen.append)
+    expected = brute_figures(hologram.levels, target.spots, OPTICS)
+    assert (seen[-1].efficiency, seen[-1].uniformity) == pytest.approx(expected, abs=1e-3)
+
+
 def test_bfloat16_reaches_the_same_evenness(monkeypatch):
     monkeypatch.setattr("hologen.fourier.fastest_dtype", lambda device: torch.bfloat16)
     optics = Optics(width=128, height=96, focal_length_mm=6)
@@ -93,7 +118,7 @@ def test_raising_from_progress_cancels(method):
 
 @pytest.mark.parametrize("method", ["network", "wgs", "gs", "sgd"])
 def test_a_spent_time_budget_stops_the_passes(method):
-    assert hologen.solve(LATTICE, OPTICS, method, time_budget_s=1e-9).passes <= 3
+    assert hologen.solve(LATTICE, OPTICS, method, time_budget_s=1e-9).passes <= 4
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,39 @@
+"""Anderson's method on the spots' weights."""
+
+from collections import deque
+
+import numpy as np
+
+MEMORY = 8
+
+
+class Corrector:
+    """Proposes weights, and learns from its last few steps how the spots answer them."""
+
+    def __init__(self, amplitudes: np.ndarray, phases: np.ndarray | None) -> None:
+        self._amplitudes, self._phases = amplitudes, phases
+        self._steps: deque[np.ndarray] = deque(maxlen=MEMORY)
+        self._answers: deque[np.ndarray] = deque(maxlen=MEMORY)
+
+    def shortfall(self, got: np.ndarray) -> np.ndarray:
+        """What each spot lacks, as a complex share of what it should get. With free phases it points along
+        the light that the spot has, so a faint spot can be cleared of a ghost as well as be fed."""
+        size = np.abs(got)
+        direction = got / np.maximum(size, 1e-30) if self._phases is None else self._phases
+        return direction - got / (self._amplitudes * max(size @ self._amplitudes, 1e-30))
+
+    def learn(self, step: np.ndarray, answer: np.ndarray) -> None:
+        self._steps.append(step)
+        self._answers.append(answer)
+
+    def step(self, shortfall: np.ndarray) -> np.ndarray:
+        known = np.zeros_like(shortfall)
+        if self._steps:
+            answers = np.array(self._answers)
+            products = (answers.conj() @ answers.T).real
+            products[np.diag_indices(len(answers))] *= 1 + 1e-6
+            mix = np.linalg.lstsq(products, -(answers.conj() @ shortfall).real, rcond=1e-12)[0]
+            known, shortfall = mix @ np.array(self._steps), shortfall + mix @ answers
+        step = known + shortfall * self._amplitudes
+        # Near a singular layout, such as two spots, a full step would overshoot by far.
+        return step * min(1.0, 0.3 / max(float(np.linalg.norm(step)), 1e-30))

@@ -1,0 +1,89 @@
+"""Runs of passes that even out the spots, on the whole SLM or on a part of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from torch import Tensor
+
+from hologen.fourier import Trip
+from hologen.methods.correcting import Corrector
+from hologen.methods.search import Search, as_array
+
+MOST_PASSES = 100
+THIN_PATIENCE = 3
+
+
+@dataclass(frozen=True)
+class Pass:
+    """A round trip through some of the pixels, while the others stay as they are."""
+
+    weights: np.ndarray
+    field: Tensor  # (2, rows, columns)
+    got: np.ndarray  # what the spots would get if all pixels did as these do
+    total: np.ndarray  # what they get from these and the others
+    error: float  # 1 − uniformity
+
+    @property
+    def efficiency(self) -> float:
+        return float(np.vdot(self.total, self.total).real)
+
+
+class Settler:
+    """What it learns of the spots on one part of the SLM serves on the next.
+
+    `share` is always the part of the SLM that a trip stands for. With `phases`, the spots also get those.
+    """
+
+    def __init__(self, search: Search, phases: Tensor | None = None) -> None:
+        self._search, self._keeps_phases = search, phases is not None
+        self._corrector = Corrector(search.amplitudes, None if phases is None else as_array(phases))
+
+    def run(self, trip: Trip, weights: np.ndarray, share: float = 1, others: np.ndarray | float = 0) -> Pass:
+        field, at_spots = trip(self._search.tensor(weights))
+        got = as_array(at_spots)
+        total = others + share * got
+        error = 1 - self._search.report(total)
+        if self._keeps_phases:
+            error = max(error, 0.1 * float(np.abs(self._corrector.shortfall(total)).max()))
+        return Pass(weights, field, got, total, error)
+
+    def misplaced(self, done: Pass) -> float:
+        """The amplitude of all the light that would have to move, which faint spots hardly affect."""
+        return float(np.linalg.norm(self._corrector.shortfall(done.total) * self._search.amplitudes))
+
+    def settle(
+        self, trip: Trip, now: Pass, goal: float, share: float = 1, patience: int = THIN_PATIENCE
+    ) -> Pass:
+        """The best of `now` and the passes after it, until one is within the goal or they stop gaining."""
+        best, others, stalled = now, now.total - share * now.got, 0
+        shortfall = self._corrector.shortfall(now.total) / share
+        for _ in range(MOST_PASSES):
+            if best.error <= goal or stalled == patience or self._search.watch.late:
+                break
+            step, before = self._corrector.step(shortfall), shortfall
+            now = self.run(trip, now.weights + step, share, others)
+            shortfall = self._corrector.shortfall(now.total) / share
+            self._corrector.learn(step, shortfall - before)
+            stalled = 0 if now.error < 0.9 * best.error else stalled + 1
+            best = now if now.error < best.error else best
+        return best
+
+    def guided(
+        self, trip: Trip, guide: Trip, guess: Pass, error: Callable[[Pass], float], goal: float
+    ) -> Pass:
+        """The best of some passes through `trip`, as many as halve the error. Each shows what a cheap guide
+        gets wrong, and the guide then allows for that (defect correction, as in multigrid).
+
+        `guess` is a pass through the guide. The result has the guide's `got`, for the guide to go on from.
+        """
+        best = replace(self.run(trip, guess.weights), got=guess.got)
+        while error(best) > goal and not self._search.watch.late:
+            guess = self.settle(guide, best, best.error / 20)
+            if guess is best:
+                break
+            before, now = best, replace(self.run(trip, guess.weights), got=guess.got)
+            best = min(before, now, key=error)
+            if error(now) > error(before) / 2:
+                break
+        return best
