@@ -1,6 +1,6 @@
 from django import forms
 
-from labsite.accounts.models import Role
+from labsite.accounts.roles import Role
 
 
 class NamingForm(forms.Form):

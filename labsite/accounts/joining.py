@@ -6,7 +6,8 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from labsite.accounts import audit
-from labsite.accounts.models import Role, User
+from labsite.accounts.models import User
+from labsite.accounts.roles import Role
 from labsite.accounts.telling import tell_operators
 
 VOUCHED = "vouched"

@@ -7,12 +7,7 @@ from django.db import models
 from django.db.models.functions import Lower, Now
 from django.utils import timezone
 
-
-class Role(models.TextChoices):
-    STUDENT = "student"
-    MEMBER = "member"
-    INSTRUCTOR = "instructor"
-    OPERATOR = "operator"
+from labsite.accounts.roles import Role
 
 
 class UserManager(BaseUserManager["User"]):

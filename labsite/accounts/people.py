@@ -13,7 +13,8 @@ from django.urls import reverse
 
 from hologen.errors import InputError
 from labsite.accounts import audit
-from labsite.accounts.models import Role, User
+from labsite.accounts.models import User
+from labsite.accounts.roles import Role
 from labsite.accounts.signals import leaving
 from labsite.accounts.telling import mail, tell
 

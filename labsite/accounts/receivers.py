@@ -5,6 +5,7 @@ from typing import Any
 
 from allauth.account import signals as account
 from allauth.mfa import signals as mfa
+from django.contrib.sessions.backends.db import SessionStore
 from django.dispatch import receiver
 from django.http import HttpRequest
 
@@ -16,6 +17,11 @@ from labsite.accounts.models import User
 @receiver(account.user_signed_up)
 def signed_up(request: HttpRequest, user: User, **kwargs: Any) -> None:
     joining.announce(request, user)
+
+
+@receiver(account.user_logged_in)
+def signed_in(**kwargs: Any) -> None:
+    SessionStore.clear_expired()  # Django leaves that to a command that nobody would run.
 
 
 @receiver([account.password_set, account.password_changed, account.password_reset])

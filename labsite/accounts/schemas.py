@@ -6,7 +6,7 @@ from typing import Annotated
 from ninja import Schema
 from pydantic import Field, StringConstraints
 
-from labsite.accounts.models import Role
+from labsite.accounts.roles import Role
 
 UNBROKEN = r"^[^\x00-\x1f]*$"
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=150, pattern=UNBROKEN)]

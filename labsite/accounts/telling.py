@@ -6,7 +6,8 @@ from django.conf import settings
 from django.db import transaction
 
 from labsite.accounts import tasks
-from labsite.accounts.models import Notice, Role, User
+from labsite.accounts.models import Notice, User
+from labsite.accounts.roles import Role
 
 
 def mail(address: str, subject: str, body: str) -> None:

@@ -3,8 +3,9 @@
 from django.core.exceptions import PermissionDenied
 from django.shortcuts import get_object_or_404
 
-from labsite.accounts.models import Role, User
+from labsite.accounts.models import User
 from labsite.accounts.qualifications import missing_qualification
+from labsite.accounts.roles import Role
 from labsite.bookings.models import Booking, BookingQuerySet, Rules
 from labsite.bookings.times import Span
 from labsite.rigs.access import visible_rigs

@@ -95,10 +95,14 @@ def record(instance: Run, created: bool, raw: bool, **kwargs: Any) -> None:
 
 
 def conclude(run: Run, **kwargs: Any) -> None:
-    """A failure costs no attempt. Cancelling costs one once the team has seen a frame."""
+    """A failure costs no attempt. The team's own cancelling costs one once it has seen a frame."""
     if not run.group_id or not (attempt := Attempt.objects.filter(run=run)).exists():
         return
     if run.state == State.DONE:
         attempt.update(figures=measure(run))
-    elif run.state == State.FAILED or not Frame.objects.filter(round__run=run).exists():
+    elif (
+        run.state == State.FAILED
+        or run.error.startswith("An operator")
+        or not Frame.objects.filter(round__run=run).exists()
+    ):
         attempt.update(counts=False)

@@ -1,7 +1,7 @@
 """Class time: the class's booking, and what each team is doing now."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
@@ -12,15 +12,27 @@ from labsite.bookings.making import book
 from labsite.bookings.models import Booking
 from labsite.courses.models import Assignment, Attempt, Course, Enrolment, Role, Team
 from labsite.courses.progress import Progress, progress_of
+from labsite.courses.teams import with_members
 from labsite.rigs.models import Rig
 from labsite.runs.forecast import Place, forecast
 from labsite.runs.models import Frame, Run
 
 
 @dataclass(frozen=True)
+class Picture:
+    """What a page needs of a frame."""
+
+    pk: int
+    run_id: int
+    simulated: bool
+    plane: int | None
+    readback: dict[str, float]
+
+
+@dataclass(frozen=True)
 class Tile:
     progress: Progress
-    frames: list[Frame]  # of the newest run that has any: the newest of each plane
+    frames: list[Picture]  # of the newest run that has any: the newest of each plane
     place: Place | None
 
     @property
@@ -28,7 +40,7 @@ class Tile:
         return self.progress.work.team
 
     @property
-    def newest_frame(self) -> Frame | None:
+    def newest_frame(self) -> Picture | None:
         return self.frames[-1] if self.frames else None
 
     @property
@@ -46,38 +58,34 @@ def class_times(course: Course) -> QuerySet[Booking]:
     return Booking.objects.standing().unfinished().filter(group=course.everyone_id).select_related("rig")
 
 
-def all_teams(course: Course) -> QuerySet[Team]:
-    return course.teams.prefetch_related("enrolments__user").order_by("name", "pk")
-
-
 def student_teams(assignment: Assignment) -> QuerySet[Team]:
     """Those with students in them, and those that submitted before they broke up."""
     submitted = assignment.works.exclude(submission=None).values("team")
     manned = assignment.course.enrolments.filter(role=Role.STUDENT).values("team")
-    return all_teams(assignment.course).filter(Q(pk__in=manned) | Q(pk__in=submitted))
+    return assignment.course.teams.filter(Q(pk__in=manned) | Q(pk__in=submitted)).order_by("name", "pk")
 
 
 def team_at_the_rig(assignment: Assignment) -> Team | None:
     """The team whose turn began last."""
     started = Attempt.objects.filter(work__assignment=assignment, run__started_at__isnull=False)
-    attempt = started.order_by("run__started_at").last()
-    return attempt.work.team if attempt else None
+    return Team.objects.filter(pk__in=started.order_by("-run__started_at").values("work__team")[:1]).first()
 
 
-def frames_of(runs: Sequence[Run]) -> dict[int, list[Frame]]:
+def frames_of(runs: Sequence[Run]) -> dict[int, list[Picture]]:
     """By run id: the newest frame of each plane that has a picture."""
     frames = Frame.objects.filter(round__run__in=runs).exclude(preview_sha256="").order_by("pk")
-    by_run: dict[int, dict[int | None, Frame]] = defaultdict(dict)
-    for frame in frames.select_related("round__run").only("plane", "readback", "round__run__simulated"):
-        by_run[frame.round.run_id][frame.plane] = frame
+    by_run: dict[int, dict[int | None, Picture]] = defaultdict(dict)
+    for row in frames.values_list("pk", "round__run", "round__run__simulated", "plane", "readback"):
+        picture = Picture(*row)
+        by_run[picture.run_id][picture.plane] = picture
     return {run_id: sorted(planes.values(), key=attrgetter("pk")) for run_id, planes in by_run.items()}
 
 
-def tiles(assignment: Assignment, teams: Sequence[Team]) -> list[Tile]:
-    progress = progress_of(assignment, teams)
+def tiles(assignment: Assignment, teams: Iterable[Team]) -> list[Tile]:
+    progress = progress_of(assignment, with_members(teams))
     runs = [[each.run for part in team.parts for each in part.tries] for team in progress]
     places: dict[int, Place] = {}
-    for rig in {run.rig for own in runs for run in own if not run.finished}:
+    for rig in Rig.objects.filter(pk__in={run.rig_id for own in runs for run in own if not run.finished}):
         places |= forecast(rig)
     # The run that started last may have no frame yet, so the one before it is fetched too.
     started = [

@@ -6,7 +6,7 @@ from django.db import transaction
 from hologen.errors import InputError
 from labsite.accounts import audit
 from labsite.accounts.models import Group, User
-from labsite.courses.models import Course, Enrolment, Role, new_code
+from labsite.courses.models import Assignment, Course, Enrolment, Role, new_code
 from labsite.rigs.practice import practice_rig
 
 MOST_COURSES = 1000
@@ -56,9 +56,16 @@ def change_course(course: Course, name: str | None, joinable: bool | None) -> No
 def copy_course(me: Enrolment, name: str) -> Course:
     """The assignments come along as drafts with no due time. No people, work or marks do."""
     course = create_course(me.user, name)
-    for old in me.course.assignments.all():
-        kept = ("title", "handout", "spec_json", "simulated_counts", "attempts")
-        course.assignments.create(**{name: getattr(old, name) for name in kept}).rigs.set(old.rigs.all())
+    olds = me.course.assignments.prefetch_related("rigs")
+    kept = ("title", "handout", "spec_json", "simulated_counts", "attempts")
+    copies = Assignment.objects.bulk_create(
+        Assignment(course=course, **{name: getattr(old, name) for name in kept}) for old in olds
+    )
+    Assignment.rigs.through.objects.bulk_create(
+        Assignment.rigs.through(assignment=copy, rig=rig)
+        for copy, old in zip(copies, olds, strict=True)
+        for rig in old.rigs.all()
+    )
     return course
 
 

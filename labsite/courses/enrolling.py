@@ -10,8 +10,8 @@ from django.db import transaction
 
 from hologen.errors import InputError
 from labsite.accounts import audit, people
-from labsite.accounts.models import Role as LabRole
 from labsite.accounts.models import User
+from labsite.accounts.roles import Role as LabRole
 from labsite.accounts.telling import tell
 from labsite.courses.courses import lock
 from labsite.courses.models import Course, Enrolment, LtiIdentity, Role

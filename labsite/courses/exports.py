@@ -34,7 +34,7 @@ def canvas(course: Course) -> str:
     for student, submissions in rows:
         listed = {"login": student.user.email} | student.listed
         ids = [listed.get(key, "") for key in ("canvas_id", "sis_id", "login", "section")]
-        table.append([str(student), *ids, *(each.total if each else "" for each in submissions)])
+        table.append([str(student), *ids, *(each and each.total for each in submissions)])
     return csv_text(table)
 
 
@@ -44,7 +44,9 @@ def moodle(course: Course) -> str:
     titles = [f"{assignment.title} ({kind})" for assignment in assignments for kind in ("Real", "Feedback")]
     table: list[list[object]] = [["Full name", "Email address", *titles]]
     for student, submissions in rows:
-        cells = [cell for each in submissions for cell in ((each.total, each.comment) if each else ("", ""))]
+        cells = [
+            cell for each in submissions for cell in ((each.total, each.comment) if each else (None, None))
+        ]
         table.append([str(student), student.listed.get("email", student.user.email), *cells])
     return csv_text(table)
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from hologen import metrics
 from labsite.runs import files
@@ -90,6 +89,8 @@ def _lit(spots: list[dict[str, float]]) -> list[dict[str, float]]:
 
 def _of_spots(spots: list[dict[str, float]]) -> dict[str, Any]:
     """A lone spot is not called uniform, and one that stayed dark counts against the others."""
+    from scipy.spatial import KDTree  # It would slow the start of every command.
+
     if len(lit := _lit(spots)) < 2:
         return {"spots": len(lit)}
     counts, asked = np.array([(max(spot["measured_counts"], 0), spot["power"]) for spot in spots]).T

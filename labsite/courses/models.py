@@ -46,7 +46,12 @@ class Team(models.Model):
     )
 
     def __str__(self) -> str:
-        return self.name or ", ".join(map(str, self.enrolments.all())) or "A former student"
+        return self.name or ", ".join(self.members) or "A former student"
+
+    @cached_property
+    def members(self) -> list[str]:
+        """Their names. `teams.with_members` finds those of many teams at once."""
+        return [str(enrolment) for enrolment in self.enrolments.select_related("user")]
 
 
 class Role(models.TextChoices):

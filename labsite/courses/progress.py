@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Prefetch
-
 from labsite.courses.criteria import Verdict, judge, wording
 from labsite.courses.models import Assignment, Attempt, Submission, Team, Work
 from labsite.courses.spec import Part
 from labsite.runs.models import Run
+
+SHOWN_OF_A_RUN = "rig design_version state error simulated method seed started_at binned_at"
 
 
 @dataclass(frozen=True)
@@ -87,12 +87,15 @@ def tried(attempt: Attempt, part: Part) -> Tried:
 
 
 def progress_of(assignment: Assignment, teams: Sequence[Team]) -> list[Progress]:
-    attempts = Attempt.objects.select_related("run__rig").defer("run__report", "run__result", "run__bench")
-    works = Work.objects.filter(assignment=assignment, team__in=teams).select_related("submission")
-    begun = {work.team_id: work for work in works.prefetch_related(Prefetch("attempts", attempts))}
-    found = []
-    for team in teams:
-        work = begun.get(team.pk) or Work()
-        work.assignment, work.team = assignment, team
-        found.append(Progress(work, list(work.attempts.all()) if work.pk else []))
+    begun = Work.objects.filter(assignment=assignment, team__in=teams).select_related("submission")
+    works = {work.team_id: work for work in begun.defer("submission__answers")}
+    found = [Progress(works.get(team.pk) or Work(), []) for team in teams]
+    for progress, team in zip(found, teams, strict=True):
+        progress.work.assignment, progress.work.team = assignment, team
+    by_work = {progress.work.pk: progress for progress in found}
+    attempts = Attempt.objects.filter(work__in=works.values()).select_related("run")
+    of_run = (f"run__{name}" for name in SHOWN_OF_A_RUN.split())
+    for attempt in attempts.only("work", "part", "predictions", "counts", "figures", *of_run):
+        attempt.work = by_work[attempt.work_id].work
+        by_work[attempt.work_id].attempts.append(attempt)
     return found

@@ -15,6 +15,7 @@ from labsite.courses.figures import FIGURES
 from labsite.courses.models import Assignment, Enrolment, Role
 from labsite.courses.progress import progress_of
 from labsite.courses.spec import Criterion, Part, Question
+from labsite.courses.teams import with_members
 from labsite.designs.access import designs_for
 from labsite.paging import page_of
 from labsite.rigs.access import visible_rigs
@@ -22,7 +23,9 @@ from labsite.rigs.access import visible_rigs
 
 def people(request: HttpRequest, course_id: int) -> HttpResponse:
     me = get_enrolment(person(request), course_id, Role.ASSISTANT)
-    page = page_of(request, me.course.enrolments.select_related("user", "team").order_by("role", "name"), 100)
+    page = page_of(
+        request, me.course.enrolments.select_related("user", "team").order_by("role", "name", "pk"), 100
+    )
     teams = me.course.teams.filter(enrolments__role=Role.STUDENT).exclude(name="")
     context = {
         "me": me,
@@ -71,7 +74,7 @@ def marking(request: HttpRequest, assignment_id: int) -> HttpResponse:
         "course": me.course,
         "assignment": assignment,
         "page": page,
-        "rows": progress_of(assignment, list(page)),
+        "rows": progress_of(assignment, with_members(page)),
         "unmarked": assignment.works.filter(submission__isnull=False, submission__marked_by=None).count(),
         "lti": bool(settings.LTI_CONFIG),
         "returned": assignment.returns.filter(error="").exclude(sent_at=None).count(),
@@ -85,14 +88,14 @@ def live_board(request: HttpRequest, assignment_id: int) -> HttpResponse:
     me, assignment = get_assignment(person(request), assignment_id, Role.ASSISTANT)
     page = page_of(request, board.student_teams(assignment), 60)
     context = {"course": me.course, "assignment": assignment, "page": page}
-    return render(request, "courses/board.html", context | {"tiles": board.tiles(assignment, list(page))})
+    return render(request, "courses/board.html", context | {"tiles": board.tiles(assignment, page)})
 
 
 @never_cache
 def projector(request: HttpRequest, assignment_id: int) -> HttpResponse:
     """`follow` is team-ID or console-ID. Without it, the view goes to each team as its turn begins."""
     me, assignment = get_assignment(person(request), assignment_id, Role.ASSISTANT)
-    teams = {f"team-{team.pk}": team for team in [*board.student_teams(assignment), me.team]}
+    teams = {f"team-{team.pk}": team for team in with_members([*board.student_teams(assignment), me.team])}
     consoles = {f"console-{rig.pk}": rig for rig in visible_rigs(me.user)}
     follow = request.GET.get("follow", "")
     team = teams.get(follow) or board.team_at_the_rig(assignment)

@@ -1,5 +1,6 @@
 """Putting people into teams, with the groups that give them their rights. Any number take few queries."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from django.db.models import Exists, OuterRef, Q, Subquery
@@ -39,6 +40,16 @@ def unseat(enrolment: Enrolment) -> None:
     enrolment.delete()
     _leave_groups(enrolment.course, [enrolment])
     _pass_on_designs([enrolment.team_id])
+
+
+def with_members(teams: Iterable[Team]) -> list[Team]:
+    names, teams = defaultdict(list), list(teams)
+    enrolments = Enrolment.objects.filter(team__in=[team.pk for team in teams])
+    for team_id, name, email in enrolments.values_list("team", "name", "user__email"):
+        names[team_id].append(name or email)
+    for team in teams:
+        team.members = names[team.pk]
+    return teams
 
 
 def _teams(course: Course, seats: Sequence[Seat]) -> list[Team]:

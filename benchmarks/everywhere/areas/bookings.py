@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from benchmarks.everywhere.features import request
+from benchmarks.everywhere.features import JOB, request
 from benchmarks.everywhere.world import copies
 
 
@@ -22,4 +22,14 @@ def grow(world):
     world.week = "start={:%Y-%m-%dT00:00Z}&end={:%Y-%m-%dT00:00Z}".format(*days)
 
 
-FEATURES = [request("GET /api/v1/rigs/{rig.pk}/calendar?{week}")]
+def series(world):
+    start = timezone.now() + timedelta(days=40)
+    repeat = {"every": "day", "until": (start + timedelta(days=10 * world.scale - 2)).date()}
+    return {"rig": world.rig.pk, "start": start, "end": start + timedelta(hours=1), "repeat": repeat}
+
+
+FEATURES = [
+    request("GET /api/v1/rigs/{rig.pk}/calendar?{week}"),
+    request("GET /bookings?show=past"),
+    request("POST /api/v1/bookings", "operator", json=series, note="a series of about 10", goal_s=JOB),
+]

@@ -13,7 +13,7 @@ from labsite.courses.access import get_assignment, get_enrolment, get_submission
 from labsite.courses.criteria import Verdict
 from labsite.courses.models import Enrolment, Role, Submission
 from labsite.courses.spec import MOST_QUESTIONS, Id, Points, Value, Words
-from labsite.reports.views import attachment
+from labsite.downloads import attachment
 
 router = Router()
 

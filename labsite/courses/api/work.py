@@ -52,7 +52,7 @@ class TileOut(Schema):
     state: str
     place: int | None = Field(None, alias="place.place")
     frame: int | None = Field(None, alias="newest_frame.pk")
-    frame_run: int | None = Field(None, alias="newest_frame.round.run_id")
+    frame_run: int | None = Field(None, alias="newest_frame.run_id")
     work: WorkOut = Field(alias="progress")
 
     @staticmethod
@@ -118,7 +118,7 @@ def show_board(request: HttpRequest, assignment_id: int, offset: Query[int] = 0)
     assignment = get_assignment(person(request), assignment_id, Role.ASSISTANT)[1]
     teams = board.student_teams(assignment)
     first = min(max(offset, 0), count := teams.count())
-    return {"items": board.tiles(assignment, list(teams[first : first + 100])), "count": count}
+    return {"items": board.tiles(assignment, teams[first : first + 100]), "count": count}
 
 
 @router.get("runs/{int:run_id}/frames/{int:frame_id}.png")

@@ -13,10 +13,11 @@ from labsite.courses.models import GradeReturn, Submission
 def send(assignment_id: int, submission_id: int | None) -> None:
     """Each outcome is kept, for the marking page to show."""
     submissions = Submission.objects.filter(work__assignment=assignment_id, work__assignment__released=True)
+    submissions = submissions.select_related("work__assignment")
     with tool.Session() as session:
         for submission in submissions.filter(pk=submission_id) if submission_id else submissions:
             returns = submission.work.assignment.returns.filter(identity__user__submissions=submission)
-            for wanted in returns:
+            for wanted in returns.select_related("identity"):
                 try:
                     _send(wanted, submission, session)
                     wanted.sent_at, wanted.error = timezone.now(), ""

@@ -7,7 +7,8 @@ from pydantic import UUID4, AliasPath, BaseModel, Field
 
 from hologen.errors import InputError
 from labsite.accounts import people
-from labsite.accounts.models import Role, User
+from labsite.accounts.models import User
+from labsite.accounts.roles import Role
 from labsite.accounts.schemas import Line
 from labsite.courses.enrolling import enrol, unused_student
 from labsite.courses.models import Assignment, LtiIdentity

@@ -2,6 +2,7 @@ import io
 from datetime import timedelta
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.core.management import CommandError, call_command
 from django.test import Client
 from django.utils import timezone
@@ -110,3 +111,9 @@ def test_the_secret_key_is_made_once_and_only_its_owner_can_read_it(tmp_path):
 def test_a_wrong_address_in_the_api_is_a_404_with_a_detail(member, path):
     response = signed_in(member).get(f"/api/v1/{path}")
     assert (response.status_code, list(response.json())) == (404, ["detail"])
+
+
+def test_signing_in_clears_away_the_sessions_that_have_expired(member, client):
+    Session.objects.create(session_key="old", expire_date="2020-01-01T00:00Z")
+    client.get(issue_link(member))
+    assert [session.pk for session in Session.objects.all()] == [client.session.session_key]

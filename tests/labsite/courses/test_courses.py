@@ -59,7 +59,8 @@ def test_an_assistant_sees_the_work_but_sets_and_releases_nothing(room):
 
 def test_a_copy_has_the_assignments_as_drafts_and_no_students(room):
     room.enrol("ada")
-    source = room.teacher.api(f"GET {room.assign(due_at='2027-03-01T12:00:00Z', attempts=2)}/source")
+    path = room.assign(due_at="2027-03-01T12:00:00Z", attempts=2, rigs=[Rig.objects.get().pk])
+    source = room.teacher.api(f"GET {path}/source")
     copy = Course.objects.get(
         pk=room.teacher.api(f"POST courses/{room.course.pk}/copy", {"name": "Next"})["id"]
     )
@@ -131,6 +132,7 @@ def test_the_staffs_pages_make_no_more_queries_for_a_larger_class(bench_room):
     pages = [
         f"/{path}/board",
         f"/{path}/marking",
+        f"/{path}/projector",
         f"/api/v1/{path}/board",
         f"/courses/{room.course.pk}/people",
     ]

@@ -12,7 +12,7 @@ from labsite.designs.models import Design
 from labsite.designs.versions import save_version
 from labsite.runs import files, states
 from labsite.runs.models import Run, State
-from tests.support.courses import DRAFT, SPACING_UM
+from tests.support.courses import DRAFT, SPACING_UM, Caller
 from tests.support.lab import TARGET
 
 
@@ -262,3 +262,11 @@ def test_answers_alone_are_found_again_after_a_time_in_a_team_or_out_of_the_cour
     room.enrol("ada", "Red")
     room.teacher.api(f"DELETE courses/{room.course.pk}/people/{ada.user.enrolments.get().pk}")
     assert room.enrol("ada").api(f"GET {path}/work")["answers"] == {"2": "Because"}
+
+
+def test_a_run_that_an_operator_cancels_costs_no_attempt(room, operator):
+    ada, path = room.enrol("ada"), room.assign()
+    run = room.hand.work(room.start(ada, path))
+    room.hand.dispatcher.hear(next(room.hand.frames(*room.hand.commands())))
+    Caller(operator).api(f"POST runs/{run.pk}/cancel")
+    assert attempts_of(ada, path)["used"] == 0

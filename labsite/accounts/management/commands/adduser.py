@@ -4,11 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from hologen.errors import InputError
-from labsite.accounts import people
-from labsite.accounts.models import Role, User
-from labsite.accounts.tokens import issue_link, issue_token
-from labsite.database import migrate
+from labsite.accounts.roles import Role
 
 
 class Command(BaseCommand):
@@ -26,6 +22,12 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, email: str, role: str | None, token: bool, **options: Any) -> None:
+        from hologen.errors import InputError
+        from labsite.accounts import people
+        from labsite.accounts.models import User
+        from labsite.accounts.tokens import issue_link, issue_token
+        from labsite.database import migrate
+
         migrate()
         user = User.objects.filter(email=email.strip().lower()).first()
         try:

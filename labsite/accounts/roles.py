@@ -1,0 +1,8 @@
+from django.db.models import TextChoices
+
+
+class Role(TextChoices):
+    STUDENT = "student"
+    MEMBER = "member"
+    INSTRUCTOR = "instructor"
+    OPERATOR = "operator"
