@@ -156,6 +156,11 @@ class Target(_Value):
     name: str = Field("", max_length=MAX_NAME_LENGTH)
     planes: tuple[Plane, ...] = Field(max_length=MAX_PLANES, fail_fast=True)
 
+    @field_validator("name")
+    @classmethod
+    def _storable(cls, name: str) -> str:
+        return name.replace("\0", "")  # PostgreSQL cannot store one, and older designs must still open.
+
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
         if (spots := sum(len(plane.spots) for plane in self.planes)) > MAX_SPOTS:

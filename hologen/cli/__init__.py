@@ -1,16 +1,22 @@
-"""The `hologen` command. Each subcommand loads torch only once it runs."""
+"""The `hologen` command. Only the chosen subcommand is imported, and it loads torch only once it runs."""
 
 import argparse
 import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import NoReturn
 
-from hologen.cli import convert, evaluate, sequence, solve, train
-from hologen.errors import InputError
-
 BAD_INPUT, INTERRUPTED = 2, 130
+COMMANDS = {
+    "solve": "Make the phase hologram for a target.",
+    "convert": "Turn a spot list or a picture stack into a target file.",
+    "sequence": "Make the holograms that move spots from one target to another.",
+    "train": "Train a network.",
+    "evaluate": "Remake the paper's Table 1 and Figures 4 to 6.",
+    "benchmark": "Time the methods beside slmsuite.",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,25 +27,17 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="hologen", description="Phase holograms for spots and pictures in many planes.")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for command in (solve, convert, sequence, train, evaluate):
-        name = command.__name__.rpartition(".")[2]
-        subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
-        subparser.set_defaults(run=command.run)
-        command.add_arguments(subparser)
-    commands.add_parser("benchmark", help="Time the methods beside slmsuite.", add_help=False)
-    arguments, others = parser.parse_known_args(argv)
+    for name, purpose in COMMANDS.items():
+        commands.add_parser(name, help=purpose, add_help=False)
+    chosen, words = parser.parse_known_args(argv)
     # The picture decoders would add lines of their own to the one message about a damaged file.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     logging.getLogger("tifffile").disabled = True
-    try:
-        if arguments.command == "benchmark":
-            from hologen import benchmark
 
-            benchmark.main(others)
-        elif others:
-            parser.error(f"unrecognized arguments: {' '.join(others)}")
-        else:
-            arguments.run(arguments)
+    from hologen.errors import InputError
+
+    try:
+        _run(chosen.command, words)
     except (InputError, OSError) as error:
         named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}."
         print(f"hologen: {named or error}", file=sys.stderr)
@@ -48,3 +46,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("hologen: Interrupted.", file=sys.stderr)
         return INTERRUPTED
     return 0
+
+
+def _run(name: str, words: list[str]) -> None:
+    if name == "benchmark":
+        import_module("hologen.benchmark").main(words)
+        return
+    command = import_module(f"hologen.cli.{name}")
+    parser = _Parser(prog=f"hologen {name}", description=command.__doc__)
+    command.add_arguments(parser)
+    command.run(parser.parse_args(words))

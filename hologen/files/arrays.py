@@ -66,7 +66,7 @@ def mat_rows(data: bytes) -> np.ndarray:
             input=data,
             capture_output=True,
             timeout=MAT_TIME_LIMIT_S,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
         )
     except subprocess.TimeoutExpired:
         raise InputError(f"This MATLAB file could not be read in {MAT_TIME_LIMIT_S} s.") from None

@@ -14,6 +14,7 @@ from hologen.files.arrays import matrix_rows, named_rows
 from hologen.files.disk import MAX_FILE_BYTES, in_words
 
 _MAT_HEADER_BYTES, _MAT_COMPRESSED = 128, 15
+_MEMORY_BYTES = 8 * MAX_FILE_BYTES
 
 
 def _rows(data: bytes) -> np.ndarray:
@@ -46,6 +47,8 @@ def _parse_mat(data: bytes) -> dict[str, np.ndarray]:
         if _unpacked_bytes(data) > MAX_FILE_BYTES:
             raise ValueError(f"it unpacks to more than {in_words(MAX_FILE_BYTES)}")
         loaded = loadmat(io.BytesIO(data))
+    except MemoryError:
+        raise InputError(f"This MATLAB file needs more than {in_words(_MEMORY_BYTES)} of memory.") from None
     except Exception as error:  # scipy has no one error for a damaged file
         raise InputError(f"This cannot be read as a MATLAB file: {error}.") from error
     return {name: v for name, v in loaded.items() if isinstance(v, np.ndarray) and not name.startswith("__")}
@@ -64,6 +67,11 @@ def _unpacked_bytes(data: bytes) -> int:
 
 
 if __name__ == "__main__":
+    if sys.platform == "linux":
+        import resource
+
+        # SciPy fills a cell array of the size that the file declares before it reads a cell.
+        resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
     try:
         sys.stdout.buffer.write(_rows(sys.stdin.buffer.read()).tobytes())
     except InputError as error:

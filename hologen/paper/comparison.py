@@ -8,8 +8,8 @@ from statistics import fmean, median
 import numpy as np
 
 import hologen
-from hologen.analysis.figures import Figures
 from hologen.analysis.ideal import ideal_figures
+from hologen.analysis.record import Figures
 from hologen.optics import Optics
 from hologen.paper.model import PaperNetwork
 from hologen.paper.raster import SHALLOW, target_of

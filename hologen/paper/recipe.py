@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 class PaperRecipe(Recipe):
     network: Literal["paper"] = "paper"
+    samples: int = Field(gt=0, le=200_000, description="per epoch; all are held in memory, at 5 KB each")
     # The paper gives none of the following.
     width: int = Field(default=32, ge=2, le=128, multiple_of=2)
     background_weight: float = Field(default=0.1, ge=0)

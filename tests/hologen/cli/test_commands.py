@@ -72,7 +72,7 @@ def test_solve_says_when_the_time_ran_out_before_the_uniformity_was_reached(run)
 
 def test_solve_says_unasked_when_the_spots_came_out_uneven(run, tmp_path):
     assert "falls short" not in run(f"{SOLVE} -o phase.png")[1]
-    (tmp_path / "spots.csv").write_text("300,100,0,1\n-500,250,0,1e-20\n")
+    (tmp_path / "spots.csv").write_text("300,100,0,1\n-500,250,0,1e-12\n")
     assert "falls short of the 0.99 that network usually reaches" in run(f"{SOLVE} -o phase.png")[1]
 
 

@@ -49,6 +49,10 @@ def test_unusable_rows_are_refused(rows, message):
         Target.from_rows(rows)
 
 
+def test_a_name_loses_its_nuls():
+    assert checked(Target, r'{"name": "a\u0000b", "planes": []}').name == "ab"
+
+
 def two_spots(first, second):
     return Target.from_rows([[40, 0, 0, first], [-60, 50, 0, second]])
 

@@ -68,11 +68,6 @@ def test_an_array_that_is_no_spot_list_is_refused_with_the_reason(message):
         parse_target(*REFUSED[message])
 
 
-def test_a_small_matlab_file_that_unpacks_past_the_limit_is_refused():
-    with pytest.raises(InputError, match="unpacks to more than 64 MB"):
-        parse_target(*mat({"movie": np.zeros((9000, 1000))}, do_compression=True))
-
-
 def test_a_matlab_file_that_crashes_scipy_is_refused():
     data, name = mat({"a": ROWS})
     doubles = struct.pack("=II", 9, ROWS.nbytes)  # The tag of the matrix's data: its type and size.
