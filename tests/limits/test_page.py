@@ -1,0 +1,68 @@
+import re
+from importlib import import_module
+
+import pytest
+
+from tests.support.lab import ROOT
+
+# The start of a row, and the constants that it gives in that order: "module NAME", then a format or "MB".
+ROWS = {
+    "Spots": ["hologen.target MAX_SPOTS", "labsite.designs.previews MAX_SPOTS"],
+    "Planes": ["hologen.target MAX_PLANES", "hologen.procedures.reach MAX_PLANES"],
+    "Pictures": ["hologen.target MAX_AREAS", "hologen.target MAX_PICTURE_SIDE"],
+    "Power": ["hologen.target MIN_POWER g", "hologen.target MAX_POWER g", "hologen.target MAX_POWER_RATIO g"],
+    "Position": ["hologen.target MAX_CHARGE", "hologen.target MAX_NAME_LENGTH"],
+    "SLM": ["hologen.optics MAX_SLM_SIDE", "hardware.messages MAX_SENSOR_SIDE"],
+    "A moving": ["hologen.moving MOST_SPOTS", "hologen.moving MOST_FRAMES"],
+    "A file": ["hologen.files.disk MAX_FILE_BYTES MB"],
+    "A table": [f"hologen.files.tables MAX_{name}" for name in ("ROWS", "ROW_LENGTH", "TITLE_ROWS")],
+    "A `.mat`": ["hologen.files.arrays MAT_TIME_LIMIT_S"],
+    "JSON": ["hologen.errors MAX_JSON_VALUES", "hologen.errors MAX_JSON_OBJECTS"],
+    "A rig file": ["hardware.rigfile MAX_RIG_FILE_BYTES"],
+    "A roster": ["labsite.courses.rosters MAX_BYTES MB", "labsite.courses.rosters MAX_ROWS"],
+    "An `.eln`": ["labsite.settings LARGEST_IMPORT_BYTES MB", "labsite.archive.eln.records MOST_RUNS"],
+    "Its entries": [
+        f"labsite.archive.eln.unpacking {name}"
+        for name in ("MOST_ENTRIES", "LARGEST_ENTRY MB", "LARGEST_JSON MB", "LARGEST_INDEX MB")
+    ],
+    "What it unpacks": ["labsite.archive.eln.unpacking EXPANSION"],
+    "A request's": ["labsite.settings DATA_UPLOAD_MAX_MEMORY_SIZE MB"],
+    "Requests": ["labsite.settings REQUESTS_PER_MINUTE"],
+    "A socket's": ["hardware.messages MAX_MESSAGE_BYTES MB", "labsite.runs.watcher MAX_MESSAGE_BYTES"],
+    "Messages": ["labsite.accounts.sockets MESSAGES_PER_S"],
+    "A watcher's": ["labsite.runs.audience MAX_BACKLOG"],
+    "A console's": ["labsite.console.socket COMMANDS_PER_S", "labsite.console.commands MAX_COMMAND_BYTES MB"],
+    "A rig's": ["hardware.worker MAX_WAITING", "hardware.messages MAX_CAPTURES"],
+    "Unfinished": ["labsite.runs.submit MAX_UNFINISHED"],
+    "Solving": ["labsite.runs.steps LONGEST_SOLVE_S", "labsite.designs.previews SOLVE_BUDGET_S g"],
+    "A sweep": ["labsite.reports.sweeps MOST_RUNS"],
+    "A run's notes": ["labsite.reports.notes MOST_NOTES"],
+    "Sharing": ["labsite.archive.sharing MOST_SHARES", "labsite.archive.sharing MOST_LINKS"],
+    "Collections": ["labsite.archive.collecting MOST_COLLECTIONS", "labsite.archive.collecting MOST_RUNS"],
+    "A search": ["labsite.archive.api MOST_ROWS"],
+    "A booking": ["labsite.bookings.sharing MOST_GUESTS", "labsite.bookings.making LONGEST_TITLE"],
+    "Bookings": [
+        f"labsite.bookings.{name}"
+        for name in ("recurrence MOST_REPEATS", "making MOST_HELD", "waiting MOST_WISHES")
+    ],
+    "Courses": [
+        f"labsite.courses.{name}"
+        for name in ("courses MOST_COURSES", "rosters MAX_STUDENTS", "assignments MOST_ASSIGNMENTS")
+    ],
+    "An assignment": ["labsite.courses.spec MOST_QUESTIONS"],
+    "Markdown": ["labsite.courses.markup LONGEST_FORMULA", "labsite.courses.markup MOST_CELLS"],
+    "API tokens": ["labsite.accounts.tokens MOST_TOKENS"],
+}
+
+
+def written(module, name, form=","):
+    value = getattr(import_module(module), name)
+    return f"{value >> 20:,} MB" if form == "MB" else format(value, form)
+
+
+@pytest.mark.parametrize("start", ROWS)
+def test_the_page_gives_the_figures_that_the_code_has(start):
+    lines = (ROOT / "docs" / "limits.md").read_text("utf-8").splitlines()
+    (row,) = [line for line in lines if line.startswith(f"| {start}")]
+    figures = [re.escape(written(*constant.split())) for constant in ROWS[start]]
+    assert re.search(".*".join(rf"(?<![\d,]){figure}(?!,?\d)" for figure in figures), row)
