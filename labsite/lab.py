@@ -5,6 +5,7 @@ import signal
 import socket
 import threading
 import time
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,8 @@ class LabServer(uvicorn.Server):
 
     def prepare(self) -> None:
         app.loader.import_default_modules()
-        # While the rig starts, on another core. Only a rig's first connection says what its bench is.
+        # All this while the rig starts, on another core. A new bench is known only once it has connected.
+        import_module("hologen.solving")
         known = embedded.simulated_rig().description
         warm_up()
         while not embedded.simulated_rig().online:
