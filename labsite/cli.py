@@ -27,13 +27,16 @@ def command_in(module: str) -> BaseCommand:
     return import_module(module).Command()
 
 
+def overview(program: str) -> str:
+    rows = "".join(f"  {name:10}{command_in(module).help}\n" for name, module in own_commands().items())
+    others = f"`{program} help` also lists Django's commands, such as migrate and check."
+    return f"usage: {program} COMMAND [--help]\n\n{rows}\n{others}\n"
+
+
 def main() -> None:
     program, (name, *options) = Path(sys.argv[0]).name, sys.argv[1:] or HELP
     if name in HELP:
-        print(f"usage: {program} COMMAND [--help]\n")
-        for each, module in own_commands().items():
-            print(f"  {each:10}{command_in(module).help}")
-        print(f"\n`{program} help` also lists Django's commands, such as migrate and check.")
+        sys.stdout.write(overview(program))
     elif name == "--version":
         print(__version__)
     elif set(options) & set(HELP) and (module := own_commands().get(name, "")):
