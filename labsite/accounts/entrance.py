@@ -46,7 +46,7 @@ def go_to_campus(request: HttpRequest, provider_id: str) -> HttpResponse:
 
 urlpatterns = [
     path("sign-in", account.login, name="account_login"),
-    path("sign-in/<str:secret>", follow_link, name="sign-in-link"),
+    path("sign-in/<str:secret>", follow_link),
     path("sign-out", login_not_required(account.LogoutView.as_view()), name="account_logout"),
     path("sign-up", account.signup, name="account_signup"),
     path("sign-up/waiting", account.account_inactive, name="account_inactive"),

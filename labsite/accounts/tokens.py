@@ -7,7 +7,6 @@ from datetime import timedelta
 from django.db.models.functions import Now
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 
 from hologen.errors import InputError
 from labsite.accounts import audit
@@ -64,7 +63,7 @@ def issue_link(user: User) -> str:
     secret = new_secret("link")
     SignInLink.objects.filter(expires_at__lt=Now()).delete()
     SignInLink.objects.create(user=user, digest=digest(secret), expires_at=Now() + LINK_LIFE)
-    return reverse("sign-in-link", args=[secret])
+    return f"/sign-in/{secret}"  # `reverse` would make adduser import every page.
 
 
 def spend_link(secret: str) -> User | None:

@@ -1,12 +1,12 @@
 """Reading a class list: a Canvas gradebook, a Moodle list, a spreadsheet or typed lines."""
 
 import csv
+import json
 import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from charset_normalizer import from_bytes
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 
@@ -37,6 +37,7 @@ _NO_TEAM = re.compile(r"no (groups?|team)|keine gruppen?|none|n/a|[-–—]", re
 _SUFFIX = re.compile(r"[JS]r\.?|II+|IV")
 # Copying from a web page, or joining two files, leaves these unseen beside an address.
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
+_INVISIBLE |= dict.fromkeys({*range(32), 127} - {9, 10, 13})
 
 
 @dataclass(frozen=True)
@@ -86,14 +87,17 @@ def _decoded(data: bytes) -> tuple[str, list[str]]:
     """The text, and a warning if its encoding is a guess."""
     if len(data) > MAX_BYTES:
         raise InputError(f"A roster may have {MAX_BYTES >> 20} MB.")
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if decoded is None or "\0" in str(decoded):
-        raise InputError("This is not text in Unicode or Windows-1252. Save the roster as CSV UTF-8.")
-    doubt = "This file is not in Unicode, so its accents are a guess. If one is wrong, save it as CSV UTF-8."
-    return str(decoded), [] if data.isascii() or decoded.encoding.startswith("utf") else [doubt]
+    try:
+        return data.decode(json.detect_encoding(data)), []
+    except UnicodeDecodeError:
+        # Nothing in a short list tells Windows-1252 from Mac Roman, or from their like.
+        doubt = "This file is not in Unicode, so its accents are a guess. If wrong, save it as CSV UTF-8."
+        return data.decode("cp1252", "replace"), [doubt]
 
 
 def _lines(text: str) -> list[str]:
+    if "\0" in text:
+        raise InputError("This is not text. Save the roster as CSV UTF-8.")
     lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text.translate(_INVISIBLE)))
     if len(lines) > MAX_ROWS or max(map(len, lines)) > 50_000:
         raise InputError(f"A roster may have {MAX_ROWS:,} rows of 50,000 characters.")

@@ -126,9 +126,11 @@ def test_on_a_phone_an_operator_sets_rules_blocks_a_day_that_the_clocks_shorten_
     page.goto(f"{lab.url}/calendar")
     page.get_by_role("link", name="Change the rules").click()
     page.get_by_label("Hours a week for a person").fill("40")
+    page.get_by_label("Release a no-show").fill("")
+    page.get_by_role("checkbox", name="Sat").uncheck()
     assert serious_findings(page) == []
     page.get_by_role("button", name="Save the rules").click()
-    expect(page.locator(".facts")).to_contain_text("40 h a person")
+    expect(page.locator(".facts")).to_contain_text(re.compile("Fri, Sun.*40 h a person.*keeps the slot"))
 
     page.goto(f"{lab.url}/calendar?date={day}")
     page.get_by_role("button", name="New booking").click()

@@ -1,4 +1,5 @@
 from datetime import UTC, date, datetime
+from importlib import import_module
 
 import pytest
 from django.apps import apps
@@ -158,6 +159,11 @@ def test_the_audit_log_does_not_show_operators_the_name_of_a_design(operator, me
     log = signed_in(operator).get("/people/audit").text
     assert f"Design {design.pk}" in log
     assert "Patent" not in log
+
+    AuditEntry.objects.filter(kind="design").update(subject=design.name)  # As 0.1.0 wrote it
+    migration = import_module("labsite.accounts.migrations.0004_number_private_subjects")
+    migration.number(apps, connection.schema_editor())
+    assert AuditEntry.objects.get(kind="design").subject == f"Design {design.pk}"
 
 
 def test_a_search_of_any_length_is_answered(operator):

@@ -1,5 +1,7 @@
 from datetime import timedelta
+from importlib import import_module
 
+from django.apps import apps
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -181,3 +183,12 @@ def test_a_time_at_the_end_of_the_calendar_is_refused(room):
     slot = {"rig": Rig.objects.get().pk, "start": "2030-01-01T00:00:00Z", "end": never}
     assert "end" in room.teacher.refusal(f"POST {course}/class-time", slot)
     assert "due_at" in room.teacher.refusal(f"POST {course}/assignments", DRAFT | {"due_at": never})
+
+
+def test_teams_of_one_from_before_they_had_owners_are_given_theirs(room):
+    ada, bob = room.enrol("ada"), room.enrol("bob")
+    bob.api(f"POST {room.assign()}/parts/1/design")
+    room.enrol("bob", "Red")
+    room.course.teams.update(alone=None)
+    import_module("labsite.courses.migrations.0003_find_owners").find_owners(apps, connection.schema_editor())
+    assert [team.alone for team in room.course.teams.order_by("pk")] == [None, ada.user, bob.user, None]

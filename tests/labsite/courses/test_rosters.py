@@ -153,3 +153,7 @@ def test_a_longer_roster_costs_no_more_queries_to_import_regroup_and_tell(room):
     student = room.course.enrolments.get(user__email="s30-3@example.edu")
     assert {group.name for group in student.user.groups.all()} == {"Optics", "Optics: Other 30 1"}
     assert not room.course.teams.filter(name__contains="QUIPE 30").exclude(name__startswith="Équipe").exists()
+
+
+def test_valid_utf_8_is_never_read_as_anything_else_and_names_lose_control_characters():
+    assert students_in("Name,Email\nÃ© \x1bÅâ€,a@example.edu".encode()) == [("a@example.edu", "Ã© Åâ€")]
