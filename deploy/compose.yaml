@@ -4,6 +4,7 @@ x-lab: &lab
   build: {context: .., dockerfile: deploy/Dockerfile}
   init: true
   restart: unless-stopped
+  logging: {driver: local}  # Unlike the default, it rotates its files.
   env_file: .env
   environment:
     DATABASE_URL: postgres://hololab:${POSTGRES_PASSWORD:?Set it in deploy/.env}@postgres/hololab
@@ -37,6 +38,7 @@ services:
   web:
     <<: *lab
     command: hololab serve --host 0.0.0.0
+    ulimits: {nofile: 65536}  # Each watcher takes one.
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health/ready')"]
       interval: 10s
