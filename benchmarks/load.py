@@ -1,8 +1,9 @@
 """The lab under load, on loopback, with simulated rigs of the small bench (128 × 128).
 
-    python -m benchmarks.load [--embedded] [--watchers 200 400 800] [--rigs 4] [--runs 1000]
+    python -m benchmarks.load [--embedded] [--watchers 200 400 ...] [--rigs 4] [--runs 1000]
 
-Ever more people watch one run, until a plane takes too long to reach them. Then a long queue drains.
+Ever more people watch one run, each with an account and a token of their own (past 1,000, some open
+several sockets), until a plane takes too long to reach them. Then a long queue drains.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +28,8 @@ from tests.support.deployments import Deployment, deployment
 from tests.support.lab import FINAL, SMALL_BENCH, TARGET_FILE, Person, wait_for
 
 GOAL_MS = 250
-PEOPLE = 10
+SUBMITTERS = 10
+MOST_PEOPLE = 1000
 MOVE_MS = 500
 WATCHED = Target.from_rows([(100, 30 * k - 90, 300 * k - 1000) for k in range(8)], "Eight planes")
 
@@ -47,13 +50,18 @@ async def arrivals(socket: ClientConnection) -> list[float]:
     return times
 
 
-async def watch(site: Deployment, run: int, watchers: int) -> list[list[float]]:
-    person = site.people[0]
-    address = f"{person.url.replace('http', 'ws')}/ws/runs/{run}"
-    dial = partial(connect, address, additional_headers=person.headers, proxy=None, open_timeout=60)
-    tasks = [asyncio.create_task(arrivals(await dial())) for _ in range(watchers)]
+async def watch(site: Deployment, run: int, watchers: int) -> tuple[list[list[float]], float]:
+    """When each watcher got each plane, and the web process's CPU seconds meanwhile."""
+    address = f"{site.lab.url.replace('http', 'ws')}/ws/runs/{run}"
+    dial = partial(connect, address, proxy=None, open_timeout=60)
+    tasks = [
+        asyncio.create_task(arrivals(await dial(additional_headers=person.headers)))
+        for person in islice(cycle(site.people), watchers)
+    ]
+    before_s = web_cpu_s(site)
     (site.folder / "solve.gate").unlink()
-    return await asyncio.gather(*tasks)
+    times = await asyncio.gather(*tasks)
+    return times, web_cpu_s(site) - before_s
 
 
 def time_watchers(site: Deployment, rig: int, watchers: int) -> bool:
@@ -62,7 +70,9 @@ def time_watchers(site: Deployment, rig: int, watchers: int) -> bool:
     (site.folder / "solve.gate").touch()
     site.relay.bulk_at.clear()
     run = submit(person, person.api("designs", WATCHED.model_dump(mode="json"))["id"], rig, watchers)
-    seen = [times for times in asyncio.run(watch(site, run, watchers)) if len(times) == planes]
+    person.api(f"runs/{run}/shares", {"group": 1})
+    arrived, cpu_s = asyncio.run(watch(site, run, watchers))
+    seen = [times for times in arrived if len(times) == planes]
     pieces = np.array(site.relay.bulk_at)
     captured = pieces[np.diff(pieces, prepend=-np.inf) > MOVE_MS / 2e3]
     if len(captured) != planes or not seen:
@@ -72,7 +82,7 @@ def time_watchers(site: Deployment, rig: int, watchers: int) -> bool:
     median, p95, worst = np.percentile(delays_ms, [50, 95, 100])
     print(
         f"{watchers} watchers: {len(seen)} got every plane; median {median:.0f} ms, 95% within {p95:.0f} ms, "
-        f"slowest {worst:.0f} ms (goal {GOAL_MS} ms for 95%)"
+        f"slowest {worst:.0f} ms (goal {GOAL_MS} ms for 95%); {cpu_s:.1f} s of web CPU"
     )
     return len(seen) == watchers and p95 <= GOAL_MS
 
@@ -87,15 +97,19 @@ def usage(site: Deployment) -> dict[str, tuple[float, float]]:
     return found
 
 
+def web_cpu_s(site: Deployment) -> float:
+    return usage(site)["web" if site.production else "lab"][1]
+
+
 def drain(site: Deployment, rigs: int, count: int) -> None:
     """The solver is held until all are queued."""
     gate, started = site.folder / "solve.gate", time.perf_counter()
     gate.touch()
-    designs = [person.api("designs", TARGET_FILE)["id"] for person in site.people]
+    designs = [person.api("designs", TARGET_FILE)["id"] for person in site.people[:SUBMITTERS]]
 
     def queue(number: int) -> tuple[Person, int]:
-        person, rig = site.people[number % PEOPLE], number // PEOPLE % rigs + 1
-        return person, submit(person, designs[number % PEOPLE], rig, 10**6 + number)
+        person, rig = site.people[number % SUBMITTERS], number // SUBMITTERS % rigs + 1
+        return person, submit(person, designs[number % SUBMITTERS], rig, 10**6 + number)
 
     with ThreadPoolExecutor(2) as pool:
         runs = list(pool.map(queue, range(count)))
@@ -120,7 +134,7 @@ def drain(site: Deployment, rigs: int, count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--embedded", action="store_true", help="in place of PostgreSQL and Redis")
-    parser.add_argument("--watchers", type=int, nargs="*", default=[200, 400, 800])
+    parser.add_argument("--watchers", type=int, nargs="*", default=[200, 400, 800, 1600, 3200, 6400])
     parser.add_argument("--rigs", type=int, default=4)
     parser.add_argument("--runs", type=int, default=1000)
     options = parser.parse_args()
@@ -132,7 +146,8 @@ def main() -> None:
         rigs["watched"] = write_rig(folder, simulator={"move_ms": MOVE_MS})
         # One thread a process, as where each worker has a core to itself.
         env = {"HOLOLAB_STORAGE": "tests.support.gates.GatedStorage", "OMP_NUM_THREADS": "1"}
-        with deployment(folder, not options.embedded, rigs, PEOPLE, **env) as site:
+        people = min(max([SUBMITTERS, *options.watchers]), MOST_PEOPLE)
+        with deployment(folder, not options.embedded, rigs, people, **env) as site:
             person = site.people[0]
             warm = submit(person, person.api("designs", TARGET_FILE)["id"], len(rigs), 0)
             wait_for(lambda: person.api(f"runs/{warm}")["state"] == "done", "a first run")
