@@ -23,7 +23,6 @@ from pydantic import (
     PlainSerializer,
     PlainValidator,
     PositiveFloat,
-    PositiveInt,
     SerializationInfo,
     TypeAdapter,
     ValidationError,
@@ -130,10 +129,10 @@ class Description(Value):
 class Window(Value):
     """A crop, in camera pixels."""
 
-    left: NonNegativeInt
-    top: NonNegativeInt
-    width: PositiveInt
-    height: PositiveInt
+    left: int = Field(ge=0, le=MAX_SENSOR_SIDE)
+    top: int = Field(ge=0, le=MAX_SENSOR_SIDE)
+    width: int = Field(gt=0, le=MAX_SENSOR_SIDE)
+    height: int = Field(gt=0, le=MAX_SENSOR_SIDE)
 
     @property
     def slices(self) -> tuple[slice, slice]:

@@ -23,8 +23,9 @@ def shares_with(user: User, right: str) -> Q:
 
 def granted(user: User, right: str = Right.SEE) -> Q:
     """The rule itself, for any table that has a run's key and its owner. It knows nothing of the bin."""
-    rule = Q(owner=user) | Q(pk__in=Share.objects.filter(shares_with(user, right)).values("run"))
-    return rule | Q(owner__in=teammates(user)) if right == Right.SEE else rule
+    # SQLite tries these as they are written, so the cheap ones come first.
+    own = Q(owner=user) | Q(owner__in=teammates(user)) if right == Right.SEE else Q(owner=user)
+    return own | Q(pk__in=Share.objects.filter(shares_with(user, right)).values("run"))
 
 
 def visible_runs(user: User, right: str = Right.SEE) -> QuerySet[Run]:

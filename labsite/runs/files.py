@@ -10,10 +10,6 @@ from labsite.downloads import Download, download
 from labsite.runs.models import Round, Run, RunFile
 
 
-def name_file(run: Run, name: str, sha256: str) -> None:
-    name_files(run, {name: sha256})
-
-
 def name_files(run: Run, hashes: dict[str, str]) -> None:
     rows = [RunFile(run=run, name=name, sha256=sha256) for name, sha256 in hashes.items()]
     RunFile.objects.bulk_create(

@@ -29,5 +29,6 @@ def tick() -> None:
 
 
 @worker_ready.connect
-def warm_worker(**kwargs: Any) -> None:
-    warm_up()
+def warm_worker(sender: Any, **kwargs: Any) -> None:
+    if set(sender.app.amqp.queues.consume_from) != {"mail"}:
+        warm_up()

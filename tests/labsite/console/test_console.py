@@ -9,7 +9,7 @@ import pytest
 from asgiref.sync import async_to_sync
 
 from hardware.messages import Stop
-from hologen.errors import InputError
+from hologen.errors import InputError, checked
 from labsite.accounts.tokens import issue_token
 from labsite.console import holding
 from labsite.console.commands import MAX_COMMAND_BYTES, View, live_command
@@ -31,7 +31,7 @@ def image(data, **fields):
 
 
 def sent_to_slm(hand_rig, command):
-    return live_command(View(**command), hand_rig.rig, first=True).pattern
+    return live_command(checked(View, command), hand_rig.rig, first=True).pattern
 
 
 def test_an_own_phase_is_corrected_once_and_a_stored_frame_is_not_corrected_again(hand_rig, member):
@@ -51,6 +51,7 @@ def test_an_own_phase_is_corrected_once_and_a_stored_frame_is_not_corrected_agai
         (view(z_um=4001), "-4000 to 4000"),
         (view(exposure_ms=9000), "0.002 to 2000"),
         (view(window={"left": 170, "top": 0, "width": 10, "height": 10}), "right edge"),
+        (view(window={"left": 10**400, "top": 0, "width": 10, "height": 10}), "left"),
         (view(show="pattern", pattern={"x_um": 900}), "may reach"),
     ],
 )
