@@ -3,7 +3,8 @@
 python -m benchmarks.limits [--match TEXT]
 
 It starts a lab on the small bench. A cell gives the CPU time and the peak memory that one try adds to the
-lab's process, or a command's own. After each refusal, what the person has must be as it was.
+lab's process, or a command's own. After each refusal, what the person has must be as it was. The memory of
+the process that reads a .mat file is not counted: it has a cap of its own.
 """
 
 import argparse
@@ -35,6 +36,8 @@ def command_seconds() -> float:
 
 def cell(visitor: Visitor, case: Case, size: int) -> str:
     pid, data, before = visitor.lab.process.pid, case.make(size), visitor.belongings()
+    if case in FILLING:
+        case.send(visitor, data)  # Up to the limit, so that only the refusal is measured.
     process = Path(f"/proc/{pid}")
     (process / "clear_refs").write_text("5")
     idle, lab_s, commands_s = (process / "status").read_text(), lab_seconds(process), command_seconds()
@@ -45,6 +48,8 @@ def cell(visitor: Visitor, case: Case, size: int) -> str:
     for kind, most in caps.items():
         resource.prlimit(pid, kind, (most, resource.RLIM_INFINITY))
     answer = case.send(visitor, data)
+    for kind in caps:
+        resource.prlimit(pid, kind, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
     if answer.status:
         spent_s, peak_mb = command_seconds() - commands_s, megabytes(answer.status, "VmHWM")
     else:

@@ -117,7 +117,7 @@ def to_rows(
             good = abs(value) <= MAX_POSITION_UM / scale
             rule = f"a position within {MAX_POSITION_UM / 1e6:g} m of the focus"
         if not good.all():
-            row = good.argmin()
+            row = int(good.argmin())
             raise InputError(
                 f'Row {numbers[row]}, column "{columns[name].label}": {value[row]:g} is not {rule}.'
             )

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from hologen import Optics
 from hologen.files import parse_target, read_phase, write_phase
+from labsite.courses.rosters import parse_roster
 from tests.fuzz.damage import damaged_bytes, damaged_values, seeded
 from tests.fuzz.readers import MATLAB, READERS, TARGETS, npy
 from tests.support.spot_lists import rows_of
@@ -29,6 +30,11 @@ def read_or_refuse(reader, data, folder):
 def test_damaged_bytes_are_read_or_refused_in_a_few_words(name, tmp_path, data):
     reader = READERS[name]
     assert 0 < len(read_or_refuse(reader, data.draw(damaged_bytes(reader.samples)), tmp_path)) < 4000
+
+
+def test_a_roster_in_utf_8_is_never_taken_for_another_encoding():
+    data = 'Email\n"one-@example.eâ€¨"\n"ane@example.edu"'.encode()
+    assert parse_roster(data).students[0].email == "one-@example.eâ€¨"
 
 
 @seeded(2)

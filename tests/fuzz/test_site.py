@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import transaction
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hardware import messages
@@ -96,6 +96,7 @@ def test_a_daily_series_has_one_slot_a_day_whatever_the_clocks_do(start, minutes
 
 @seeded(30)
 @given(damaged_values(VIEW, IMAGE))
+@example(VIEW | {"window": VIEW["window"] | {"left": 10**400}})
 def test_an_odd_console_command_is_refused_or_fit_for_the_rig(steady_rig, command):
     try:
         view = checked(Command, json.dumps(command)).root

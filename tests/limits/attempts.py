@@ -17,12 +17,14 @@ from tests.support.lab import TARGET_FILE, Lab
 CAP_BYTES, CAP_CPU_S = 2 * 2**30, 30
 # A child's rusage starts from its parent's memory, so the child notes its own.
 CAPPED = f"""
-import atexit, pathlib, resource, runpy, sys
+import os, pathlib, resource, runpy, sys
 resource.setrlimit(resource.RLIMIT_DATA, ({CAP_BYTES}, {CAP_BYTES}))
 resource.setrlimit(resource.RLIMIT_CPU, ({CAP_CPU_S}, {CAP_CPU_S}))
-if (status := pathlib.Path("/proc/self/status")).exists():
-    atexit.register(lambda: print(status.read_text()))
-runpy.run_module(sys.argv.pop(1), run_name="__main__")
+os._exit = sys.exit  # hololab-rig leaves by it.
+try:
+    runpy.run_module(sys.argv.pop(1), run_name="__main__")
+finally:
+    print(pathlib.Path("/proc/self/status").read_text() if sys.platform == "linux" else "")
 """
 
 

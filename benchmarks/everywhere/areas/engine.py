@@ -2,6 +2,8 @@
 
 import hologen
 from benchmarks.everywhere.features import HELP_S, JOB, Feature, command
+from hologen import reach
+from hologen.files import parse_target
 
 
 def solving(method):
@@ -11,10 +13,25 @@ def solving(method):
     return Feature("python", f"hologen.solve(method={method!r})", act, JOB, needs="time")
 
 
+def read_table(world):
+    spots = world.target.spots
+    rows = zip(spots.x_um, spots.y_um, spots.z_um, strict=True)
+    text = "x;y;z\n" + "".join("{:.4f};{:.4f};{:.4f}\n".format(*row) for row in rows)
+    parse_target(text.replace(".", ",").encode(), "spots.csv")
+
+
+def check(world):
+    reach.problems(world.target, hologen.Optics())
+    reach.crowded(world.target, hologen.Optics())
+
+
 FEATURES = [
     Feature("python", "hologen.read_target()", lambda world: hologen.read_target(world.target_path)),
+    Feature("python", "hologen.files.parse_target(), decimal commas", read_table),
+    Feature("python", "hologen.reach.problems() and crowded()", check),
     *map(solving, ("network", "wgs", "superposition")),
     command("hologen --help", HELP_S),
+    command("hologen solve --help", HELP_S),
     command("hologen convert {target_path} -o {new}.json"),
     command("hologen solve {target_path} -o {new}.png"),
 ]

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import pytest
 import hologen
 from hologen import InputError, Optics, Target, reach
 from hologen.errors import checked
+from hologen.target import MAX_SPOTS
 
 
 def test_the_reference_bench_has_its_published_figures():
@@ -47,6 +49,12 @@ def test_a_faulty_target_file_is_refused_with_the_place(text, message):
 def test_unusable_rows_are_refused(rows, message):
     with pytest.raises(InputError, match=message):
         Target.from_rows(rows)
+
+
+def test_the_largest_target_is_within_the_limits_on_json():
+    cloud = Target.from_rows([[0, 0, 0]]).model_dump(mode="json")
+    cloud["planes"] *= MAX_SPOTS
+    assert len(checked(Target, json.dumps(cloud)).planes) == 100_000
 
 
 def test_a_name_loses_its_nuls():
