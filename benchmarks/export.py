@@ -48,6 +48,7 @@ def multiply_run(data: Path, total_bytes: float) -> None:
     import labsite.storage
 
     django.setup()
+    from labsite.archive import catalogue
     from labsite.archive.manifests import stored_files
     from labsite.runs.models import Run
     from labsite.runs.rounds import put_pixels
@@ -71,6 +72,7 @@ def multiply_run(data: Path, total_bytes: float) -> None:
             planes[f"plane-{frame.plane}.tif"] = frame.sha256
         for file in files:
             run.files.create(name=file.name, sha256=planes.get(file.name, file.sha256))
+        catalogue.enter([run.pk])
 
 
 def main() -> None:

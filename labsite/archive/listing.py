@@ -16,6 +16,8 @@ from labsite.rigs.models import Rig
 
 COPIED = ["pk", "name", "owner_id", "created_at", "state", "method", "simulated", "imported", "stored_bytes"]
 ROWS_AT_ONCE = 2000
+# A search that finds fewer needs no second scan to be counted.
+FIRST = 500
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,16 @@ class Listing:
     entries: QuerySet[Entry]
 
     @cached_property
+    def _ids(self) -> QuerySet[Entry, int]:
+        return self.entries.values_list("pk", flat=True)
+
+    @cached_property
+    def _first(self) -> list[int]:
+        return list(self._ids[:FIRST])
+
+    @cached_property
     def _count(self) -> int:
-        return self.entries.count()
+        return len(self._first) if len(self._first) < FIRST else self.entries.count()
 
     def __len__(self) -> int:
         return self._count
@@ -52,17 +62,18 @@ class Listing:
     def __getitem__(self, page: slice) -> list[Row]:
         """A database reads its way to a page, so it starts from the nearer end."""
         start, stop, _ = page.indices(len(self))
-        ids = self.entries.values_list("pk", flat=True)
+        if stop <= FIRST:
+            return _rows(self._first[page])
         if start > len(self) - stop:
-            return _rows(list(ids.reverse()[len(self) - stop : len(self) - start])[::-1])
-        return _rows(list(ids[start:stop]))
+            return _rows(list(self._ids.reverse()[len(self) - stop : len(self) - start])[::-1])
+        return _rows(list(self._ids[start:stop]))
 
     def table(self) -> Iterator[list[Any]]:
         """A heading, then all rows."""
         facts = ["state", "simulated", "imported", "method", "sealed"]
         figures = [f"{metric.source}_{metric.key}" for metric in OF_A_RUN]
         yield ["id", "name", "owner", "rig", "created_at", *facts, "tags", *figures]
-        ids = list(self.entries.values_list("pk", flat=True))
+        ids = list(self._ids)
         for start in range(0, len(ids), ROWS_AT_ONCE):
             for row in _rows(ids[start : start + ROWS_AT_ONCE]):
                 yield [

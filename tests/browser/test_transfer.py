@@ -26,6 +26,11 @@ def test_an_archive_is_imported_and_exported_again_and_its_report_opens_offline(
 
     with page.expect_download() as download:
         page.get_by_role("link", name="export.eln").click()
+    page.goto(f"{lab.url}/runs")
+    page.get_by_role("link", name="Export all my work").click()
+    with page.expect_download() as everything:
+        page.get_by_role("link", name="Download").click()
+    assert everything.value.suggested_filename == "all-my-work.eln"
     with zipfile.ZipFile(download.value.path()) as archive:
         archive.extract("five-spots/run-1/report.html", tmp_path)
     page.context.set_offline(True)

@@ -2,7 +2,7 @@
 
 from benchmarks.everywhere.features import command, request
 from benchmarks.everywhere.world import copies
-from labsite.archive import collecting
+from labsite.archive import collecting, seals
 from labsite.archive.models import Tag
 
 
@@ -10,12 +10,26 @@ def grow(world):
     copies(world.collection, ({"name": f"Figure {number}"} for number in range(10 * world.scale)))
     collecting.change_runs(world.owner, world.collection, add=world.old_runs[::5][: 25 * world.scale])
     Tag.objects.bulk_create(Tag(run_id=run_id, name=f"tag {run_id % 20}") for run_id in world.old_runs)
+    world.sealed_run = world.old_runs[::5][-1]
+    world.sealed = collecting.make_collection(world.owner, name="Published")
+    world.sealed.runs.add(world.sealed_run)
+    seals.seal_collection(world.owner, world.sealed)
 
 
 FEATURES = [
     request("GET /runs?q=spots&tag=tag+5&above=0.5"),
     request("GET /api/v1/search?q=spots&tag=tag+5&above=0.5"),
+    request("GET /api/v1/runs/{sealed_run}/seal"),
+    request("GET /api/v1/collections/{sealed.pk}/seal"),
+    request(
+        "POST /api/v1/bin/runs",
+        json=lambda world: {"runs": world.old_runs[::5][-49:-1]},
+        note="a page of them",
+    ),
     command("hololab backup {new}"),
     command("hololab verify"),
 ]
-JOBS = ["GET /api/v1/search.csv"]
+# Sealing a collection hashes the record of each of its runs.
+JOBS = ["GET /api/v1/search.csv", "POST /api/v1/collections/{collection.pk}/seal"]
+# They are timed above, on what is sealed.
+UNTIMED = ["GET /api/v1/runs/{run.pk}/seal", "GET /api/v1/collections/{collection.pk}/seal"]

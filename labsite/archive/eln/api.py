@@ -16,7 +16,7 @@ from labsite.runs.files import saved_as
 
 ELN = "application/vnd.eln+zip"
 TIFF = "image/tiff"
-PartName = Annotated[str, Query(pattern=NAME)]  # type: ignore[type-arg]
+PartName = Annotated[str, Query(pattern=NAME)]
 
 router = Router(tags=["export and import"])
 

@@ -96,7 +96,7 @@ def _narrowed(export: Export, part: str) -> Export:
     versions = export.versions.filter(design__pk__range=(first, last))
     wanted = Q(Exists(runs.filter(collections=OuterRef("pk"))))
     if first == 0:
-        wanted |= ~Exists(export.runs.filter(collections=OuterRef("pk")))
+        wanted |= ~Q(Exists(export.runs.filter(collections=OuterRef("pk"))))
     return replace(
         export,
         runs=runs,
@@ -111,7 +111,10 @@ def _runs(export: Export) -> Iterator[tuple[int, Part]]:
     written = dict(notes.annotate(characters=Sum(Length("text") + CHARACTERS_AN_ENTRY)))
     rows = export.runs.order_by("pk").values_list("pk", "entry__export_files", "entry__export_bytes")
     for pk, files, size in rows:
-        yield pk, Part(runs=1, entries=files + written.get(pk, 0) // CHARACTERS_AN_ENTRY, most_bytes=size)
+        yield (
+            pk,
+            Part(runs=1, entries=files + written.get(pk, 0) // CHARACTERS_AN_ENTRY, most_bytes=size or 0),
+        )
 
 
 def _designs(export: Export) -> Iterator[tuple[int, Part]]:

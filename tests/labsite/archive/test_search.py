@@ -119,11 +119,13 @@ def test_more_runs_take_no_more_queries(member, outsider):
 
 
 @pytest.mark.parametrize("order", ["newest", "highest", "lowest"])
-def test_pages_from_either_end_make_up_the_whole_list(member, order):
+def test_pages_from_either_end_make_up_the_whole_list(member, order, monkeypatch):
     for uniformity in (0.5, None, 0.9, 0.5, None, 0.7, 0.5):
         recorded(member, uniformity=uniformity)
+    whole = found(member, f"order={order}")
+    monkeypatch.setattr("labsite.archive.listing.FIRST", 2)
     pages = [found(member, f"order={order}&limit=2&offset={offset}") for offset in range(0, 12, 2)]
-    assert [pk for page in pages for pk in page] == found(member, f"order={order}")
+    assert [pk for page in pages for pk in page] == whole
 
 
 def test_the_catalogue_follows_a_run_to_its_end(member):
