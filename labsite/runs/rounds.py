@@ -34,7 +34,7 @@ def get_levels(sha256: str) -> np.ndarray:
     return np.asarray(cv2.imdecode(np.frombuffer(storage.get(sha256), np.uint8), cv2.IMREAD_UNCHANGED))
 
 
-def put_pixels(pixels: np.ndarray, facts: dict[str, object], deflate: bool = False) -> str:
+def put_pixels(pixels: np.ndarray, facts: dict[str, Any], deflate: bool = False) -> str:
     """Frames that may be exported are not deflated, since an import accepts only plain ones."""
     buffer = io.BytesIO()
     packing: dict[str, Any] = {"compression": "zlib", "compressionargs": {"level": 1}} if deflate else {}
