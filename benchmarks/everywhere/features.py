@@ -54,7 +54,8 @@ def request(line, who="owner", *, json=None, form=None, note="", goal_s=ANSWER_S
             transaction.set_rollback(True)
         assert response.status_code < 400, f"{response.status_code} {response.getvalue()[:150]}"
         world.covered.add(f"{method} /{response.resolver_match.route}")
-        if method == "GET" and response.status_code == 200 and b"<main" in getattr(response, "content", b""):
+        shown = method == "GET" and response.status_code == 200 and "Content-Disposition" not in response
+        if shown and b"<main" in getattr(response, "content", b""):
             world.pages[name] = path, who
 
     name = f"{line}, {note}" if note else line

@@ -61,7 +61,7 @@ def cost_of(feature, area, world, queries):
             while len(later) < MOST_REPEATS and sum(wall_s for wall_s, _ in later) < PATIENCE_S:
                 later.append(once())
     except Exception as error:
-        return Cost(area, feature.goal_s, error=f"{type(error).__name__}: {error}"[:200])
+        return Cost(area, feature.goal_s, error=repr(error)[:200])
     medians = map(statistics.median, zip(*later or [first], strict=True))
     return Cost(area, feature.goal_s, first[0], *medians, len(queries))
 

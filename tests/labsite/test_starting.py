@@ -8,6 +8,7 @@ import sys
 from django.core.cache import cache, caches
 from django.core.management import get_commands
 
+from labsite.accounts.models import Notice
 from labsite.management.commands.lab import listen
 from tests.support.lab import ROOT
 
@@ -57,3 +58,8 @@ def test_no_number_of_previews_makes_the_lab_forget_failed_sign_ins():
         caches["previews"].set(f"preview:{number}", b"")
     assert cache.get("failures") == 5
     caches["previews"].clear()
+
+
+def test_a_thousand_rows_are_stored_in_one_statement(member, django_assert_num_queries):
+    with django_assert_num_queries(1):
+        Notice.objects.bulk_create(Notice(user=member, subject="News") for _ in range(1000))

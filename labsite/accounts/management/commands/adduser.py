@@ -4,14 +4,14 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from labsite.accounts.roles import Role
-
 
 class Command(BaseCommand):
     help = "Add a person, or give a known one access, and print a one-time sign-in link."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
+        from labsite.accounts.roles import Role
+
         parser.add_argument("email")
         parser.add_argument("--role", choices=Role.values, help="member, unless the person already has one")
         parser.add_argument(
@@ -25,6 +25,7 @@ class Command(BaseCommand):
         from hologen.errors import InputError
         from labsite.accounts import people
         from labsite.accounts.models import User
+        from labsite.accounts.roles import Role
         from labsite.accounts.tokens import issue_link, issue_token
         from labsite.database import migrate
 
