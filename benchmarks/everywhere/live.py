@@ -77,7 +77,8 @@ def page_load(name, path, who):
     def act(world):
         page = world.page_of(who)
         response = page.goto(path)
-        assert response.ok and not response.request.redirected_from, f"{response.status} at {response.url}"
+        assert response.ok, response.status
+        assert not response.request.redirected_from, f"Sent on to {response.url}"
         return float(page.evaluate(LOADED))
 
     return Feature("browser", name, act, LOAD_S, needs="server")
