@@ -1,10 +1,17 @@
-"""Anderson's method on the spots' weights."""
+"""Anderson's method on the spots' weights.
+
+Sums are by `einsum`, never `@`: that wakes the threads of numpy's BLAS, which then spin on torch's cores.
+"""
 
 from collections import deque
 
 import numpy as np
 
 MEMORY = 8
+
+
+def power(amplitudes: np.ndarray) -> float:
+    return float(np.einsum("k,k", amplitudes.conj(), amplitudes).real)
 
 
 class Corrector:
@@ -20,7 +27,7 @@ class Corrector:
         the light that the spot has, so a faint spot can be cleared of a ghost as well as be fed."""
         size = np.abs(got)
         direction = got / np.maximum(size, 1e-30) if self._phases is None else self._phases
-        return direction - got / (self._amplitudes * max(size @ self._amplitudes, 1e-30))
+        return direction - got / (self._amplitudes * max(np.einsum("k,k", size, self._amplitudes), 1e-30))
 
     def learn(self, step: np.ndarray, answer: np.ndarray) -> None:
         self._steps.append(step)
@@ -29,11 +36,14 @@ class Corrector:
     def step(self, shortfall: np.ndarray) -> np.ndarray:
         known = np.zeros_like(shortfall)
         if self._steps:
-            answers = np.array(self._answers)
-            products = (answers.conj() @ answers.T).real
+            answers, steps = np.array(self._answers).view(float), np.array(self._steps).view(float)
+            products = np.einsum("ik,jk", answers, answers)
             products[np.diag_indices(len(answers))] *= 1 + 1e-6
-            mix = np.linalg.lstsq(products, -(answers.conj() @ shortfall).real, rcond=1e-12)[0]
-            known, shortfall = mix @ np.array(self._steps), shortfall + mix @ answers
+            mix = np.linalg.lstsq(products, -np.einsum("ik,k", answers, shortfall.view(float)), rcond=1e-12)[
+                0
+            ]
+            known, answered = (np.einsum("i,ik", mix, rows).view(complex) for rows in (steps, answers))
+            shortfall = shortfall + answered
         step = known + shortfall * self._amplitudes
         # Near a singular layout, such as two spots, a full step would overshoot by far.
-        return step * min(1.0, 0.3 / max(float(np.linalg.norm(step)), 1e-30))
+        return step * min(1.0, 0.3 / max(power(step), 1e-60) ** 0.5)

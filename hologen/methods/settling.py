@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from hologen.fourier import Trip
-from hologen.methods.correcting import Corrector
+from hologen.methods.correcting import Corrector, power
 from hologen.methods.search import Search, as_array
 
 MOST_PASSES = 100
@@ -26,7 +26,7 @@ class Pass:
 
     @property
     def efficiency(self) -> float:
-        return float(np.vdot(self.total, self.total).real)
+        return power(self.total)
 
 
 class Settler:
@@ -50,7 +50,7 @@ class Settler:
 
     def misplaced(self, done: Pass) -> float:
         """The amplitude of all the light that would have to move, which faint spots hardly affect."""
-        return float(np.linalg.norm(self._corrector.shortfall(done.total) * self._search.amplitudes))
+        return power(self._corrector.shortfall(done.total) * self._search.amplitudes) ** 0.5
 
     def settle(
         self, trip: Trip, now: Pass, goal: float, share: float = 1, patience: int = THIN_PATIENCE
