@@ -1,0 +1,59 @@
+"""How near a calibration or a hologram came to what the simulated bench really does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hardware.simulator.bench import SimulatedBench
+from hologen.procedures import Setup
+from hologen.procedures.calibrating.constellation import field_um, on_camera
+from hologen.procedures.calibrations import Depths, Wavefront
+from hologen.procedures.calibrations.wavefront import surface
+from hologen.target import Target
+
+
+@dataclass(frozen=True)
+class Grade:
+    """The worst errors over the calibrated depths, out to the corners of the field."""
+
+    mapping_px: float
+    focus_depths: float  # in depths of focus
+    strehl_before: float
+    strehl_after: float
+
+
+def grade(bench: SimulatedBench, setup: Setup) -> Grade:
+    truth, optics, setup = bench.truth, setup.optics, setup.on_axis
+    depths = setup.get(Depths)
+    assert depths
+    *moved_um, deeper_um = _displacement_um(bench, setup)
+    mapping_px = focus_um = 0.0
+    # Eleven depths, so that most fall between the planes that were measured.
+    for z_um in np.linspace(depths.planes[0].z_um, depths.planes[-1].z_um, 11).tolist():
+        stage_um = setup.mapping.stage_um(z_um)
+        focus_um = max(focus_um, float(abs(stage_um - truth.stage_um(z_um + deeper_um))))
+        corners_um = np.stack(np.meshgrid(*field_um(setup, z_um).T), axis=-1).reshape(4, 2)
+        true_px = np.column_stack((corners_um + moved_um, np.ones(4))) @ truth.mapping(stage_um).T
+        mapping_px = max(mapping_px, np.hypot(*(true_px - on_camera(setup, corners_um, z_um)).T).max())
+    strehl_after = truth.strehl(setup.flattening * (2 * np.pi / 256))
+    return Grade(float(mapping_px), focus_um / optics.depth_of_focus_um, truth.strehl(), strehl_after)
+
+
+def _displacement_um(bench: SimulatedBench, setup: Setup) -> list[float]:
+    """How far the tilt and defocus left by the correction move the peak of every spot, in x, y and z."""
+    optics, wavefront, phase_rad = setup.optics, setup.get(Wavefront), bench.truth.aberration_rad
+    if wavefront:
+        phase_rad = phase_rad - surface(wavefront.aberration_rad, optics.width, optics.height)
+    every = np.s_[:: -(-optics.height // 128), :: -(-optics.width // 128)]
+    x_um, y_um = (grid[every].ravel() for grid in np.meshgrid(*optics.axes_um()))
+    terms = np.column_stack((x_um, y_um, (x_um**2 + y_um**2) / (2 * optics.focal_length_um)))
+    design = np.column_stack((terms * 2 * np.pi / optics.lambda_f_um2, np.ones(len(x_um))))
+    weights = np.sqrt(bench.truth.beam[every].ravel())
+    return np.linalg.lstsq(design * weights[:, None], phase_rad[every].ravel() * weights)[0][:3].tolist()
+
+
+def true_powers(bench: SimulatedBench, setup: Setup, frame: np.ndarray, target: Target) -> np.ndarray:
+    """The noise-free power at the peak of each spot, over the power asked for."""
+    moved_um = _displacement_um(bench, setup)
+    spots = target.shifted(*np.add(moved_um, setup.bench.geometry.target_offset_um)).spots
+    return bench.truth.spot_powers(frame, spots.x_um, spots.y_um, spots.z_um) / spots.power
