@@ -12,8 +12,8 @@ import numpy as np
 from hardware.rigfile import REFERENCE, SMALL
 from hardware.simulator.bench import SimulatedBench
 from hardware.simulator.calibration import camera_of, uncalibrated
-from hardware.simulator.grading import grade
 from hologen.procedures.running import calibrate
+from tests.support.grading import grade
 
 WORST_MAPPING_PX, WORST_FOCUS_DEPTHS, LEAST_STREHL, STARTING_STREHL = 0.3, 0.1, 0.95, 0.4
 

@@ -11,12 +11,12 @@ import numpy as np
 from hardware.rigfile import REFERENCE
 from hardware.simulator.bench import SimulatedBench
 from hardware.simulator.calibration import camera_of, uncalibrated
-from hardware.simulator.grading import true_powers
 from hologen import metrics
 from hologen.procedures import Setup
 from hologen.procedures.running import calibrate, run
 from hologen.procedures.shipped import shipped_calibrations
 from hologen.target import Target
+from tests.support.grading import true_powers
 
 LEAST_UNIFORMITY, WORST_SPREAD = 0.9, 0.01
 # Name, faults, jitter of the spots, and whether the calibration fits..

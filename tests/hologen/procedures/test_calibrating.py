@@ -9,7 +9,6 @@ from hardware.power import brightest_share
 from hardware.rigfile import REFERENCE, Laser
 from hardware.simulator.bench import SimulatedBench
 from hardware.simulator.calibration import camera_of, uncalibrated
-from hardware.simulator.grading import grade
 from hologen import metrics
 from hologen.errors import InputError
 from hologen.procedures import CALIBRATION_ORDER, ProcedureError, Setup, prepare, read_calibration
@@ -21,6 +20,7 @@ from hologen.procedures.shipped import shipped_calibrations
 from hologen.procedures.stack import measure
 from hologen.target import Target
 from tests.support.benches import small_rig
+from tests.support.grading import grade
 from tests.support.rehearsal import TWO_PLANES, bare, calibrated, figures_of
 
 LETTER_S = [".###", "#...", ".##.", "...#", "###.", "...."]

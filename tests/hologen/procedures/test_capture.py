@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hardware.simulator.grading import true_powers
 from hologen import metrics
 from hologen.errors import InputError
 from hologen.procedures import ProcedureError, Setup, prepare
 from hologen.procedures.measuring import develop, read_spots
 from hologen.procedures.stack import measure
 from hologen.target import Picture, Plane, Target
+from tests.support.grading import true_powers
 from tests.support.rehearsal import TWO_PLANES, as_shipped, bare, figures_of
 
 

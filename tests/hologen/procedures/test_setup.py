@@ -8,7 +8,6 @@ import pytest
 from hardware.rigfile import REFERENCE, SMALL
 from hardware.simulator.bench import SimulatedBench
 from hardware.simulator.calibration import uncalibrated
-from hardware.simulator.grading import grade
 from hologen.errors import InputError
 from hologen.procedures import Capture, Frame, Setup, prepare, read_calibration, still_to_calibrate
 from hologen.procedures.calibrations import Levels
@@ -18,6 +17,7 @@ from hologen.procedures.reach import limits, problems
 from hologen.procedures.shipped import shipped_calibrations
 from hologen.procedures.vendor import read_correction, read_table
 from hologen.target import Target
+from tests.support.grading import grade
 from tests.support.rehearsal import as_shipped, bare, calibrated
 
 
