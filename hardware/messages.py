@@ -8,75 +8,37 @@ A command (`CaptureList`, `Live`, `Jog`) ends in exactly one `Done` or `Failed` 
 the order sent. A live view goes on until `Stop`, the next command or the rig's limit on time open.
 """
 
-import json
-import math
-import struct
 from typing import Annotated, Any, Literal, Self
 
-import numpy as np
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
-    PlainSerializer,
-    PlainValidator,
     PositiveFloat,
-    SerializationInfo,
     TypeAdapter,
     ValidationError,
-    ValidationInfo,
     model_validator,
 )
+
+from hardware.framing import Bytes, Levels, Pixels, pack, unpack
 
 PROTOCOL = 1
 SOCKET_PATH = "/ws/rig"
 HEARTBEAT_S = 1.0
 SILENCE_S = 10.0
 MAX_MESSAGE_BYTES = 128 * 2**20
-MAX_HEADER_BYTES = 2**20
 MAX_CAPTURES = 2000
 MAX_AVERAGE = 256
 MAX_SLM_SIDE = 8192
 MAX_SENSOR_SIDE = 16_384
-
-_HEADER_LENGTH = struct.Struct(">I")
 
 
 class ProtocolError(ValueError):
     """Bytes that are no message of this version of the protocol."""
 
 
-def _attach(array: np.ndarray, info: SerializationInfo) -> dict[str, Any]:
-    chunks: list[bytes] = info.context  # type: ignore[assignment]
-    place = {"dtype": array.dtype.name, "shape": array.shape, "offset": sum(map(len, chunks))}
-    chunks.append(array.tobytes())
-    return place
-
-
-class _Place(BaseModel):
-    dtype: Literal["uint8", "uint16", "float32"]
-    shape: tuple[Annotated[int, Field(gt=0, le=MAX_MESSAGE_BYTES)], ...] = Field(max_length=2)
-    offset: int = Field(ge=0, le=MAX_MESSAGE_BYTES)
-
-
-def _array_of(dimensions: int, *dtypes: str) -> PlainValidator:
-    def validate(value: object, info: ValidationInfo) -> np.ndarray:
-        if info.context is not None:
-            place = _Place.model_validate(value)
-            value = np.frombuffer(info.context, place.dtype, math.prod(place.shape), place.offset)
-            value = value.reshape(place.shape)
-        if not isinstance(value, np.ndarray) or value.ndim != dimensions or value.dtype.name not in dtypes:
-            raise ValueError(f"expected a {dimensions}-D array of {' or '.join(dtypes)}")
-        return value
-
-    return PlainValidator(validate)
-
-
-Levels = Annotated[np.ndarray, _array_of(2, "uint8"), PlainSerializer(_attach)]
-Pixels = Annotated[np.ndarray, _array_of(2, "uint16", "float32"), PlainSerializer(_attach)]
-Bytes = Annotated[np.ndarray, _array_of(1, "uint8"), PlainSerializer(_attach)]
 Name = Annotated[str, Field(max_length=200)]
 Sentence = Annotated[str, Field(max_length=2000)]
 
@@ -270,10 +232,7 @@ _FROM_RIG: TypeAdapter[FromRig] = TypeAdapter(Annotated[FromRig, Field(discrimin
 
 
 def encode(message: FromSite | FromRig) -> bytes:
-    """Return one binary WebSocket message: the length of a JSON header, the header, then its arrays."""
-    chunks: list[bytes] = []
-    header = message.model_dump_json(context=chunks).encode()
-    return b"".join([_HEADER_LENGTH.pack(len(header)), header, *chunks])
+    return pack(message)
 
 
 def decode_from_site(data: bytes) -> FromSite:
@@ -287,21 +246,16 @@ def decode_from_rig(data: bytes) -> FromRig:
 
 def _decode(adapter: TypeAdapter, data: bytes) -> Any:
     try:
-        (length,) = _HEADER_LENGTH.unpack_from(data)
-        if length > MAX_HEADER_BYTES:
-            raise ValueError(f"its header is longer than {MAX_HEADER_BYTES:,} bytes")
-        end = _HEADER_LENGTH.size + length
-        header = json.loads(data[_HEADER_LENGTH.size : end])
-        protocol = header.get("protocol", PROTOCOL)
-    except (struct.error, ValueError, TypeError, AttributeError, RecursionError) as error:
+        header, arrays = unpack(data)
+    except ValueError as error:
         raise ProtocolError(f"This is not a message of the rig protocol: {error}.") from error
-    if protocol != PROTOCOL:
+    if (protocol := header.get("protocol", PROTOCOL)) != PROTOCOL:
         raise ProtocolError(
             f"The rig speaks protocol {protocol!r:.20} and the site speaks {PROTOCOL}. On the rig PC, check "
             "out the site's version of Hololab, run `pip install --upgrade .` and start the worker again."
         )
     try:
-        return adapter.validate_python(header, context=memoryview(data)[end:])
+        return adapter.validate_python(header, context=arrays)
     except ValidationError as error:
         raise ProtocolError(f"Malformed message: {explain(error):.1000}") from error
 
