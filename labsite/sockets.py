@@ -17,9 +17,12 @@ from labsite.accounts.tokens import bearer_of
 Message = dict[str, Any]
 Source = Callable[[], Awaitable[Message]]
 
+# Of what a peer sends, until a kind of socket that needs more has accepted it.
+MAX_MESSAGE_BYTES = 1024
+MESSAGES_PER_S = 200
+
 # Close codes
-TOO_FAST = 1008
-TOO_LARGE = 1009
+TOO_MANY = 1008
 COME_AGAIN = 1013
 FORBIDDEN = 4403
 
@@ -27,8 +30,8 @@ FORBIDDEN = 4403
 class Closed(Exception):
     """Ends a socket, with a WebSocket close code."""
 
-    def __init__(self, code: int = 1000) -> None:
-        self.code = code
+    def __init__(self, code: int = 1000, reason: str = "") -> None:
+        self.code, self.reason = code, reason
 
 
 class Rate:
@@ -93,6 +96,8 @@ class Listener:
 
 
 class Socket(Listener):
+    max_bytes = MAX_MESSAGE_BYTES
+
     def __init__(self, scope: Any, send: Any) -> None:
         self.scope, self.transmit = scope, send
 
@@ -103,7 +108,7 @@ class Socket(Listener):
             await socket.listen(receive)
         except Closed as closed:
             with suppress(Closed):  # The peer may have gone first.
-                await socket.emit({"type": "websocket.close", "code": closed.code})
+                await socket.emit({"type": "websocket.close", "code": closed.code, "reason": closed.reason})
         finally:
             await socket.leave()
 
@@ -122,7 +127,8 @@ class Socket(Listener):
             raise Closed from error
 
     async def accept(self) -> None:
-        await self.emit({"type": "websocket.accept"})
+        """`max_bytes` is for the server, which refuses a longer message without reading it."""
+        await self.emit({"type": "websocket.accept", "max_bytes": self.max_bytes})
 
     async def websocket_connect(self, message: Message) -> None:
         raise Closed(FORBIDDEN)

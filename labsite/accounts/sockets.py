@@ -1,7 +1,8 @@
 """WebSockets that belong to a person."""
 
+from collections import defaultdict
 from collections.abc import Collection
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -15,14 +16,14 @@ from django.http import Http404, HttpRequest, parse_cookie
 
 from labsite.accounts.models import Token, User
 from labsite.accounts.tokens import digest, user_of_token
-from labsite.sockets import FORBIDDEN, TOO_FAST, Closed, Message, Rate, Socket
-
-MESSAGES_PER_S = 200
+from labsite.sockets import FORBIDDEN, MESSAGES_PER_S, TOO_MANY, Closed, Message, Rate, Socket
 
 
 class PersonSocket(Socket):
     """Closes when an access function refuses. Its `review` asks `person`, so a sign-out closes it too."""
 
+    most_open: ClassVar[int]  # Of its kind, for one person in one process.
+    by_person: ClassVar[dict[tuple[type, User | None], set["PersonSocket"]]] = defaultdict(set)
     user: User | None = None
 
     def __init__(self, scope: Any, send: Any) -> None:
@@ -46,9 +47,20 @@ class PersonSocket(Socket):
         self.user = user
         return user
 
+    async def accept(self) -> None:
+        own = self.by_person[type(self), self.user]
+        if len(own) >= self.most_open:
+            await self.emit({"type": "websocket.accept"})  # Only an open socket can be given a reason.
+            raise Closed(TOO_MANY, f"A person may have {self.most_open} such sockets open.")
+        own.add(self)
+        await super().accept()
+
+    async def leave(self) -> None:
+        self.by_person[type(self), self.user].discard(self)
+
     async def dispatch(self, message: Message) -> None:
         if message["type"] == "websocket.receive" and not self.rate.admits():
-            raise Closed(TOO_FAST)
+            raise Closed(TOO_MANY, f"A socket takes {MESSAGES_PER_S} messages a second.")
         try:
             await super().dispatch(message)
         except (PermissionDenied, Http404) as refusal:

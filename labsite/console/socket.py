@@ -23,12 +23,16 @@ from labsite.sockets import Message, Rate, as_text
 IN_FLIGHT = 3
 IDLE_S = 600
 COMMANDS_PER_S = 20
+# Few, as each may be in the middle of a command with an image.
+MOST_OPEN = 8
 # Only an image makes a command longer than this.
 BRIEF_BYTES = 4096
 
 
 class ConsoleSocket(PersonSocket):
     review_s = 1.0
+    max_bytes = MAX_COMMAND_BYTES
+    most_open = MOST_OPEN
 
     def __init__(self, scope: Any, send: Any) -> None:
         super().__init__(scope, send)
@@ -101,8 +105,6 @@ class ConsoleSocket(PersonSocket):
             await self.emit(as_text({"type": "refused", "detail": str(error)}))
 
     async def read(self, data: bytes) -> Command:
-        if len(data) > MAX_COMMAND_BYTES:
-            raise InputError(f"A command may have {MAX_COMMAND_BYTES >> 20} MB, its image included.")
         await in_thread(self.held_rig)
         return await in_thread(checked, Command, data)
 
@@ -135,4 +137,5 @@ class ConsoleSocket(PersonSocket):
             await self.emit(as_text({"type": "ended", "detail": detail}))
 
     async def leave(self) -> None:
+        await super().leave()
         await in_thread(holding.release, self.rig_id, self.key)

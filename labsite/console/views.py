@@ -2,6 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from labsite.accounts.access import person
+from labsite.console.commands import MAX_COMMAND_BYTES
 from labsite.rigs.access import get_rig
 from labsite.rigs.calibrations import setup_of
 
@@ -19,6 +20,7 @@ def console(request: HttpRequest, rig_id: int) -> HttpResponse:
         "focus_um": round(float(setup_of(rig).mapping.stage_um(0)), 1),
         "offset_um": round(offset_um),
         "defocus_um": round(5 * bench.optics.depth_of_focus_um),
+        "max_command_bytes": MAX_COMMAND_BYTES,
     }
     context = {"rig": rig, "bench": bench, "page": page, "exposure_ms": bench.within_exposure(0.05)}
     return render(request, "console/console.html", context)

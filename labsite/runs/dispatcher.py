@@ -16,7 +16,7 @@ from labsite.runs.ending import cut_short
 from labsite.runs.leases import explain
 from labsite.runs.models import Run, State
 from labsite.runs.queue import claim_next, holder_of
-from labsite.runs.recovery import INTERRUPTED
+from labsite.runs.recovery import dropped_for_room, interruption
 from labsite.runs.states import Superseded, end, move, renew
 from labsite.runs.timetable import Timetable
 from labsite.runs.visit import Visit
@@ -34,7 +34,8 @@ class Dispatcher:
         self.visit: Visit | None = None
         self.console_key = ""  # Of the console whose live view is running.
         for run in Run.objects.filter(rig=self.connection.rig_id, state=State.CAPTURING):
-            end(run, State.FAILED, INTERRUPTED)
+            end(run, State.FAILED, interruption(run.rig_id))
+        dropped_for_room.discard(self.connection.rig_id)
 
     def review(self, heard: bool) -> list[FromSite]:
         """Send a heartbeat, stop whatever has lost its right to the rig, and start the next run."""
@@ -131,4 +132,4 @@ class Dispatcher:
 
     def close(self) -> None:
         self.connection.close()
-        self.abandon(INTERRUPTED)
+        self.abandon(interruption(self.connection.rig_id))

@@ -3,6 +3,7 @@
 import copy
 import errno
 import logging
+import sqlite3
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +19,8 @@ from labsite.runs.states import Superseded, move, renew
 logger = logging.getLogger(__name__)
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+SQLITE_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
+DISK_FULL = "The lab's disk is full, or cannot be written. Run it again when an operator has made room."
 
 
 class Lease(threading.Thread):
@@ -64,12 +67,18 @@ def work_on(run: Run, working: State, work: Callable[[Run, Lease], None]) -> boo
     return True
 
 
+def lacks_room(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in NO_ROOM
+    return getattr(error.__cause__, "sqlite_errorcode", None) in SQLITE_NO_ROOM
+
+
 def explain(error: Exception, run: Run) -> str:
     """The reason that the run's owner is given. Only the log gets the details of a fault."""
     if isinstance(error, InputError):
         return str(error)
     logger.error("Failed while %s", run.state, exc_info=error, extra={"run": run.pk})
-    if isinstance(error, OSError) and error.errno in NO_ROOM:
-        return "The lab's disk is full. Run it again when an operator has made room."
+    if lacks_room(error):
+        return DISK_FULL
     problem = f"The lab's software failed while {run.state} ({type(error).__name__})."
     return f"{problem} An operator will find the details in the log."

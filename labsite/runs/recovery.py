@@ -14,6 +14,7 @@ from labsite.bookings.models import STANDING
 from labsite.bookings.models import State as BookingState
 from labsite.rigs.events import offer
 from labsite.runs.ending import end_stopped
+from labsite.runs.leases import DISK_FULL
 from labsite.runs.models import Run, State
 from labsite.runs.shares import not_started
 from labsite.runs.states import JOBS, Superseded, end, move, summon, unclaimed
@@ -22,6 +23,13 @@ MAX_CRASHES = 3
 # Long enough for a restart of the site or of the rig's PC.
 OFFLINE_LEASES = 20
 INTERRUPTED = "The link to the rig was lost during the capture. The frames so far are kept; run it again."
+
+# Rigs whose link ended because SQLite had no room, and so none to record that. Its lab is one process.
+dropped_for_room: set[int] = set()
+
+
+def interruption(rig_id: int) -> str:
+    return DISK_FULL if rig_id in dropped_for_room else INTERRUPTED
 
 
 def tick() -> None:
@@ -43,7 +51,7 @@ def tick() -> None:
 def recover(run: Run) -> None:
     if run.state == State.CAPTURING:
         # Hardware never moves again unasked.
-        move(run, State.FAILED, error=INTERRUPTED)
+        move(run, State.FAILED, error=interruption(run.rig_id))
     elif run.crashes + 1 < MAX_CRASHES:
         move(run, State(run.state), crashes=run.crashes + 1)
     else:

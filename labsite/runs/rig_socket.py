@@ -3,6 +3,7 @@
 import time
 
 from channels.layers import get_channel_layer
+from django.db import OperationalError
 
 from hardware import messages
 from hardware.messages import Done, Failed, Frame, FromSite, Hello, LiveFrame, ProtocolError, Status
@@ -12,11 +13,14 @@ from labsite.rigs.connection import Replaced
 from labsite.rigs.events import group_of, viewers_of
 from labsite.rigs.models import Rig
 from labsite.runs.dispatcher import Dispatcher
+from labsite.runs.leases import lacks_room
+from labsite.runs.recovery import dropped_for_room
 from labsite.sockets import FORBIDDEN, Closed, Message, Socket, as_bytes, as_text
 
 
 class RigSocket(Socket):
     review_s = messages.HEARTBEAT_S
+    max_bytes = messages.MAX_MESSAGE_BYTES
     dispatcher: Dispatcher | None = None
     status: Status | None = None
     heard_at = reviewed_at = 0.0
@@ -33,6 +37,10 @@ class RigSocket(Socket):
         except (ProtocolError, Replaced) as error:
             await self.tell([messages.Refused(reason=str(error))])
             raise Closed from error
+        except OperationalError as error:
+            if self.dispatcher and lacks_room(error):
+                dropped_for_room.add(self.dispatcher.connection.rig_id)
+            raise
 
     async def tell(self, replies: list[FromSite]) -> None:
         await self.emit(*(as_bytes(messages.encode(reply)) for reply in replies))

@@ -9,14 +9,15 @@ from labsite.accounts.sockets import PersonSocket
 from labsite.database import in_thread
 from labsite.runs.access import get_run
 from labsite.runs.audience import Audience
-from labsite.sockets import COME_AGAIN, TOO_LARGE, Closed, Message, Source
+from labsite.sockets import COME_AGAIN, Closed, Message, Source
 
-MAX_MESSAGE_BYTES = 1024
+MOST_OPEN = 500
 
 
 class RunWatcher(PersonSocket):
     """Passes on what its run's audience hears, at its own peer's pace."""
 
+    most_open = MOST_OPEN
     audience: Audience | None = None
 
     def __init__(self, scope: Any, send: Any) -> None:
@@ -49,9 +50,8 @@ class RunWatcher(PersonSocket):
 
     async def receive(self, data: bytes) -> None:
         """A watcher has nothing to say, but some clients send pings of their own."""
-        if len(data) > MAX_MESSAGE_BYTES:
-            raise Closed(TOO_LARGE)
 
     async def leave(self) -> None:
+        await super().leave()
         if self.audience:
             await self.audience.leave(self)

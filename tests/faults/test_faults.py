@@ -196,7 +196,7 @@ class EitherDeployment:
                 resource.prlimit(pid, resource.RLIMIT_FSIZE, limits)
         reasons = stage.failures()
         assert "capturing" in reasons
-        assert all("disk is full" in reason or LINK_LOST in reason for reason in reasons.values()), reasons
+        assert all("disk is full" in reason for reason in reasons.values()), reasons
         assert set(stage.folder.glob("files/drafts/*")) <= drafts
 
     def test_a_run_that_kills_its_worker_three_times_fails_and_those_behind_it_go_on(self, stage):

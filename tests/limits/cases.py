@@ -140,13 +140,12 @@ UNSOUND = [
     Case("Rounds of feedback", 30, 10**12, int, ordering("runs", "feedback"), "equal to 30"),
     Case("Runs of a sweep", 36, 1_000_000, lambda n: list(range(n)), ordering("sweeps", "seeds"), "36"),
     Case("Bookings of a series", 100, 2_000_000, int, series, "at most 100 bookings"),
-    Case("A watcher's message", 1024, 100 * MB, lambda n: [bytes(n)], watcher, "1009"),
-    Case("A console's command", 32 * MB, 127 * MB, lambda n: [bytes(n)], console, "32 MB|1009"),
+    Case("A watcher's message", 1024, 100 * MB, lambda n: [bytes(n)], watcher, "1009|Cut off"),
+    Case("A console's command", 32 * MB, 127 * MB, lambda n: [bytes(n)], console, "1009|Cut off"),
 ]
 CHEAP = SOUND + UNSOUND
 COSTLY = [
     Case("An archive's entries", 100_000, 400_000, make.empty_entries, archive, "100,000|more than 16 MB"),
-    Case("Any socket's message", 128 * MB, 512 * MB, lambda n: [bytes(n)], console, "1009|Cut off"),
     Case("A console's rate", 200, 100_000, lambda n: ['{"type":"seen"}'] * 2 * n, console, "1008"),
 ]
 # Each try of these takes a new person, who is left at the limit.

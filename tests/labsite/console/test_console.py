@@ -12,7 +12,7 @@ from hardware.messages import Stop
 from hologen.errors import InputError, checked
 from labsite.accounts.tokens import issue_token
 from labsite.console import holding
-from labsite.console.commands import MAX_COMMAND_BYTES, View, live_command
+from labsite.console.commands import View, live_command
 from labsite.console.socket import COMMANDS_PER_S, IN_FLIGHT
 from labsite.database import in_thread
 from labsite.rigs import control
@@ -131,7 +131,7 @@ def test_spectators_see_the_view_but_cannot_touch_it_and_a_stalled_one_gets_no_b
     assert other.finished(run_id)["state"] == "done"
 
 
-def test_a_flood_of_commands_is_refused_and_a_long_one_is_not_read(hand_rig, member):
+def test_a_flood_of_commands_is_refused(hand_rig, member):
     async def refusals(*commands):
         token = await in_thread(issue_token, member, "Script")
         console = await socket_to(f"/ws/rigs/{hand_rig.rig.pk}/console", {"authorization": f"Bearer {token}"})
@@ -146,7 +146,4 @@ def test_a_flood_of_commands_is_refused_and_a_long_one_is_not_read(hand_rig, mem
 
     with patch("labsite.sockets.time", **{"monotonic.return_value": 0}):
         flood = ['{"type": "release"}'] * (COMMANDS_PER_S + 1)
-        assert async_to_sync(refusals)(*flood, " " * (MAX_COMMAND_BYTES + 1)) == [
-            "The console takes 20 commands a second.",
-            "A command may have 32 MB, its image included.",
-        ]
+        assert async_to_sync(refusals)(*flood) == ["The console takes 20 commands a second."]

@@ -1,13 +1,19 @@
+import math
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 from unittest.mock import patch
 
 import pytest
+from asgiref.sync import async_to_sync
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from labsite.rigs.models import Rig
 from labsite.runs import states, tasks
 from labsite.runs.models import Run, State
 from labsite.runs.recovery import tick
+from labsite.runs.rig_socket import RigSocket
 from tests.support.lab import wait_for
 
 LONG_AGO = timezone.now() - timedelta(hours=1)
@@ -92,3 +98,21 @@ def test_a_run_cannot_keep_the_rig_longer_than_it_declared(hand_rig, member):
     Run.objects.update(holds_rig_until=LONG_AGO)
     tasks.tick()
     assert "longer than" in hand_rig.work(run).error
+
+
+def test_a_capture_that_a_full_database_cuts_off_says_so_and_the_next_lost_link_does_not(steady_rig, member):
+    def no_room(heard):
+        with connection.wrap_database_errors, closing(sqlite3.connect(":memory:")) as tiny:
+            tiny.executescript("PRAGMA max_page_count = 1; CREATE TABLE frames (pixels)")
+
+    full, lost = (steady_rig.work(steady_rig.submit(member)) for _ in range(2))
+    steady_rig.commands()
+    socket = RigSocket({}, None)
+    socket.dispatcher, socket.heard_at = steady_rig.dispatcher, math.inf
+    with patch.object(socket.dispatcher, "review", no_room), pytest.raises(OperationalError):
+        async_to_sync(socket.dispatch)({"type": "review"})
+    steady_rig.connect()
+    steady_rig.commands()
+    steady_rig.connect()
+    assert "disk is full" in steady_rig.work(full).error
+    assert "link to the rig was lost" in steady_rig.work(lost).error

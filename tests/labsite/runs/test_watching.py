@@ -10,15 +10,14 @@ from django.db.backends.utils import CursorWrapper
 from django.utils import timezone
 
 from labsite.accounts.models import Group, User
-from labsite.accounts.sockets import MESSAGES_PER_S
 from labsite.accounts.tokens import issue_token
 from labsite.database import in_thread
 from labsite.runs.access import may, onlookers
 from labsite.runs.audience import MAX_BACKLOG, Audience
 from labsite.runs.models import Right, Run
 from labsite.runs.submit import calibrate
-from labsite.runs.watcher import MAX_MESSAGE_BYTES
-from labsite.sockets import Rate, as_text
+from labsite.runs.watcher import RunWatcher
+from labsite.sockets import MESSAGES_PER_S, Rate, as_text
 from tests.support.people import signed_in
 from tests.support.walk import socket_to
 
@@ -141,8 +140,28 @@ def test_a_runs_onlookers_are_exactly_those_who_may_see_it(steady_rig, member, o
     assert set(onlookers(shared.pk)) == {member, teammate, named, grouped}
 
 
-async def say_too_much(socket, audience):
-    await socket.send_input({"type": "websocket.receive", "bytes": bytes(MAX_MESSAGE_BYTES + 1)})
+def test_a_person_opens_only_so_many_watchers_and_one_that_closes_makes_room(
+    steady_rig, member, outsider, monkeypatch
+):
+    monkeypatch.setattr(RunWatcher, "most_open", 2)
+    run, token, others = steady_rig.submit(member), token_of(member), token_of(outsider)
+    run.shares.create(person=outsider)
+
+    async def first_word(headers):
+        async with watching(run, headers) as socket:
+            return await heard(socket, 1)
+
+    async def watch():
+        async with watching(run, token):
+            async with watching(run, token):
+                assert [await first_word(each) for each in (token, token, others)] == [
+                    [1008],
+                    [1008],
+                    ["queued"],
+                ]
+            assert await first_word(token) == ["queued"]
+
+    async_to_sync(watch)()
 
 
 async def say_it_too_often(socket, audience):
@@ -163,7 +182,7 @@ async def lose_the_database(socket, audience):
 
 @pytest.mark.parametrize(
     ("mishap", "code"),
-    [(say_too_much, 1009), (say_it_too_often, 1008), (fall_behind, 1013), (lose_the_database, 1013)],
+    [(say_it_too_often, 1008), (fall_behind, 1013), (lose_the_database, 1013)],
 )
 def test_a_watcher_is_closed_with_a_code_that_says_why(steady_rig, member, mishap, code):
     run, token = steady_rig.submit(member), token_of(member)
