@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models.functions import Lower, Now
 from django.utils import timezone
 
-from labsite.accounts.roles import Role
+from labsite.accounts.roles import TEACHING, Role
 
 
 class UserManager(BaseUserManager["User"]):
@@ -64,7 +64,7 @@ class User(AbstractBaseUser):
 
     @property
     def may_teach(self) -> bool:
-        return self.role in (Role.INSTRUCTOR, Role.OPERATOR)
+        return self.role in TEACHING
 
     def get_absolute_url(self) -> str:
         return f"/people/{self.pk}"

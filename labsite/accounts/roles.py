@@ -6,3 +6,6 @@ class Role(TextChoices):
     MEMBER = "member"
     INSTRUCTOR = "instructor"
     OPERATOR = "operator"
+
+
+TEACHING = (Role.INSTRUCTOR, Role.OPERATOR)

@@ -6,11 +6,13 @@ class CoursesConfig(AppConfig):
     name = "labsite.courses"
 
     def ready(self) -> None:
-        from labsite.accounts.signals import anonymising
+        from labsite.accounts.signals import anonymising, leaving
         from labsite.courses import attempts, enrolling
-        from labsite.runs.signals import accepting, ended
+        from labsite.runs.signals import accepting, ended, overruled
 
         accepting.connect(attempts.check)
         post_save.connect(attempts.record, "runs.Run")
         ended.connect(attempts.conclude)
+        overruled.connect(attempts.give_back)
+        leaving.connect(enrolling.hand_over)
         anonymising.connect(enrolling.forget)

@@ -100,9 +100,9 @@ def conclude(run: Run, **kwargs: Any) -> None:
         return
     if run.state == State.DONE:
         attempt.update(figures=measure(run))
-    elif (
-        run.state == State.FAILED
-        or run.error.startswith("An operator")
-        or not Frame.objects.filter(round__run=run).exists()
-    ):
-        attempt.update(counts=False)
+    elif run.state == State.FAILED or not Frame.objects.filter(round__run=run).exists():
+        give_back(run)
+
+
+def give_back(run: Run, **kwargs: Any) -> None:
+    Attempt.objects.filter(run=run).update(counts=False)

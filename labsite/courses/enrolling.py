@@ -7,10 +7,12 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
+from django.db.models import QuerySet
 
 from hologen.errors import InputError
 from labsite.accounts import audit, people
 from labsite.accounts.models import User
+from labsite.accounts.roles import TEACHING
 from labsite.accounts.roles import Role as LabRole
 from labsite.accounts.telling import tell
 from labsite.courses.courses import lock
@@ -69,20 +71,49 @@ def place(by: User, enrolment: Enrolment, role: str | None = None, team: str | N
 
 @transaction.atomic
 def remove(by: User, enrolment: Enrolment) -> None:
-    _require_other(by, enrolment)
     lock(enrolment.course)
+    _require_other(by, enrolment)
     audit.record(by, "removed", enrolment.user, f"From {enrolment.course}")
     unseat(enrolment)
 
 
-def forget(user: User, **kwargs: Any) -> None:
+def hand_over(user: User, by: User | None, **kwargs: Any) -> None:
+    """A class that loses its last instructor passes to an assistant who may teach, or to the operator."""
+    for leaver in user.enrolments.filter(role=Role.INSTRUCTOR).select_related("course").order_by("course"):
+        lock(course := leaver.course)
+        others = course.enrolments.exclude(user=user)
+        if by is None or _other_instructors(leaver).exists() or not others.exists():
+            continue
+        heir = (
+            _able_to_teach(others).filter(role=Role.ASSISTANT).first()
+            or others.filter(user=by).first()
+            or Enrolment(course=course, user=by, name=by.name)
+        )
+        heir.role = Role.INSTRUCTOR
+        seat(course, [(heir, "")])
+        audit.record(by, "handed over", course, f"From {user} to {heir.user}")
+        advice = f"{user}, its only instructor, has left. You can add another on its list of people."
+        tell([heir.user], f"You are now the instructor of {course}", advice, course.get_absolute_url())
+
+
+def forget(user: User, by: User, **kwargs: Any) -> None:
+    hand_over(user, by)
     for enrolment in user.enrolments.all():
         unseat(enrolment)
     LtiIdentity.objects.filter(user=user).delete()
 
 
+def _able_to_teach(enrolments: QuerySet[Enrolment]) -> QuerySet[Enrolment]:
+    return enrolments.filter(user__is_active=True, user__role__in=TEACHING)
+
+
+def _other_instructors(enrolment: Enrolment) -> QuerySet[Enrolment]:
+    return _able_to_teach(enrolment.course.enrolments.filter(role=Role.INSTRUCTOR).exclude(pk=enrolment.pk))
+
+
 def _require_other(by: User, enrolment: Enrolment) -> None:
-    if enrolment.user == by:
+    """The course is locked, so two instructors cannot remove each other at once."""
+    if enrolment.user == by or (enrolment.teaches and not _other_instructors(enrolment).exists()):
         raise InputError("Only another instructor can change your place, so the course always has one.")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from django.conf import settings
 from django.db import transaction
+from django.shortcuts import get_object_or_404
 
 from hologen.errors import InputError
 from labsite.accounts import audit
@@ -11,13 +12,28 @@ from labsite.accounts.models import User
 from labsite.accounts.telling import tell
 from labsite.courses import tasks
 from labsite.courses.models import Assignment, Enrolment, Submission
+from labsite.courses.working import locked_work
+from labsite.rigs.access import Unavailable
 
 
 @transaction.atomic
 def mark(
-    me: Enrolment, submission: Submission, points: Mapping[int, float], adjustment: float, comment: str
+    me: Enrolment,
+    submission: Submission,
+    points: Mapping[int, float],
+    adjustment: float,
+    comment: str,
+    seen: int | None = None,
 ) -> None:
+    """It replaces no mark that someone else has given since the revision that was `seen`."""
     assignment = submission.work.assignment
+    locked_work(assignment, submission.work.team)
+    stored = get_object_or_404(Submission, pk=submission.pk)
+    if seen not in (None, stored.revision) and stored.marked_by not in (None, me.user):
+        raise Unavailable(
+            f"{stored.marked_by} has marked this meanwhile, with {stored.total:g} points, so yours is not "
+            "saved. Copy your comment, and reload to see theirs."
+        )
     questions = assignment.spec.questions
     for number, given in points.items():
         if not 1 <= number <= len(questions):
@@ -28,7 +44,8 @@ def mark(
         raise InputError("This is your own work, so someone else must mark it.")
     submission.question_points = {str(number): given for number, given in points.items()}
     submission.adjustment, submission.comment, submission.marked_by = adjustment, comment, me.user
-    submission.save(update_fields=["question_points", "adjustment", "comment", "marked_by"])
+    submission.revision = stored.revision + 1
+    submission.save(update_fields=["question_points", "adjustment", "comment", "marked_by", "revision"])
     audit.record(me.user, "marked", submission)
     if assignment.released:
         tell(submission.members.all(), f"Your mark for {assignment} is in", url=submission.get_absolute_url())

@@ -190,6 +190,7 @@ class Submission(models.Model):
     adjustment = models.FloatField(default=0)
     comment = models.TextField(blank=True)
     marked_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    revision = models.PositiveIntegerField(default=0, help_text="Rises each time that it is marked")
 
     def __str__(self) -> str:
         return f"Submission {self.pk}"

@@ -11,6 +11,7 @@ from labsite.accounts.models import User
 from labsite.rigs.models import Rig
 from labsite.runs.access import may
 from labsite.runs.models import UNFINISHED, Right, Run, State
+from labsite.runs.signals import overruled
 from labsite.runs.states import cancel, end, move
 
 # The rig hears of a stop when its transaction commits, so a long queue is left for `tick` to end.
@@ -32,6 +33,7 @@ def cancel_as(user: User, run: Run) -> None:
         cancel(run)
     elif cancel(run, "An operator cancelled the run."):
         audit.record(user, "cancelled", run, f"On {run.rig}")
+        overruled.send(Run, run=run)
 
 
 def end_stopped(runs: QuerySet[Run], most: int | None = None) -> None:

@@ -28,6 +28,7 @@ class Mark(Value):
     )
     adjustment: float = Field(0, ge=-10_000, le=10_000)
     comment: Words = Field("", max_length=10_000)
+    seen: int | None = Field(None, description="The mark's `revision`: a 409 if another has marked it since")
 
 
 class Reopening(Value):
@@ -43,6 +44,7 @@ class MarkOut(Schema):
     adjustment: float
     comment: str
     total: float
+    revision: int
 
 
 class SubmittedRunOut(Schema):
@@ -80,7 +82,7 @@ def show_submission(request: HttpRequest, submission_id: int) -> dict[str, Any]:
 @router.put("submissions/{int:submission_id}/mark", response=SubmissionOut)
 def mark_submission(request: HttpRequest, submission_id: int, body: Mark) -> dict[str, Any]:
     me, submission = get_submission(person(request), submission_id, Role.ASSISTANT)
-    marking.mark(me, submission, body.question_points, body.adjustment, body.comment)
+    marking.mark(me, submission, body.question_points, body.adjustment, body.comment, body.seen)
     return shown(me, submission)
 
 

@@ -1,13 +1,18 @@
 from datetime import timedelta
 from importlib import import_module
 
+import pytest
 from django.apps import apps
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from hologen.errors import InputError
+from labsite.accounts import people
+from labsite.accounts.anonymising import anonymise
 from labsite.accounts.models import User
 from labsite.accounts.signals import anonymising
+from labsite.courses import enrolling
 from labsite.courses.models import Course
 from labsite.rigs.models import Rig
 from tests.support.courses import DRAFT, Caller
@@ -88,6 +93,34 @@ def test_anonymising_takes_a_name_out_of_its_courses(room):
     anonymising.send(User, user=student.user, by=room.teacher.user)
     assert "Byron" not in room.teacher.client.get(f"/courses/{room.course.pk}/people").text
     assert not student.user.groups.exists()
+
+
+@pytest.mark.parametrize("colleague", ["student", "assistant", "instructor"])
+def test_a_course_passes_on_when_its_last_instructor_leaves(room, operator, colleague):
+    other = User.objects.create_user("other@example.edu", "instructor")
+    room.enrol("other", role=colleague)
+    room.enrol("helper", role="assistant")
+    people.update(operator, room.teacher.user, active=False)
+    heir = operator if colleague == "student" else other
+    Caller(heir).api(f"POST courses/{room.course.pk}/people", {"email": "new@example.edu"})
+    assert operator.enrolments.exists() == (heir == operator)
+    assert heir.notices.filter(subject__contains="now the instructor").count() == (colleague != "instructor")
+
+
+def test_a_course_whose_instructor_left_long_ago_passes_on_when_they_are_anonymised(room, operator):
+    room.enrol("ada")
+    room.teacher.user.is_active = False
+    anonymise(operator, room.teacher.user)
+    assert Caller(operator).api(f"GET courses/{room.course.pk}")["role"] == "instructor"
+
+
+def test_two_instructors_cannot_remove_each_other_at_once(room):
+    other = User.objects.create_user("other@example.edu", "instructor")
+    room.enrol("other", role="instructor")
+    first, second = room.teacher.user.enrolments.get(), other.enrolments.get()
+    enrolling.remove(first.user, second)
+    with pytest.raises(InputError, match="always has one"):
+        enrolling.remove(other, first)
 
 
 def test_in_class_time_teams_take_turns_and_the_board_shows_each(bench_room):

@@ -122,3 +122,19 @@ def test_every_formula_of_the_shipped_labs_is_typeset():
 def test_a_table_that_would_have_millions_of_cells_is_shown_as_typed():
     assert "<td>1</td>" in to_html("|a|b|\n|-|-|\n|1|2|")
     assert to_html("|<" * 3000 + "\n" + "|-" * 3000 + "\n" + "a\n" * 15_000).startswith("<pre>|&lt;")
+
+
+def test_a_mark_does_not_replace_one_that_its_marker_has_not_seen(bench_room):
+    room, path = bench_room, bench_room.assign()
+    ada, assistant = room.enrol("ada"), room.enrol("helper", role="assistant")
+    ada.api(f"PATCH {path}/work", {"answers": {2: "Because"}})
+    submission = f"submissions/{ada.api(f'POST {path}/submission')['id']}"
+    for points in (1, 3):
+        room.teacher.api(f"PUT {submission}/mark", {"question_points": {2: points}, "seen": 0})
+    late = assistant.call(f"PUT {submission}/mark", {"comment": "Mine", "seen": 0})
+    assert late.status_code == 409
+    assert "The Teacher has marked this meanwhile, with 3 points" in late.json()["detail"]
+    standing = assistant.api(f"GET {submission}")["mark"]
+    assert (standing["total"], standing["comment"]) == (3, "")
+    again = assistant.api(f"PUT {submission}/mark", {"comment": "Mine", "seen": standing["revision"]})
+    assert again["mark"]["comment"] == "Mine"
