@@ -1,5 +1,8 @@
+import hashlib
 from typing import Any
+from uuid import UUID
 
+from django.core.cache import cache
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from ninja import Router
@@ -21,15 +24,24 @@ from labsite.designs.versions import StaleVersion, create_design, save_version
 router = Router(tags=["designs"])
 router.add_router("drafts", drafts_api.router)
 
+RESEND_S = 24 * 3600
 TARGET_BODY = {
     "requestBody": {"required": True, "content": {"application/json": {"schema": {"type": "object"}}}}
 }
 
 
 @router.post("designs", response=Saved, openapi_extra=TARGET_BODY)
-def add_design(request: HttpRequest) -> Design:
-    """Store a target file as a new design."""
-    return create_design(person(request), checked(Target, request.body))
+def add_design(request: HttpRequest, key: UUID | None = None) -> Any:
+    """Store a target file as a new design. Sent again with the same `key`, it makes no second one."""
+
+    def add() -> dict[str, int]:
+        design = create_design(person(request), checked(Target, request.body))
+        return {"id": design.pk, "version_number": design.version_number}
+
+    if key is None:
+        return add()
+    name = f"design.{person(request).pk}.{key}.{hashlib.sha256(request.body).hexdigest()}"
+    return cache.get_or_set(name, add, RESEND_S)
 
 
 @router.get("designs", response=list[DesignRow])

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 import pytest
 from django.db import connection
 from django.test import Client
@@ -25,6 +27,14 @@ def test_a_target_file_becomes_a_design_and_comes_back_the_same(member):
     stored = signed_in(member).get(f"/api/v1/designs/{design}").json()
     assert Target.model_validate(stored["target"]) == Target.model_validate_json(letters)
     assert [row["name"] for row in signed_in(member).get("/api/v1/designs").json()["items"]] == ["I♡STU"]
+
+
+def test_a_first_save_that_is_sent_again_makes_no_second_design(member, outsider):
+    path = f"designs?key={uuid4()}"
+    first, again = (post(member, path, TARGET_FILE).json() for _ in range(2))
+    assert first == again == {"id": member.designs.get().pk, "version": 1}
+    others = [post(outsider, path, TARGET_FILE), post(member, path, TARGET_FILE | {"name": "Edited"})]
+    assert first["id"] not in [answer.json()["id"] for answer in others]
 
 
 @pytest.mark.parametrize(
