@@ -124,7 +124,7 @@ class Sequence:
         # Turning a fixed random half of the pixels one way and the rest the other dims all spots alike.
         scatter = self._search(0).random_pixels().sign()
         for frame, (phases, _) in enumerate(plan):
-            began, search = time.perf_counter(), replace(self._search(frame), uniformity=0.99)
+            began, search = time.perf_counter(), replace(self._search(frame), uniformity=0.992)
             levelled = level(search, search.asked * phases, phases)
             excess = math.acos(math.sqrt(min(1, held / levelled.efficiency)))
             levels = to_levels(levelled.phase.add_(scatter, alpha=excess), dithered=True)

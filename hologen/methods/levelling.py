@@ -5,7 +5,7 @@ suggests, and keep them. The spare rows make up for what the bulk got wrong, and
 for what is still wrong after that. Where that fails, passes on the whole pupil take over.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from torch import Tensor
 
@@ -36,16 +36,19 @@ class Levelled:
 
 
 def level(search: Search, weights: Tensor, phases: Tensor | None = None) -> Levelled:
-    """Even out the spots. With `phases` (unit complex numbers), they also get those."""
+    """Even out the spots. With `phases` (unit complex numbers), they also get those.
+
+    Such a hologram is to differ little from another, so all of its pixels get the same weights.
+    """
     settler, allowed, whole = Settler(search, phases), _allowed_error(search), search.layer.round_trip
     first = as_array(weights / weights.norm())
     if thin := search.thin_layer:
         guess = settler.settle(thin.predict, settler.run(thin.predict, first), ROUGH_ERROR)
-        if levelled := _in_parts(search, settler, thin, guess):
+        if phases is None and (levelled := _in_parts(search, settler, thin, guess)):
             return levelled
+        # For a line of spots the thin pupil is exact, and one whole pass may then be enough.
         guess = settler.settle(thin.predict, guess, allowed / 2)
-        best = settler.guided(whole, thin.predict, guess, lambda done: done.error, allowed)
-        best = replace(best, got=best.total)
+        best, _ = settler.guided(whole, thin.predict, guess, lambda done: done.error, allowed)
     else:
         best = settler.run(whole, first)
     return _as_it_is(settler.settle(whole, best, allowed, patience=PATIENCE))
@@ -76,23 +79,30 @@ def _as_it_is(done: Pass) -> Levelled:
 
 def _in_parts(search: Search, settler: Settler, thin: ThinLayer, guess: Pass) -> Levelled | None:
     """None where the parts cannot make up for each other, or only at a cost in light."""
-    pupil, allowed = search.pupil, _allowed_error(search)
+    pupil, layer = search.pupil, search.layer
     bulk_rows, spare_rows = split_rows(pupil, search.spots)
-    on_bulk, on_spare = (search.layer.on_rows(rows).round_trip for rows in (bulk_rows, spare_rows))
-    bulk = settler.guided(on_bulk, thin.predict, guess, settler.misplaced, MOST_MISPLACED)
+    on_bulk = layer.on_rows(bulk_rows).round_trip
+    bulk, guess = settler.guided(on_bulk, thin.predict, guess, settler.misplaced, MOST_MISPLACED)
     if settler.misplaced(bulk) > MOST_MISPLACED and not search.watch.late:
         return None
 
     share = len(spare_rows) / len(pupil.y_um)
-    weights = settler.settle(thin.predict, bulk, share * ROUGH_ERROR, share).weights
-    spare = settler.run(on_spare, weights, share, (1 - share) * bulk.total)
+    guess = settler.settle(thin.predict, guess.corrected_by(bulk), share * ROUGH_ERROR, share)
+    spare = settler.run(layer.on_rows(spare_rows).round_trip, guess.weights, share, (1 - share) * bulk.got)
+
     phase = blank((len(pupil.y_um), len(pupil.x_um)), search.asked)
     phase.index_copy_(0, bulk_rows, phase_of(bulk.field)).index_copy_(0, spare_rows, phase_of(spare.field))
+    return _retouched(search, settler, thin, phase, spare)
 
-    field = as_parts(thin.pupil.light(phase[thin.pixels]))
-    first = replace(spare, field=field, got=as_array(thin.to_spots(field)))
-    last = settler.settle(thin.round_trip, first, allowed / 2, thin.pupil.size / pupil.size)
-    if (last.error > allowed or last.efficiency < spare.efficiency - MOST_LOSS) and not search.watch.late:
+
+def _retouched(
+    search: Search, settler: Settler, thin: ThinLayer, phase: Tensor, so_far: Pass
+) -> Levelled | None:
+    """Solve the thin pupil's pixels of a phase again. `so_far` has what the spots get from all of it."""
+    allowed, field = _allowed_error(search), as_parts(thin.pupil.light(phase[thin.pixels]))
+    first = Pass(so_far.weights, field, as_array(thin.to_spots(field)), so_far.total, so_far.error)
+    last = settler.settle(thin.round_trip, first, allowed / 2, thin.pupil.size / search.pupil.size)
+    if (last.error > allowed or last.efficiency < so_far.efficiency - MOST_LOSS) and not search.watch.late:
         return None
     phase[thin.pixels] = phase_of(last.field)
     return Levelled(phase, last.efficiency, last.error)

@@ -11,7 +11,12 @@ from hologen.methods.correcting import Corrector, power
 from hologen.methods.search import Search, as_array
 
 MOST_PASSES = 100
-THIN_PATIENCE = 3
+# A pass that does not cut the least error so far by a tenth has stalled. The thin pupil may do so thrice.
+STALLED, THIN_PATIENCE = 0.9, 3
+# The most by which the thin pupil's advice can cut the error, its own response being that far off.
+GUIDE_GAIN = 20
+# Where phases are asked for, one that is off by a radian counts as this much unevenness.
+ERROR_PER_RAD = 0.1
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,10 @@ class Pass:
     @property
     def efficiency(self) -> float:
         return power(self.total)
+
+    def corrected_by(self, truth: "Pass") -> "Pass":
+        """This pass, with what it got wrong booked as light from other pixels."""
+        return replace(self, total=truth.total, error=truth.error)
 
 
 class Settler:
@@ -45,7 +54,7 @@ class Settler:
         total = others + share * got
         error = 1 - self._search.report(total)
         if self._keeps_phases:
-            error = max(error, 0.1 * float(np.abs(self._corrector.shortfall(total)).max()))
+            error = max(error, ERROR_PER_RAD * float(np.abs(self._corrector.shortfall(total)).max()))
         return Pass(weights, field, got, total, error)
 
     def misplaced(self, done: Pass) -> float:
@@ -65,25 +74,24 @@ class Settler:
             now = self.run(trip, now.weights + step, share, others)
             shortfall = self._corrector.shortfall(now.total) / share
             self._corrector.learn(step, shortfall - before)
-            stalled = 0 if now.error < 0.9 * best.error else stalled + 1
+            stalled = 0 if now.error < STALLED * best.error else stalled + 1
             best = now if now.error < best.error else best
         return best
 
     def guided(
         self, trip: Trip, guide: Trip, guess: Pass, error: Callable[[Pass], float], goal: float
-    ) -> Pass:
-        """The best of some passes through `trip`, as many as halve the error. Each shows what a cheap guide
-        gets wrong, and the guide then allows for that (defect correction, as in multigrid).
+    ) -> tuple[Pass, Pass]:
+        """Passes through `trip`, while they halve the error. Each shows what a cheap guide gets wrong,
+        and the guide then allows for that (defect correction, as in multigrid).
 
-        `guess` is a pass through the guide. The result has the guide's `got`, for the guide to go on from.
+        `guess` is a pass through the guide. Gives the best pass, and the guide's with the same weights.
         """
-        best = replace(self.run(trip, guess.weights), got=guess.got)
+        best = self.run(trip, guess.weights)
         while error(best) > goal and not self._search.watch.late:
-            guess = self.settle(guide, best, best.error / 20)
-            if guess is best:
+            better = self.settle(guide, guess.corrected_by(best), best.error / GUIDE_GAIN)
+            now, before = self.run(trip, better.weights), error(best)
+            if error(now) < before:
+                best, guess = now, better
+            if error(now) > before / 2:
                 break
-            before, now = best, replace(self.run(trip, guess.weights), got=guess.got)
-            best = min(before, now, key=error)
-            if error(now) > error(before) / 2:
-                break
-        return best
+        return best, guess

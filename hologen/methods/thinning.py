@@ -53,7 +53,7 @@ def thin_pixels(pupil: Pupil, spots: Spots) -> Pixels | None:
     """The strides that alias least, among those that leave about as many pixels as the spots need.
 
     A row of spots gets every column, and a column every row. A GPU gets none: there a pass costs its kernel
-    launches, whatever its size.
+    launches, whatever its size. Nor does a pupil that is thin already.
     """
     optics = pupil.optics
     thinning = pupil.size / max(PIXELS_PER_SPOT * len(spots), LEAST_PIXELS)

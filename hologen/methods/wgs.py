@@ -1,5 +1,6 @@
 """Weighted Gerchberg–Saxton: climb for efficiency, then level for uniformity."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import torch
@@ -16,7 +17,7 @@ PASSES = 12
 TRIAL_PASSES, REGULAR_EFFICIENCY = 2, 0.8
 # Thousands of spots catch more light by chance, about this much for each, and their passes are dear.
 CHANCE_EFFICIENCY = 1.2e-5
-STUCK_ERROR, RETRIES, NUDGE, MOST_SPOTS_RETRIED = 0.005, 4, 0.3, 200
+STUCK_ERROR, NUDGES, NUDGE, MOST_SPOTS_RETRIED = 0.005, 3, 0.3, 200
 
 
 def wgs(search: Search) -> Tensor:
@@ -26,7 +27,7 @@ def wgs(search: Search) -> Tensor:
 def weighted(search: Search, boost: Tensor, phase: Tensor, rule: Rule) -> Tensor:
     """The SLM's phase, from the spots' first log weights and phases and the rule that improves them.
 
-    A warm start only levels, and keeps each spot's phase: the hologram then changes no more than it must.
+    A warm start only levels, and keeps each spot's phase: the hologram then changes little.
     """
     if (got := search.at_start()) is not None:
         phases = torch.sgn(got + 1e-12)
@@ -46,12 +47,15 @@ def _level_somehow(search: Search, weights: Tensor) -> Levelled:
     the field. Other phases for the spots move the null. Grain always helps, but costs light."""
     best = level(search, weights)
     stuck = max(STUCK_ERROR, 1 - (search.uniformity or 1))
-    for retry in range(1, RETRIES + 1 if len(search.spots) <= MOST_SPOTS_RETRIED else 0):
-        if best.error <= stuck or search.watch.late:
-            break
-        nudge = NUDGE * replace(search, seed=search.seed + retry).random_phases()
-        again = (
-            level(search, weights * phasor(nudge)) if retry < RETRIES else level_with_grain(search, weights)
-        )
+    retries = _retries(search, weights)
+    while best.error > stuck and not search.watch.late and (again := next(retries, None)):
         best = min(best, again, key=lambda levelled: levelled.error)
     return best
+
+
+def _retries(search: Search, weights: Tensor) -> Iterator[Levelled]:
+    if len(search.spots) <= MOST_SPOTS_RETRIED:
+        for retry in range(1, NUDGES + 1):
+            nudge = NUDGE * replace(search, seed=search.seed + retry).random_phases()
+            yield level(search, weights * phasor(nudge))
+        yield level_with_grain(search, weights)

@@ -50,7 +50,7 @@ def test_a_phase_with_a_short_period_is_even_in_8_bits_for_any_seed(columns, row
 
 
 def test_a_short_period_is_even_when_other_phases_do_not_help(monkeypatch):
-    monkeypatch.setattr("hologen.methods.wgs.RETRIES", 1)
+    monkeypatch.setattr("hologen.methods.wgs.NUDGES", 0)
     optics = Optics(width=128, height=96, focal_length_mm=6)
     target = Target.from_rows([[n * optics.field_um / 8, 0, 0] for n in range(-3, 4)])
     for seed in range(8):
@@ -148,6 +148,15 @@ def test_a_warm_start_gives_new_powers_and_keeps_the_spots_phases(method):
     assert after.uniformity > 0.995
     old, new = (brute_fields(hologram.levels, target.spots, OPTICS) for hologram in (before, after))
     assert np.abs(np.angle(new / old)).max() < 0.05
+
+
+def test_a_warm_start_does_not_keep_a_spot_that_was_deleted():
+    spots = specimen("cloud", 20, OPTICS, 1).spots
+    rows = np.column_stack((spots.x_um, spots.y_um, spots.z_um))
+    before = hologen.solve(Target.from_rows(rows), OPTICS)
+    after = hologen.solve(Target.from_rows(rows[1:]), OPTICS, start=before, uniformity=0.99)
+    powers = np.abs(brute_fields(after.levels, spots, OPTICS)) ** 2
+    assert powers[0] < 0.01 * powers[1:].min()
 
 
 @pytest.mark.parametrize("method", ["gs", "sgd", "superposition"])
