@@ -1,6 +1,7 @@
 """The record of who did what to which rig, booking, role and record."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from django.db.models import Model, QuerySet
 
@@ -16,7 +17,9 @@ def record(actor: User | None, action: str, subject: Model, detail: str = "") ->
     record_each(actor, action, [subject], detail)
 
 
-def record_each(actor: User | None, action: str, subjects: Iterable[Model], detail: str = "") -> None:
+def record_each(
+    actor: User | None, action: str, subjects: Iterable[Model], detail: str | Callable[[Any], str] = ""
+) -> None:
     AuditEntry.objects.bulk_create(
         AuditEntry(
             actor=actor,
@@ -24,7 +27,7 @@ def record_each(actor: User | None, action: str, subjects: Iterable[Model], deta
             kind=(kind := subject._meta.model_name or ""),
             subject_id=str(subject.pk),
             subject=f"{kind.title()} {subject.pk}" if kind in PRIVATE_KINDS else str(subject),
-            detail=detail,
+            detail=detail(subject) if callable(detail) else detail,
         )
         for subject in subjects
     )

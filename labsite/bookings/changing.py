@@ -1,5 +1,6 @@
 """Moving, ending, approving and accepting a booking."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.core.exceptions import PermissionDenied
@@ -11,7 +12,16 @@ from labsite.accounts.access import require_operator
 from labsite.accounts.models import User
 from labsite.bookings import holding
 from labsite.bookings.access import may_change, require_may_book
-from labsite.bookings.ledger import announce, enter, lock_booking, people_of, span_of, when
+from labsite.bookings.ledger import (
+    announce,
+    announce_series,
+    enter,
+    enter_each,
+    lock_booking,
+    people_of,
+    span_of,
+    when,
+)
 from labsite.bookings.maintenance import make_way
 from labsite.bookings.making import allowed_from_now, ask_for_approval, checked_title, from_now, state_for
 from labsite.bookings.models import Booking, State
@@ -82,29 +92,38 @@ def retitle(user: User, booking: Booking, title: str) -> None:
         enter(user, "renamed", booking)
 
 
-def give_up(user: User | None, booking: Booking, state: State, remark: str = "") -> None:
+def give_up(
+    user: User | None, booking: Booking, state: State, remark: str = "", later: Sequence[Booking] = ()
+) -> None:
     """One that is under way ends now and keeps the time that it had, unless nobody came."""
-    freed, now = span_of(booking), present()
+    freed, now, dropped = [span_of(one) for one in (booking, *later)], present(), [booking, *later]
     if booking.under_way and state == State.CANCELLED and booking.start < now:
-        booking.end, action = now, "ended"
-    else:
-        booking.state, action = state, state.value
-    enter(user, action, booking, remark)
-    announce(user, people_of(booking), f"Your booking of {booking.rig} was {action}", booking, remark)
-    offer(booking.rig, freed)
+        booking.end = now
+        settle(user, "ended", [dropped.pop(0)], remark)
+    for one in dropped:
+        one.state = state
+    settle(user, state.value, dropped, remark)
+    offer(booking.rig, *freed)
 
 
-def with_later(booking: Booking) -> list[Booking]:
-    """The booking, and those after it in its series that the same person holds."""
-    series = Booking.objects.standing().filter(series=booking.series, holder=booking.holder)
-    return [booking, *(series.filter(start__gt=booking.start) if booking.series else ())]
+def settle(user: User | None, action: str, bookings: Sequence[Booking], remark: str = "") -> None:
+    if bookings:
+        enter_each(user, action, bookings, remark)
+        announce_series(user, f"Your booking of {bookings[0].rig} was {action}", bookings, remark)
+
+
+def later_ones(booking: Booking) -> list[Booking]:
+    """Those after it in its series that the same person holds."""
+    if not booking.series:
+        return []
+    series = booking.rig.bookings.standing().filter(series=booking.series, holder=booking.holder)
+    return list(series.filter(start__gt=booking.start).prefetch_related("holder", "guests", "group__members"))
 
 
 @transaction.atomic
 def cancel(user: User, booking: Booking, later: bool = False) -> None:
     take_up(user, booking)
-    for one in with_later(booking) if later else [booking]:
-        give_up(user, one, State.CANCELLED)
+    give_up(user, booking, State.CANCELLED, later=later_ones(booking) if later else ())
 
 
 @transaction.atomic
@@ -113,13 +132,13 @@ def decide(user: User, booking: Booking, approved: bool, later: bool = False) ->
     take_up(user, booking)
     if booking.state != State.PENDING:
         raise Unavailable(f"{booking} does not await approval.")
-    for one in with_later(booking) if later else [booking]:
-        if one.state == State.PENDING and approved:
+    others = [one for one in later_ones(booking) if one.state == State.PENDING] if later else []
+    if approved:
+        for one in (booking, *others):
             one.start, one.state = max(one.start, present()), State.CONFIRMED
-            enter(user, "approved", one)
-            announce(user, people_of(one), f"Your booking of {one.rig} was approved", one)
-        elif one.state == State.PENDING:
-            give_up(user, one, State.DECLINED)
+        settle(user, "approved", [booking, *others])
+    else:
+        give_up(user, booking, State.DECLINED, later=others)
 
 
 @transaction.atomic

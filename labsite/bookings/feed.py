@@ -1,12 +1,14 @@
 """A person's bookings as a private iCalendar feed."""
 
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
-import icalendar
 from django.conf import settings
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
+from icalendar import vText
+from icalendar.parser import Contentline
 
 from labsite.accounts.models import User
 from labsite.accounts.tokens import digest, new_secret
@@ -16,6 +18,8 @@ from labsite.bookings.times import DAY
 HISTORY = 90 * DAY
 # iCalendar's text may hold no control character but the tab, and the line break once escaped.
 CONTROLS = dict.fromkeys({*range(32), 127} - {9, 10}, " ")
+FOLDED_BYTES = 75
+HEAD = ("BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Hololab//Bookings//EN", "X-WR-CALNAME:Hololab")
 
 
 def issue(user: User) -> str:
@@ -25,33 +29,40 @@ def issue(user: User) -> str:
     return settings.SITE_URL + reverse("bookings:feed", args=[secret])
 
 
-def event_of(booking: Booking) -> icalendar.Event:
+def event_of(booking: Booking) -> list[str]:
+    """Its lines. An `icalendar.Event` is too slow for a feed of hundreds."""
     kind = "Maintenance" if booking.maintenance else "Booking"
     place = f"{booking.rig}{' (simulated)' if booking.rig.simulated else ''}"
     unsure = "TENTATIVE" if booking.state in STANDING else "CANCELLED"
-    event = icalendar.Event()
-    for name, value in {
-        "uid": f"booking-{booking.pk}@{urlsplit(settings.SITE_URL).hostname}",
-        "dtstamp": booking.changed_at,
-        "sequence": booking.revision,
-        "dtstart": booking.start,
-        "dtend": booking.end,
-        "summary": (booking.title or f"{kind} of {booking.rig}").translate(CONTROLS),
-        "location": place.translate(CONTROLS),
-        "status": "CONFIRMED" if booking.state == State.CONFIRMED else unsure,
-        "url": settings.SITE_URL + booking.get_absolute_url(),
-    }.items():
-        event.add(name, value)
-    return event
+    return [
+        "BEGIN:VEVENT",
+        f"UID:booking-{booking.pk}@{urlsplit(settings.SITE_URL).hostname}",
+        f"DTSTAMP:{_moment(booking.changed_at)}",
+        f"SEQUENCE:{booking.revision}",
+        f"DTSTART:{_moment(booking.start)}",
+        f"DTEND:{_moment(booking.end)}",
+        f"SUMMARY:{_text(booking.title or f'{kind} of {booking.rig}')}",
+        f"LOCATION:{_text(place)}",
+        f"STATUS:{'CONFIRMED' if booking.state == State.CONFIRMED else unsure}",
+        f"URL:{settings.SITE_URL}{booking.get_absolute_url()}",
+        "END:VEVENT",
+    ]
 
 
-def read(secret: str) -> bytes:
+def _moment(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y%m%dT%H%M%SZ}"
+
+
+def _text(words: str) -> str:
+    return vText(words.translate(CONTROLS)).to_ical().decode()
+
+
+def _folded(line: str) -> str:
+    return line if len(line.encode()) < FOLDED_BYTES else Contentline(line).to_ical().decode()
+
+
+def read(secret: str) -> str:
     user = get_object_or_404(Feed, digest=digest(secret), user__is_active=True).user
-    calendar = icalendar.Calendar()
-    calendar.add("prodid", "-//Hololab//Bookings//EN")
-    calendar.add("version", "2.0")
-    calendar.add("x-wr-calname", "Hololab")
     recent = Booking.objects.including(user).filter(start__gte=timezone.now() - HISTORY)
-    for booking in recent.select_related("rig"):
-        calendar.add_component(event_of(booking))
-    return calendar.to_ical()
+    events = (line for booking in recent.prefetch_related("rig") for line in event_of(booking))
+    return "".join(f"{_folded(line)}\r\n" for line in (*HEAD, *events, "END:VCALENDAR"))

@@ -1,11 +1,12 @@
 """What every change to a booking goes through: the rig's lock, its deadlines, the audit log and notices."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from django.utils import timezone
 
-from labsite.accounts.audit import record
+from labsite.accounts.audit import record_each
 from labsite.accounts.models import User
 from labsite.accounts.telling import tell
 from labsite.bookings.models import Booking, Rules, State
@@ -14,6 +15,7 @@ from labsite.rigs.events import nudge
 from labsite.rigs.models import Rig
 
 REMINDER = timedelta(minutes=30)
+SAVED = [field.name for field in Booking._meta.fields if not field.primary_key]
 
 
 def lock(rig_id: int) -> Rig:
@@ -46,13 +48,19 @@ def set_deadlines(booking: Booking) -> None:
 
 
 def enter(user: User | None, action: str, booking: Booking, remark: str = "") -> None:
-    if booking.state != State.OFFERED:
-        set_deadlines(booking)
-    booking.revision += 1
-    booking.changed_at = timezone.now()
-    booking.save()
-    record(user, action, booking, f"{booking.rig}, {when(booking)}. {remark}".strip())
-    nudge(booking.rig_id)
+    enter_each(user, action, [booking], remark)
+
+
+def enter_each(user: User | None, action: str, bookings: Sequence[Booking], remark: str = "") -> None:
+    """Save new or changed bookings of one rig."""
+    for booking in bookings:
+        if booking.state != State.OFFERED:
+            set_deadlines(booking)
+        booking.revision += 1
+        booking.changed_at = timezone.now()
+    Booking.objects.bulk_create(bookings, update_conflicts=True, unique_fields=["id"], update_fields=SAVED)
+    record_each(user, action, bookings, lambda booking: f"{booking.rig}, {when(booking)}. {remark}".strip())
+    nudge(bookings[0].rig_id)
 
 
 def people_of(booking: Booking) -> set[User]:
@@ -68,3 +76,16 @@ def announce(
     tell([person for person in others if person in still_in], subject, body, booking.get_absolute_url())
     # Its page is closed to those who have just lost their part in it.
     tell([person for person in others if person not in still_in], subject, body, "/bookings")
+
+
+def announce_series(user: User | None, subject: str, bookings: Sequence[Booking], remark: str = "") -> None:
+    """Each of their people gets one notice, of those that they have a part in."""
+    parts, sharing = defaultdict(list), defaultdict(list)
+    for booking in bookings:
+        for person in people_of(booking):
+            parts[person].append(booking)
+    for person, theirs in parts.items():
+        sharing[theirs[0], len(theirs) - 1].append(person)
+    for (first, later), people in sharing.items():
+        more = f"So {'was' if later == 1 else 'were'} {later} more of its series." if later else ""
+        announce(user, people, subject, first, f"{remark} {more}".strip())

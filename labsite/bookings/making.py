@@ -11,10 +11,10 @@ from hologen.errors import InputError
 from labsite.accounts.models import Group, User
 from labsite.accounts.telling import tell_operators
 from labsite.bookings.access import require_may_book
-from labsite.bookings.ledger import enter, lock, when
+from labsite.bookings.ledger import enter_each, lock, when
 from labsite.bookings.models import Booking, Rules, State
 from labsite.bookings.recurrence import Repeat
-from labsite.bookings.rules import Refusal, require_allowed
+from labsite.bookings.rules import Diary, Refusal, advised, require_allowed
 from labsite.bookings.times import Span, day_words, present
 from labsite.rigs.models import Rig
 
@@ -54,14 +54,30 @@ def ask_for_approval(booking: Booking) -> None:
         tell_operators(f"{booking.holder} asks for {booking.rig}", when(booking), booking.get_absolute_url())
 
 
-def place(user: User, draft: Booking, asked: Span) -> Booking:
-    booking = copy(draft)
-    span = allowed_from_now(user, booking, asked)
-    booking.start, booking.end, booking.state = span.start, span.end, state_for(user, booking.rig)
-    if booking.under_way:
-        booking.arrived_at = span.start
-    enter(user, "booked", booking)
-    return booking
+def place(user: User, draft: Booking, spans: list[Span]) -> list[Booking]:
+    bookings = [copy(draft) for _ in spans]
+    for booking, span in zip(bookings, spans, strict=True):
+        booking.start, booking.end = span.start, span.end
+        if booking.under_way:
+            booking.arrived_at = span.start
+    if bookings:
+        enter_each(user, "booked", bookings)
+    return bookings
+
+
+def place_repeats(user: User, draft: Booking, spans: list[Span]) -> None:
+    whole = Span(spans[0].start, spans[-1].end)
+    require_may_book(user, draft.rig, whole)
+    diary = Diary(user, draft, whole)
+    for number, span in enumerate(spans):
+        if refusal := diary.objection(span):
+            # The next free slot that the refusal names must reckon with the repeats before it.
+            place(user, draft, spans[:number])
+            day = day_words(span.start.astimezone(diary.rules.zone))
+            refusal = advised(user, draft, span, refusal)
+            raise Refusal(refusal.rule, f"Nothing was booked, because of the repeat on {day}. {refusal}")
+        diary.add(span)
+    place(user, draft, spans)
 
 
 @transaction.atomic
@@ -82,16 +98,10 @@ def book(
     if Booking.objects.standing().unfinished().filter(rig=rig, holder=user).count() >= MOST_HELD:
         raise InputError(f"You hold {MOST_HELD:,} bookings of {rig} already. Cancel some to book more.")
     draft = Booking(rig=rig, holder=user, title=checked_title(title), group=group, supervised=supervised)
-    zone, first = Rules.of(rig).zone, Span.asked(start, end)
-    draft.series = uuid.uuid4() if repeat else None
-    booking = place(user, draft, first)
-    for span in repeat.spans(first, zone)[1:] if repeat else ():
-        try:
-            place(user, draft, span)
-        except Refusal as refusal:
-            day = day_words(span.start.astimezone(zone))
-            raise Refusal(
-                refusal.rule, f"Nothing was booked, because of the repeat on {day}. {refusal}"
-            ) from None
+    draft.series, draft.state = uuid.uuid4() if repeat else None, state_for(user, rig)
+    first = Span.asked(start, end)
+    (booking,) = place(user, draft, [allowed_from_now(user, draft, first)])
+    if repeat and (repeats := repeat.spans(first, Rules.of(rig).zone)[1:]):
+        place_repeats(user, draft, repeats)
     ask_for_approval(booking)
     return booking

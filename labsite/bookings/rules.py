@@ -1,6 +1,6 @@
 """Whether a slot may be booked, and if not, by which rule and which slot is free next."""
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -52,6 +52,12 @@ class Diary:
                 members = set(group.members.values_list("pk", flat=True)) if research else set()
                 shared = [span for span, holder, named in rows if named == group.pk or holder in members]
                 self.quotas.append(("group_quota", self.rules.group_quota_h, str(group), shared))
+
+    def add(self, span: Span) -> None:
+        """Count a slot of the same holder and group that is not saved yet."""
+        insort(self.taken, span, key=lambda taken: taken.start)
+        for *_, counted in self.quotas:
+            counted.append(span)
 
     def objection(self, span: Span, lost: timedelta = timedelta(0)) -> Refusal | None:
         """`lost` is the part of the asked slot that has already passed. It counts towards the shortest."""
@@ -118,10 +124,14 @@ def require_allowed(user: User, booking: Booking, span: Span, lost: timedelta = 
     """The rig's row is locked, so the answer stays true until the transaction ends."""
     require_length(span)
     if refusal := Diary(user, booking, span).objection(span, lost):
-        slot = next_free(user, booking, Span(span.start, span.end + lost))
-        advice = (
-            f"The next free slot is {slot.words(Rules.of(booking.rig).zone)}."
-            if slot
-            else "No later slot of that length can be booked yet."
-        )
-        raise Refusal(refusal.rule, f"{refusal} {advice}", slot)
+        raise advised(user, booking, Span(span.start, span.end + lost), refusal)
+
+
+def advised(user: User, booking: Booking, asked: Span, refusal: Refusal) -> Refusal:
+    slot = next_free(user, booking, asked)
+    advice = (
+        f"The next free slot is {slot.words(Rules.of(booking.rig).zone)}."
+        if slot
+        else "No later slot of that length can be booked yet."
+    )
+    return Refusal(refusal.rule, f"{refusal} {advice}", slot)

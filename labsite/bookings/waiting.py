@@ -1,6 +1,7 @@
 """The wait list. Time that comes free is offered to those who asked for it, one at a time, in order."""
 
 from datetime import datetime, timedelta
+from itertools import filterfalse
 
 from django.db import transaction
 
@@ -31,14 +32,18 @@ def join(user: User, rig: Rig, start: datetime, end: datetime) -> Wish:
     return Wish.objects.get_or_create(rig=rig, user=user, start=span.start, end=span.end)[0]
 
 
-def offer(rig: Rig, freed: Span) -> None:
-    """Each waiter is offered the longest free part of what they asked for. The rig's row is locked."""
+def offer(rig: Rig, *freed: Span) -> None:
+    """Each waiter is offered the longest free part of what they asked for.
+
+    The freed spans are in order, and the rig's row is locked.
+    """
     now = present()
-    for wish in rig.wishes.filter(start__lt=freed.end, end__gt=max(freed.start, now)).select_related("user"):
+    wishes = rig.wishes.filter(start__lt=freed[-1].end, end__gt=max(freed[0].start, now))
+    for wish in wishes.select_related("user"):
         booking, wanted = Booking(rig=rig, holder=wish.user), Span(max(wish.start, now), wish.end)
         diary = Diary(wish.user, booking, wanted)
-        gaps = [gap for gap in wanted.without(diary.taken) if gap.shared(freed) and not diary.objection(gap)]
-        span = max(gaps, key=lambda gap: gap.length, default=None)
+        gaps = [gap for gap in wanted.without(diary.taken) if any(map(gap.shared, freed))]
+        span = max(filterfalse(diary.objection, gaps), key=lambda gap: gap.length, default=None)
         if span and not why_not_book(wish.user, rig, span):
             patience = min(max((span.start - now) / 4, SHORTEST_OFFER), LONGEST_OFFER)
             booking.start, booking.end, booking.state = span.start, span.end, State.OFFERED

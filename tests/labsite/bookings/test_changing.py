@@ -1,10 +1,12 @@
 from datetime import date
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
-from labsite.accounts.models import User
+from labsite.accounts.models import AuditEntry, User
 from labsite.accounts.signals import anonymising
-from labsite.bookings import changing, holding, maintenance, sharing
+from labsite.bookings import changing, holding, maintenance, sharing, waiting
 from labsite.bookings.models import Booking
 from labsite.bookings.recurrence import Repeat
 from labsite.rigs.access import Unavailable
@@ -63,6 +65,39 @@ def test_one_repeat_is_cancelled_alone_or_with_the_later_ones(desk, member):
     call(member, "post", f"bookings/{second.pk}/cancel")
     call(member, "post", f"bookings/{fourth.pk}/cancel?later=true")
     assert desk.standing() == [(member, 1, 2), (member, 49, 50)]
+
+
+def test_a_longer_series_is_booked_approved_and_cancelled_in_as_many_queries(desk, member, operator):
+    desk.rules(needs_approval=True, group_quota_h=100)
+    group, counts = group_of(member, operator), []
+    for hour, last_day in ((1, 3), (3, 25)):
+        repeat = Repeat(every="day", until=date(2027, 3, last_day))
+        with CaptureQueriesContext(connection) as queries:
+            booking = desk.book(member, hour, hour + 1, group=group, repeat=repeat)
+            changing.decide(operator, booking, approved=True, later=True)
+            assert Booking.objects.filter(state="confirmed").exclude(release_at=None).count() == last_day
+            changing.cancel(member, booking, later=True)
+        counts.append(len(queries))
+    assert (counts[1], desk.standing()) == (counts[0], [])
+    assert "Thu 25 Mar 2027, 03:00" in AuditEntry.objects.filter(action="cancelled").latest("pk").detail
+
+
+def test_each_person_hears_once_of_a_cancelled_series_and_its_slots_are_offered(
+    desk, member, outsider, operator
+):
+    first = desk.book(member, 1, 2, repeat=Repeat(every="day", until=date(2027, 3, 4)))
+    last = Booking.objects.last()
+    last.guests.add(outsider)
+    waiting.join(operator, desk.rig, at(49), at(50))
+    desk.now = at(1.5)
+    changing.cancel(operator, first, later=True)
+    assert told(member) == ["Your booking of Bench was ended", "Your booking of Bench was cancelled"]
+    assert member.notices.latest("pk").body.endswith("So were 2 more of its series.")
+    assert (outsider.notices.get().url, outsider.notices.get().body[-6:]) == (
+        f"/bookings/{last.pk}",
+        "(UTC).",
+    )
+    assert desk.standing() == [(member, 1, 1.5), (operator, 49, 50)]
 
 
 def test_a_guest_may_use_a_booking_but_not_change_it(desk, member, outsider):

@@ -69,6 +69,15 @@ def test_a_series_may_skip_weekends_or_every_other_week(desk, member, every, day
     assert [one.start.day for one in series] == days
 
 
+def test_the_repeats_of_a_series_count_together_towards_a_quota(desk, member):
+    desk.rules(person_quota_h=3)
+    detail = desk.post(member, 10, 11, repeat={"every": "day", "until": "2027-03-05"}).json()["detail"]
+    assert "the repeat on Thu 4 Mar 2027" in detail
+    assert "has 3 h in the week" in detail
+    assert "The next free slot is Mon 8 Mar 2027, 00:00" in detail
+    assert desk.standing() == []
+
+
 def test_a_series_is_booked_whole_or_not_at_all(desk, member, outsider):
     desk.book(outsider, 58, 59)
     answer = desk.post(member, 10, 11, repeat={"every": "day", "until": "2027-03-05"})
