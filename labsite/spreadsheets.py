@@ -5,10 +5,12 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+_FORMULA = re.compile(r"(?:^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
+
 
 def inert(words: str) -> str:
     """A spreadsheet takes a cell that starts like a formula for one, also after a semicolon or a tab."""
-    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", words)
+    return _FORMULA.sub(lambda before: f"{before[0]}'", words)
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -99,4 +98,7 @@ def _words(run: Run) -> str:
 
 def _size(sha256: str) -> int:
     """A lost file is for `verify` to name: the run must still end."""
-    return storage.size(sha256) if default_storage.exists(storage.path_of(sha256)) else 0
+    try:
+        return storage.size(sha256)
+    except FileNotFoundError:
+        return 0

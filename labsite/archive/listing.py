@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, When
 
 from labsite.accounts.models import User
 from labsite.archive.models import FIGURES, Entry, Tag
@@ -15,13 +16,11 @@ from labsite.reports.metrics import OF_A_RUN
 from labsite.rigs.models import Rig
 
 COPIED = ["pk", "name", "owner_id", "created_at", "state", "method", "simulated", "imported", "stored_bytes"]
-ROWS_AT_ONCE = 2000
 # A search that finds fewer needs no second scan to be counted.
 FIRST = 500
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     pk: int
     name: str
     owner_id: int
@@ -73,29 +72,27 @@ class Listing:
         facts = ["state", "simulated", "imported", "method", "sealed"]
         figures = [f"{metric.source}_{metric.key}" for metric in OF_A_RUN]
         yield ["id", "name", "owner", "rig", "created_at", *facts, "tags", *figures]
-        ids = list(self._ids)
-        for start in range(0, len(ids), ROWS_AT_ONCE):
-            for row in _rows(ids[start : start + ROWS_AT_ONCE]):
-                yield [
-                    *(row.pk, row.name, row.author, row.rig, row.created_at.isoformat()),
-                    *(getattr(row, name) for name in facts),
-                    *(", ".join(row.tags), *row.figures.values()),
-                ]
+        facts_of = attrgetter(*facts)
+        for row in _rows(list(self._ids)):
+            named = (row.pk, row.name, row.author, row.rig, row.created_at.isoformat())
+            yield [*named, *facts_of(row), ", ".join(row.tags), *row.figures.values()]
 
 
 def _rows(ids: list[int]) -> list[Row]:
     chosen = Entry.objects.filter(pk__in=ids)
-    entries = chosen.values(*COPIED, *FIGURES, "rig_id", origin=F("run__origin"), seal=F("run__seal"))
-    people = User.objects.only("name", "email").in_bulk({entry["owner_id"] for entry in entries})
-    rigs = Rig.everywhere.only("name", "foreign_name").in_bulk({entry["rig_id"] for entry in entries})
+    # A run's origin lies behind its report, so only that of an imported one is read.
+    origin = Case(When(imported=True, then="run__origin"))
+    entries = chosen.values(*COPIED, *FIGURES, "rig_id", origin=origin, seal=F("run__seal"))
+    people = _names(User.objects.only("name", "email"), {entry["owner_id"] for entry in entries})
+    rigs = _names(Rig.everywhere.only("name", "foreign_name"), {entry["rig_id"] for entry in entries})
     tags = defaultdict(list)
     for run_id, name in sorted(Tag.objects.filter(run__in=ids).order_by().values_list("run", "name")):
         tags[run_id].append(name)
     rows = {
         entry["pk"]: Row(
             **{name: entry[name] for name in COPIED},
-            author=str(entry["origin"].get("author") or people[entry["owner_id"]]),
-            rig=str(rigs[entry["rig_id"]]),
+            author=(entry["origin"] or {}).get("author") or people[entry["owner_id"]],
+            rig=rigs[entry["rig_id"]],
             sealed=entry["seal"] is not None,
             tags=tags[entry["pk"]],
             figures={key: entry[key] for key in FIGURES},
@@ -103,3 +100,7 @@ def _rows(ids: list[int]) -> list[Row]:
         for entry in entries
     }
     return [rows[pk] for pk in ids if pk in rows]
+
+
+def _names(rows: QuerySet, ids: set[int]) -> dict[int, str]:
+    return {row.pk: str(row) for row in rows.filter(pk__in=ids)}

@@ -35,10 +35,10 @@ def with_parts(runs: QuerySet[Run]) -> QuerySet[Run]:
     return runs.select_related("design_version").prefetch_related("files", "calibrations", "rounds__frames")
 
 
-def batches(run_ids: Iterable[int]) -> list[list[int]]:
+def batches(run_ids: Iterable[int], size: int = BATCH) -> list[list[int]]:
     """As many runs as are loaded at once, in the order in which everyone locks them."""
     ids = sorted(run_ids)
-    return [ids[start : start + BATCH] for start in range(0, len(ids), BATCH)]
+    return [ids[start : start + size] for start in range(0, len(ids), size)]
 
 
 def locked(run_ids: list[int]) -> QuerySet[Run]:

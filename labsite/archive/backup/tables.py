@@ -17,7 +17,8 @@ from django.core.management.color import no_style
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import Field, Model
+from django.db.models import Field, JSONField, Model, TextField
+from django.db.models.functions import Cast
 from django.utils.duration import duration_iso_string
 
 Migrations = list[tuple[str, str]]
@@ -43,10 +44,21 @@ def applied_migrations() -> Migrations:
 
 
 def dump(migrations: Migrations) -> Iterator[bytes]:
+    encode = json.JSONEncoder(default=_as_text).encode
     for table, model in _models(migrations).items():
-        rows = model._base_manager.order_by("pk").values(*_fields(model))
+        fields = _fields(model)
+        # Most of a lab's bytes are JSON already, and go out as the database has them.
+        texts = [name for name, field in fields.items() if isinstance(field, JSONField)]
+        plain = [name for name in fields if name not in texts]
+        rows = model._base_manager.order_by("pk").values_list(
+            *plain, *(Cast(name, TextField()) for name in texts)
+        )
         for row in rows.iterator(BATCH):
-            yield json.dumps([table, row], default=_as_text).encode() + b"\n"
+            start = encode([table, dict(zip(plain, row, strict=False))]).removesuffix("}]")
+            rest = (
+                f', "{name}": {text or "null"}' for name, text in zip(texts, row[len(plain) :], strict=True)
+            )
+            yield f"{start}{''.join(rest)}}}]\n".encode()
 
 
 def migrate_to(migrations: Migrations) -> None:

@@ -1,4 +1,4 @@
-"""What goes into an archive. One run at a time is in memory, and none of its frames whole."""
+"""What goes into an archive. A batch of runs at a time is in memory, and none of their frames whole."""
 
 import hashlib
 import json
@@ -22,6 +22,9 @@ from labsite.reports.printable import printable
 from labsite.rigs.access import Unavailable
 from labsite.runs.models import FINAL, Run
 
+# Each comes with its target, which may have megabytes.
+RUNS_AT_ONCE = 20
+
 
 @dataclass(frozen=True)
 class Export:
@@ -37,8 +40,8 @@ class Export:
 
     def _entries(self, run_ids: list[int], version_ids: list[int]) -> Iterator[Entry]:
         crate = Crate()
-        for number, pk in enumerate(run_ids, 1):
-            yield from _run_entries(crate, layout.run_folder(number), pk)
+        for number, run in enumerate(_loaded(run_ids), 1):
+            yield from _run_entries(crate, layout.run_folder(number), run)
         for number, pk in enumerate(version_ids, 1):
             target = DesignVersion.objects.get(pk=pk).target_json.encode()
             crate.add_part((yield from _made(layout.design_file(number), target)))
@@ -80,8 +83,14 @@ def _ids(rows: QuerySet) -> list[int]:
     return list(rows.order_by("pk").values_list("pk", flat=True))
 
 
-def _run_entries(crate: Crate, folder: str, pk: int) -> Iterator[Entry]:
-    run = manifests.with_parts(Run.objects.select_related("seal", "owner", "rig")).get(pk=pk)
+def _loaded(run_ids: list[int]) -> Iterator[Run]:
+    runs = Run.objects.select_related("seal", "owner", "rig").prefetch_related("tags")
+    for batch in manifests.batches(run_ids, RUNS_AT_ONCE):
+        # One that was deleted meanwhile breaks off the download, as the others' numbers would be wrong.
+        yield from map(manifests.with_parts(runs).in_bulk(batch).__getitem__, batch)
+
+
+def _run_entries(crate: Crate, folder: str, run: Run) -> Iterator[Entry]:
     assert run.design_version is not None
     record = describing.run_record(run)
     texts = {

@@ -2,6 +2,7 @@
 
 import shutil
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -12,7 +13,6 @@ from django.db import transaction
 from hologen.errors import InputError
 from hologen.target import Target
 from labsite import storage
-from labsite.accounts import audit
 from labsite.accounts.models import User
 from labsite.archive import catalogue, quotas, releasing
 from labsite.archive.eln import layout, rebuilding
@@ -22,6 +22,8 @@ from labsite.archive.eln.unpacking import MB, Unpacked
 from labsite.designs.versions import create_design
 from labsite.reports.models import Repeat
 from labsite.rigs.access import Unavailable
+
+RECORD_BYTES_AT_ONCE = 2 * MB
 
 
 @dataclass
@@ -74,22 +76,15 @@ def _check(archive: Unpacked, contents: Contents) -> tuple[dict[str, str], int]:
 
 def _add_rows(user: User, archive: Unpacked, contents: Contents) -> Imported:
     imported = Imported()
-    runs: dict[int, int] = {}
     manifests: dict[int, str | None] = {}
-    versions: dict[tuple[str, int, str], int] = {}
-    # Each record is read again, since all of them might not fit in memory.
-    for number in range(1, contents.runs + 1):
-        folder = layout.run_folder(number)
-        record, path = archive.parse(folder + layout.RECORD, RunRecord), folder + layout.TARGET
-        if (key := (record.name, record.design_version, archive.hashes[path])) not in versions:
-            target, text = archive.parse(path, Target), archive.read(path).decode()
-            versions[key] = rebuilding.add_design(user, record, target, text).pk
-        run = rebuilding.add_run(user, record, versions[key])
-        audit.record(user, "imported", run, f"Run {record.origin.id} of {record.origin.lab}")
-        if record.origin.sealed_at:
-            manifests[run.pk] = archive.hashes.get(folder + layout.MANIFEST)
-        runs[number] = run.pk
-    imported.runs = list(runs.values())
+    for records in _records(user, archive, contents.runs):
+        for run in rebuilding.add_runs(user, records):
+            imported.runs.append(run.pk)
+            if run.origin["sealed_at"]:
+                manifests[run.pk] = archive.hashes.get(
+                    layout.run_folder(len(imported.runs)) + layout.MANIFEST
+                )
+    runs = dict(enumerate(imported.runs, 1))
     catalogue.enter(imported.runs)
     rebuilding.seal_again(user, manifests)
     Repeat.objects.bulk_create(
@@ -99,3 +94,20 @@ def _add_rows(user: User, archive: Unpacked, contents: Contents) -> Imported:
     for path in map(layout.design_file, range(1, contents.designs + 1)):
         imported.designs.append(create_design(user, archive.parse(path, Target)).pk)
     return imported
+
+
+def _records(user: User, archive: Unpacked, count: int) -> Iterator[list[tuple[RunRecord, int]]]:
+    """Read again, as many at a time as fit in memory, each with the id of its design's new version."""
+    versions: dict[tuple[str, int, str], int] = {}
+    records, size = [], 0
+    for number in range(1, count + 1):
+        folder = layout.run_folder(number)
+        record, path = archive.parse(folder + layout.RECORD, RunRecord), folder + layout.TARGET
+        if (key := (record.name, record.design_version, archive.hashes[path])) not in versions:
+            target, text = archive.parse(path, Target), archive.read(path).decode()
+            versions[key] = rebuilding.add_design(user, record, target, text).pk
+        records.append((record, versions[key]))
+        size += archive.size(folder + layout.RECORD)
+        if size > RECORD_BYTES_AT_ONCE or number == count:
+            yield records
+            records, size = [], 0

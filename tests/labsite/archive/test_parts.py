@@ -3,9 +3,10 @@
 import pytest
 
 from labsite.archive import collecting
-from labsite.archive.eln import exporting, parts
-from labsite.archive.models import Entry
+from labsite.archive.eln import exporting, importing, parts
+from labsite.archive.models import Entry, Seal
 from labsite.designs.versions import create_design
+from labsite.runs.models import Run
 from tests.support.archive import call, collected, recorded
 from tests.support.archives import EXPORTS, exported, files_of, send
 from tests.support.lab import TARGET
@@ -82,3 +83,24 @@ def test_nobody_has_more_collections_than_an_import_takes(member, monkeypatch):
     monkeypatch.setattr(collecting, "MOST_COLLECTIONS", 1)
     assert [call(member, "POST collections", name="A").status_code for _ in range(2)] == [200, 422]
     assert "You may have 1 collections" in send(member, exported(member, "export.eln")).json()["detail"]
+
+
+def test_a_sealed_collection_that_went_in_parts_gets_its_old_hash_when_gathered(
+    member, outsider, monkeypatch
+):
+    runs = [Run.objects.get(pk=imported_run(member)) for _ in range(3)]
+    for seed, run in enumerate(runs):
+        run.seal.delete()
+        Run.objects.filter(pk=run.pk).update(seed=seed)
+    path = collected(member, *runs)
+    old = call(member, f"POST {path}/seal").json()["sha256"]
+    assert len(set(Seal.objects.values_list("sha256"))) == 4
+
+    monkeypatch.setattr(parts, "MOST_RUNS", 2)
+    monkeypatch.setattr(importing, "RECORD_BYTES_AT_ONCE", 0)
+    halves = [part["part"] for part in listed(member, f"{path}/export/parts")]
+    for part in reversed(halves):
+        assert send(outsider, exported(member, f"{path}/export.eln?part={part}")).status_code == 200
+    assert list(outsider.collections.values_list("seal", flat=True)) == [None, None]
+    gathered = collected(outsider, *outsider.runs.all())
+    assert call(outsider, f"POST {gathered}/seal").json()["sha256"] == old
