@@ -13,7 +13,7 @@ import numpy as np
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from hologen.analysis.record import Report
 from hologen.procedures.summary import Curve, Summary
@@ -40,7 +40,7 @@ STYLESHEETS = ("site/site.css", "report/report.css", "report/printable.css")
 def printable(run: Run, *, as_made: bool = False) -> str:
     """`as_made` leaves out all that depends on the lab that holds the run now, such as its time zone."""
     report, summary = Report.model_validate(run.report), Summary.model_validate(run.result)
-    hashes = dict(run.files.values_list("name", "sha256"))
+    hashes = {file.name: file.sha256 for file in run.files.all()}
     context = {
         "run": run,
         "origin": facts.origin_of(run),
@@ -90,13 +90,13 @@ def drawn(report: Report, summary: Summary, read: Callable[[str], bytes]) -> dic
 
 
 def _spot_cells(spot: dict[str, str]) -> str:
-    """In a template, 500 such rows took longer than all of the pictures."""
+    """Numbers alone, so there is nothing to escape. A template is slower with 500 rows than all pictures."""
     cells = {
         name: format(float(spot[name]), style) if spot[name] else "–" for name, style in SPOT_COLUMNS.items()
     }
     if spot["saturated"] == "1":
         cells["measured_power"] += " (saturated)"
-    return format_html("<td>{}</td>" * len(cells), *cells.values())
+    return SafeString(f"<td>{'</td><td>'.join(cells.values())}</td>")
 
 
 def _address(png: bytes) -> str:

@@ -76,6 +76,7 @@ def respaced(target: Target, spacing_um: float) -> Target:
 
 
 def stop_sweep(sweep: Sweep) -> None:
-    for run in Run.objects.filter(sweep_point__sweep=sweep, state__in=UNFINISHED):
+    """From the last on, or a rig that is set free would begin a run that is about to be cancelled."""
+    for run in Run.objects.filter(sweep_point__sweep=sweep, state__in=UNFINISHED).order_by("-pk"):
         with suppress(InputError):  # It has ended meanwhile.
             cancel(run)
