@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from asgiref.sync import async_to_sync
 from django.db import transaction
 
+from benchmarks.everywhere.timing import ANSWER_S
 from tests.support.lab import ROOT
 from tests.support.walk import socket_to
 
-ANSWER_S, LOAD_S, HELP_S = 0.1, 1.0, 0.3
-# The goal of work that takes as long as its input is large, such as solving or exporting.
+# Only what solves a hologram, drives a rig, or streams or checks stored frames in bulk has no goal.
 JOB = None
 
 
@@ -80,7 +80,7 @@ def socket(line, who="owner"):
     return Feature("socket", line, act)
 
 
-def command(line, goal_s=JOB):
+def command(line, goal_s=ANSWER_S):
     """A line that starts with hololab, hologen or hololab-rig. `{new}` is a path that is not taken yet."""
 
     def act(world):

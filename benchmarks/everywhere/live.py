@@ -5,7 +5,8 @@ from contextlib import contextmanager, suppress
 
 from django.conf import settings
 
-from benchmarks.everywhere.features import LOAD_S, Feature
+from benchmarks.everywhere.features import Feature
+from benchmarks.everywhere.timing import LOAD_S
 from hardware.messages import SOCKET_PATH
 from labsite.rigs.models import Rig
 from labsite.runs.models import FINAL, Run, State

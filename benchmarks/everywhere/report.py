@@ -1,9 +1,12 @@
 """The two labs' costs side by side, worst gap first, and a summary in Markdown."""
 
 import statistics
+from collections import defaultdict
 from dataclasses import dataclass
 
-from benchmarks.everywhere.timing import INTERFACES, Cost
+from benchmarks.everywhere.timing import HELP_S, INTERFACES, START_S, Cost
+
+APART = {HELP_S: ": `--help`", START_S: ": a warm `hololab lab`, to its link"}
 
 
 @dataclass(frozen=True)
@@ -52,14 +55,15 @@ def both(summarise, rows):
 
 
 def summary(rows):
-    yield "| Through | Answers | Meet their goal | Median, ms (usual / tenfold) | Slowest, ms | Jobs |"
+    yield "| Through | Goal, ms | Features | Meet it | Median, ms (usual / tenfold) | Slowest, ms |"
     yield "|---|---|---|---|---|---|"
-    for through in INTERFACES:
-        its = [row for row in rows if row.through == through]
-        if answers := [row for row in its if not row.is_job]:
-            met = sum(not row.misses for row in answers)
-            times = f"{both(statistics.median, answers)} | {both(max, answers)}"
-            yield f"| {through} | {len(answers)} | {met} | {times} | {len(its) - len(answers)} |"
+    lines = defaultdict(list)
+    for row in sorted(rows, key=lambda row: (INTERFACES.index(row.through), row.usual.goal_s or 0)):
+        if not row.is_job:
+            lines[row.through + APART.get(row.usual.goal_s, ""), row.usual.goal_s].append(row)
+    for (label, goal_s), its in lines.items():
+        met, times = sum(not row.misses for row in its), f"{both(statistics.median, its)} | {both(max, its)}"
+        yield f"| {label} | {goal_s * 1e3:,.0f} | {len(its)} | {met} | {times} |"
     yield "\n| Misses its goal, or is a job | Goal, ms | Usual / tenfold, ms | Queries |\n|---|---|---|---|"
     for row in rows:
         if row.misses or row.is_job:

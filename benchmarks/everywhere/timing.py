@@ -10,6 +10,7 @@ from resource import RUSAGE_CHILDREN, getrusage
 
 SCALES = (1, 10)
 INTERFACES = ("page", "browser", "http", "socket", "cli", "python")
+ANSWER_S, LOAD_S, HELP_S, START_S = 0.1, 1.0, 0.3, 5.0
 MOST_REPEATS, PATIENCE_S = 5, 0.2
 
 

@@ -15,4 +15,4 @@ def grow(world):
     copies(AuditEntry.objects.first(), ({"actor": person} for person in 40 * world.people))
 
 
-FEATURES = [command("hololab adduser newcomer@example.org --token", goal_s=1.0)]
+FEATURES = [command("hololab adduser newcomer@example.org --token")]

@@ -1,6 +1,6 @@
 """Usually 10 collections, one of them with 25 runs, and a tag on each old run."""
 
-from benchmarks.everywhere.features import command, request
+from benchmarks.everywhere.features import JOB, command, request
 from benchmarks.everywhere.world import copies
 from labsite.archive import collecting, seals
 from labsite.archive.models import Tag
@@ -26,10 +26,8 @@ FEATURES = [
         json=lambda world: {"runs": world.old_runs[::5][-49:-1]},
         note="a page of them",
     ),
-    command("hololab backup {new}"),
-    command("hololab verify"),
+    command("hololab backup {new}", JOB),
+    command("hololab verify", JOB),
 ]
-# Sealing a collection hashes the record of each of its runs.
-JOBS = ["GET /api/v1/search.csv", "POST /api/v1/collections/{collection.pk}/seal"]
 # They are timed above, on what is sealed.
 UNTIMED = ["GET /api/v1/runs/{run.pk}/seal", "GET /api/v1/collections/{collection.pk}/seal"]

@@ -1,10 +1,11 @@
-"""Usually 500 past bookings, and 20 in the next three weeks. Every fifth is the owner's."""
+"""Usually 500 past bookings, and 20 in the next three weeks. Every fifth is the owner's. A series has 10."""
 
+import uuid
 from datetime import timedelta
 
 from django.utils import timezone
 
-from benchmarks.everywhere.features import JOB, request
+from benchmarks.everywhere.features import request
 from benchmarks.everywhere.world import copies
 
 
@@ -18,6 +19,9 @@ def grow(world):
         for number, start in enumerate(past + coming)
     )
     copies(world.booking, slots)
+    later, key = [now + timedelta(days=200 + day) for day in range(10 * world.scale)], uuid.uuid4()
+    repeats = ({"start": at, "end": at + step, "holder": world.operator, "series": key} for at in later)
+    world.first_of_series = copies(world.booking, repeats)[0]
     days = (now + timedelta(days=days) for days in (7, 14))
     world.week = "start={:%Y-%m-%dT00:00Z}&end={:%Y-%m-%dT00:00Z}".format(*days)
 
@@ -31,5 +35,6 @@ def series(world):
 FEATURES = [
     request("GET /api/v1/rigs/{rig.pk}/calendar?{week}"),
     request("GET /bookings?show=past"),
-    request("POST /api/v1/bookings", "operator", json=series, note="a series of about 10", goal_s=JOB),
+    request("POST /api/v1/bookings", "operator", json=series, note="a series of about 10"),
+    request("POST /api/v1/bookings/{first_of_series.pk}/cancel?later=true", "operator"),
 ]

@@ -3,7 +3,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from benchmarks.everywhere.areas.runs import run_copies
-from benchmarks.everywhere.features import JOB, request
+from benchmarks.everywhere.features import request
 from benchmarks.everywhere.world import copies
 from labsite.courses import enrolling, working
 from labsite.courses.access import get_enrolment
@@ -47,7 +47,7 @@ def attempt(world):
 COURSE, OPEN = "/api/v1/courses/{course.pk}", "/api/v1/assignments/{open_assignment.pk}"
 SUBMITTED = "/api/v1/assignments/{assignment.pk}"
 FEATURES = [
-    request(f"POST {COURSE}/roster", "operator", form=roster, goal_s=JOB),
+    request(f"POST {COURSE}/roster", "operator", form=roster),
     request(f"POST {COURSE}/people/{{newcomer.pk}}/link", "operator"),
     request(f"GET {COURSE}/marks/moodle.csv", "operator"),
     request("DELETE /api/v1/assignments/{untouched.pk}", "operator"),

@@ -1,7 +1,8 @@
 """hologen, in Python and as a command. Usually 100 spots in five planes."""
 
 import hologen
-from benchmarks.everywhere.features import HELP_S, JOB, Feature, command
+from benchmarks.everywhere.features import JOB, Feature, command
+from benchmarks.everywhere.timing import HELP_S
 from hologen import reach
 from hologen.files import parse_target
 
@@ -33,5 +34,5 @@ FEATURES = [
     command("hologen --help", HELP_S),
     command("hologen solve --help", HELP_S),
     command("hologen convert {target_path} -o {new}.json"),
-    command("hologen solve {target_path} -o {new}.png"),
+    command("hologen solve {target_path} -o {new}.png", JOB),
 ]

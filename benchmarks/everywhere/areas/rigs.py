@@ -1,6 +1,7 @@
 """Usually 4 rigs."""
 
-from benchmarks.everywhere.features import HELP_S, command
+from benchmarks.everywhere.features import command
+from benchmarks.everywhere.timing import HELP_S
 from benchmarks.everywhere.world import copies
 
 

@@ -4,10 +4,9 @@ import time
 
 from django.conf import settings
 
-from benchmarks.everywhere.features import HELP_S, Feature, command
+from benchmarks.everywhere.features import Feature, command
+from benchmarks.everywhere.timing import HELP_S, START_S
 from tests.support.lab import embedded_lab
-
-START_S = 5.0
 
 
 def start(world):
