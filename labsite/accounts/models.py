@@ -1,8 +1,10 @@
+import secrets
 from datetime import datetime
 from typing import ClassVar
 
 from allauth.account.models import EmailAddress
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import models
 from django.db.models.functions import Lower, Now
 from django.utils import timezone
@@ -23,7 +25,8 @@ class UserManager(BaseUserManager["User"]):
     def create_users(self, users: list["User"]) -> None:
         """Their addresses are valid and new. They have no password until they choose one."""
         for user in users:
-            user.set_unusable_password()
+            # `set_unusable_password` asks the system for each letter, which a class's worth makes slow.
+            user.password = UNUSABLE_PASSWORD_PREFIX + secrets.token_urlsafe(30)
         self.bulk_create(users)
         # Whoever adds a person vouches for the address. One who signs up confirms it by mail.
         EmailAddress.objects.bulk_create(

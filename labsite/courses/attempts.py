@@ -16,11 +16,15 @@ from labsite.runs.models import Frame, Right, Run, Share, State
 PROCEDURES = ("capture", "feedback", "scan")
 
 
-def _coursework(run: Run) -> tuple[Enrolment, Work, int] | None:
+def _part_design(run: Run) -> PartDesign | None:
     if run.design_version is None or run.procedure not in PROCEDURES or run.imported:
         return None
-    designs = PartDesign.objects.select_related("work__assignment__course", "work__team")
-    if not (found := designs.filter(design=run.design_version.design_id).first()):
+    designs = PartDesign.objects.select_related("work__assignment__course", "work__team__group")
+    return designs.filter(design=run.design_version.design_id).first()
+
+
+def _coursework(run: Run) -> tuple[Enrolment, Work, int] | None:
+    if not (found := _part_design(run)):
         return None
     me = found.work.team.enrolments.filter(user=run.owner).first()
     if not me or not (me.is_staff or found.work.assignment.published):
@@ -82,15 +86,15 @@ def _counts(run: Run, work: Work) -> bool:
 
 
 def record(instance: Run, created: bool, raw: bool, **kwargs: Any) -> None:
-    """`check` has just passed, and its lock is still held."""
-    if raw or not created or not instance.group_id or not (found := _coursework(instance)):
+    """`check` has just given the run its team, and its lock is still held."""
+    if raw or not created or not instance.group_id or not (found := _part_design(instance)):
         return
-    me, work, number = found
+    work, number, course = found.work, found.part, found.work.assignment.course
     predictions = _predictions(work, part_of(work.assignment, number))
     work.attempts.create(part=number, run=instance, predictions=predictions, counts=_counts(instance, work))
     Share.objects.bulk_create(
-        Share(run=instance, group_id=group, right=Right.ANNOTATE, source=me.course.get_absolute_url())
-        for group in {work.team.group_id, me.course.staff_id}
+        Share(run=instance, group_id=group, right=Right.ANNOTATE, source=course.get_absolute_url())
+        for group in {work.team.group_id, course.staff_id}
     )
 
 

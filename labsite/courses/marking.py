@@ -40,6 +40,8 @@ def mark(
             raise InputError(f"There is no question {number}.")
         if given > questions[number - 1].points:
             raise InputError(f"Question {number} is worth at most {questions[number - 1].points:g} points.")
+    if abs(adjustment) > (most := assignment.spec.points) > 0:
+        raise InputError(f"{assignment} is worth {most:g} points, so no adjustment may be larger.")
     if submission.members.filter(pk=me.user_id).exists():
         raise InputError("This is your own work, so someone else must mark it.")
     submission.question_points = {str(number): given for number, given in points.items()}

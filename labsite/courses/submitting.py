@@ -47,10 +47,10 @@ def hand_in(me: Enrolment, assignment: Assignment, run_ids: Sequence[int]) -> Su
     for number, (run_id, verdicts) in chosen.items():
         submission.runs.create(part=number, run_id=run_id, verdicts=[asdict(each) for each in verdicts])
     members = list(me.team.group.members.exclude(submissions__work__assignment=assignment))
-    submission.members.set(members)
+    submission.members.add(*members)
     audit.record(me.user, "submitted", submission, f"For {assignment} in {me.course}")
     tell(set(members) - {me.user}, f"Your team submitted {assignment}", url=submission.get_absolute_url())
-    submission.refresh_from_db()
+    submission.refresh_from_db(fields=["at"])
     return submission
 
 

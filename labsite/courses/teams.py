@@ -19,6 +19,8 @@ def seat(course: Course, seats: Sequence[Seat]) -> None:
 
     The staff are one team. A student with no team's name works alone, and finds their own work again.
     """
+    if not seats:
+        return
     left = {enrolment.team_id for enrolment, _ in seats if enrolment.pk}
     enrolments = [enrolment for enrolment, _ in seats]
     for enrolment, team in zip(enrolments, _teams(course, seats), strict=True):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 
 from django.db import transaction
+from django.db.models import Q
 from django.http import Http404
 from django.utils import timezone
 
@@ -39,10 +40,13 @@ def closed(me: Enrolment, work: Work) -> str:
     """Why the person can no longer change this work, if they cannot."""
     if me.is_staff:
         return ""
-    submissions = Submission.objects.filter(work__assignment=work.assignment)
-    if submissions.filter(members=me.user).exists():
+    submissions = Submission.objects.filter(
+        Q(members=me.user_id) | Q(work__team=work.team_id), work__assignment=work.assignment_id
+    )
+    submitters = set(submissions.values_list("members", flat=True))
+    if me.user_id in submitters:
         return "You have submitted this assignment, so it is frozen."
-    if submissions.filter(work__team=work.team).exists():
+    if submitters:
         return "Your team submitted this assignment before you joined it. Your instructor can reopen it."
     if work.due_at and timezone.now() > work.due_at:
         return "The due time has passed. Your instructor can give you an extension."
@@ -60,7 +64,7 @@ def open_work(me: Enrolment, assignment: Assignment) -> Work:
 def design_of(me: Enrolment, assignment: Assignment, number: int) -> Design:
     """The team's design for a part, which begins as the starter."""
     part, work = part_of(assignment, number), open_work(me, assignment)
-    if known := work.designs.filter(part=number).first():
+    if known := work.designs.select_related("design").filter(part=number).first():
         design = known.design
         Design.objects.filter(pk=design.pk).update(trashed=False)
         if part.may_change == "nothing" and design.latest.target.planes != part.starter.planes:

@@ -106,7 +106,7 @@ def accept(run: Run, name: str, parameters: dict[str, Any]) -> Run:
         accepting.send(Run, run=run)
         run.fair_share = share_for(run)
         run.save()
-        run.calibrations.set(pinned)
+        run.calibrations.add(*pinned)
         summon("solve")
     run.refresh_from_db()
     return run

@@ -46,6 +46,7 @@ def test_marks_are_hidden_until_released_and_then_export_as_canvas_and_moodle_ex
     one = Caller(User.objects.get(email="one@example.edu"))
     submission = f"submissions/{room.submit(one, path)['id']}"
     assert "at most 4" in room.teacher.refusal(f"PUT {submission}/mark", {"question_points": {2: 5}})
+    assert "worth 9 points" in room.teacher.refusal(f"PUT {submission}/mark", {"adjustment": 500})
     mark = {"question_points": {2: 3.5}, "adjustment": -1, "comment": "Nicely argued"}
     room.teacher.api(f"PUT {submission}/mark", mark)
     assert one.api(f"GET {submission}")["mark"] is None
