@@ -95,6 +95,8 @@ class Rig(models.Model):
         """Why nobody can use the rig now, and what would change that."""
         if self.emergency_stop:
             return f"The emergency stop of {self} is latched. An operator must clear it on the rig's page."
+        if not self.online and self.practice and not self.description:
+            return f"{self} is still offline. Wait a moment, or ask an operator to start its worker."
         if not self.online:
             return f"{self} is offline. An operator must start its worker."
         if self.aligning:

@@ -3,7 +3,6 @@
 import copy
 import errno
 import logging
-import sqlite3
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,7 +18,7 @@ from labsite.runs.states import Superseded, move, renew
 logger = logging.getLogger(__name__)
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-SQLITE_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
+SQLITE_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR")
 DISK_FULL = "The lab's disk is full, or cannot be written. Run it again when an operator has made room."
 
 
@@ -70,7 +69,7 @@ def work_on(run: Run, working: State, work: Callable[[Run, Lease], None]) -> boo
 def lacks_room(error: Exception) -> bool:
     if isinstance(error, OSError):
         return error.errno in NO_ROOM
-    return getattr(error.__cause__, "sqlite_errorcode", None) in SQLITE_NO_ROOM
+    return getattr(error.__cause__, "sqlite_errorname", "").startswith(SQLITE_NO_ROOM)
 
 
 def explain(error: Exception, run: Run) -> str:
