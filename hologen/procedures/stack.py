@@ -34,13 +34,17 @@ def sharing_windows(spots: Spots, setup: Setup) -> np.ndarray:
     """True for each spot whose window takes in the peak of another, so that its sum reads too high."""
     from scipy.spatial import KDTree
 
-    bench, sharing = setup.bench, np.zeros(len(spots), bool)
-    sharp_um = 2 * setup.optics.depth_of_focus_um
+    bench, sharp_um = setup.bench, 2 * setup.optics.depth_of_focus_um
+    places_um = np.column_stack((spots.x_um, spots.y_um, spots.z_um))
+    # A tree is quadratic in points that coincide, so it gets one of each.
+    _, first, place = np.unique(places_um.view("V24").ravel(), return_index=True, return_inverse=True)
+    sharing = np.bincount(place)[place] > 1
     sides_px = bench.window_px + bench.ring_px(spots.charge)
     for side_px in np.unique(sides_px):
         near_um, these = (side_px / 2 + bench.spot_px) * bench.pixel_um, sides_px == side_px
-        places = np.column_stack((spots.x_um / near_um, spots.y_um / near_um, spots.z_um / sharp_um))
-        sharing[these] = KDTree(places).query(places[these], k=[2], p=np.inf)[0][:, 0] < 1
+        places = places_um / (near_um, near_um, sharp_um)
+        distance, _ = KDTree(places[first]).query(places[these], k=[2], p=np.inf, distance_upper_bound=1)
+        sharing[these] |= distance[:, 0] < 1
     return sharing
 
 

@@ -1,13 +1,15 @@
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 from hologen import metrics
 from hologen.errors import InputError
 from hologen.procedures import ProcedureError, Setup, prepare
 from hologen.procedures.measuring import develop, read_spots
-from hologen.procedures.stack import measure
+from hologen.procedures.stack import measure, sharing_windows
 from hologen.target import Picture, Plane, Target
 from tests.support.grading import true_powers
 from tests.support.rehearsal import TWO_PLANES, as_shipped, bare, figures_of
@@ -166,3 +168,11 @@ def test_a_z_scan_gives_the_widths_of_a_square_pupil():
 def test_what_a_rig_cannot_do_is_refused_before_it_starts(name, parameters, rows, cause):
     with pytest.raises(InputError, match=cause):
         prepare(name, as_shipped().setup, parameters, target=Target.from_rows(rows))
+
+
+def test_a_heap_of_spots_in_one_place_is_searched_as_one_and_shares_its_window():
+    spots = Target.from_rows([(100, 100, 0)] * 500 + [(-100, 0, 0), (-101, 0, 0), (0, -200, 0)]).spots
+    setup = bare().setup
+    with patch("scipy.spatial.KDTree", wraps=KDTree) as tree:
+        assert sharing_windows(spots, setup).tolist() == [True] * 502 + [False]
+    assert len(tree.call_args.args[0]) == 4
