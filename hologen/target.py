@@ -4,7 +4,7 @@ import base64
 import struct
 from dataclasses import dataclass, fields
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -194,13 +194,15 @@ class Target(_Value):
 
     @property
     def spots(self) -> Spots:
-        rows = [
-            (spot.x_um, spot.y_um, plane.z_um, spot.power, spot.charge, index)
-            for index, plane in enumerate(self.planes)
-            for spot in plane.spots
-        ]
-        x_um, y_um, z_um, power, charge, plane = np.array(rows, dtype=float).reshape(-1, 6).T.copy()
-        return Spots(x_um, y_um, z_um, power, charge.astype(int), plane.astype(int))
+        """Built anew on each call: a cached one would outlive a `model_copy` that changes the planes."""
+        spots = [spot for plane in self.planes for spot in plane.spots]
+        x_um, y_um, power, charge = (
+            np.fromiter(map(attrgetter(name), spots), float, len(spots))
+            for name in ("x_um", "y_um", "power", "charge")
+        )
+        plane = np.arange(len(self.planes)).repeat([len(plane.spots) for plane in self.planes])
+        z_um = np.array([plane.z_um for plane in self.planes])[plane]
+        return Spots(x_um, y_um, z_um, power, charge.astype(int), plane)
 
     @property
     def has_areas(self) -> bool:
