@@ -15,6 +15,7 @@ _TABLE = cv2.applyColorMap(np.arange(256, dtype=np.uint8)[:, None], cv2.COLORMAP
 COLOURS = _TABLE.reshape(256, 3)[:, ::-1]
 DOT_SHARE = 0.035
 _WHITE = (255, 255, 255)
+_QUICK_IN_COLOUR = [cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP]
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,8 @@ def picture_grid(window: Window, size: int) -> Grid:
 
 
 def encode_png(image: np.ndarray) -> bytes:
-    return cv2.imencode(".png", image)[1].tobytes()
+    """A grey image is a phase, which hardly compresses and is quickest with OpenCV's defaults."""
+    return cv2.imencode(".png", image, _QUICK_IN_COLOUR if image.ndim == 3 else [])[1].tobytes()
 
 
 def rounded_down(most: float) -> float:
