@@ -24,7 +24,10 @@ let gathering = 0;
 
 /** @param {object} command */
 function send(command) {
-  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
+  const text = JSON.stringify(command);
+  if (text.length > page.max_command_bytes)
+    showProblem(`A command may have ${page.max_command_bytes >> 20} MB, its image included.`);
+  else if (socket.readyState === WebSocket.OPEN) socket.send(text);
 }
 
 /** Changes in quick succession go out as one command. @param {boolean} [withPhase] */
@@ -96,8 +99,8 @@ async function receive({ data }) {
 function connect() {
   socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/rigs/${page.rig}/console`);
   socket.addEventListener("message", receive);
-  socket.addEventListener("close", () => {
-    showStatus({ obstacle: "The link to the lab is lost. Trying again…" });
+  socket.addEventListener("close", ({ reason }) => {
+    showStatus({ obstacle: `${reason || "The link to the lab is lost."} Trying again…` });
     setTimeout(connect, RECONNECT_MS);
   });
 }

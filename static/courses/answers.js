@@ -1,7 +1,7 @@
 /** Saves a team's answers as they are typed. */
 
 import { ApiError, api } from "../site/api.js";
-import { showError } from "../site/calling.js";
+import { showError } from "../site/refusal.js";
 import { find } from "../site/dom.js";
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} Field */

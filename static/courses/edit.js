@@ -1,7 +1,7 @@
 /** The form of an assignment, whose parts, criteria and questions are lists that grow. */
 
 import { api } from "../site/api.js";
-import { showError } from "../site/calling.js";
+import { showError } from "../site/refusal.js";
 import { find, pageData } from "../site/dom.js";
 import { fill, read } from "../site/fields.js";
 import { hooks } from "../site/forms.js";

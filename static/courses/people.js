@@ -1,7 +1,7 @@
 /** The roster's preview, which must be seen before it can be saved, and the list of people. */
 
 import { api } from "../site/api.js";
-import { showError } from "../site/calling.js";
+import { showError } from "../site/refusal.js";
 import { element, find } from "../site/dom.js";
 import { hooks } from "../site/forms.js";
 

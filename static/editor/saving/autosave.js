@@ -31,6 +31,8 @@ export const stored = {
 let saved = null;
 /** @type {Design | null} sent without an answer, so it may have arrived; it goes again before anything newer */
 let unanswered = null;
+/** Lets the server know a first save that is sent again. */
+let firstSave = crypto.randomUUID();
 let note = "";
 let conflict = false;
 let draftKept = true;
@@ -62,6 +64,7 @@ function saveLater(delay_ms) {
 /** From now on, saves make and then follow a new design of the person's own. */
 function detach() {
   Object.assign(stored, { id: null, version: 0, mayEdit: true, mayManage: true });
+  firstSave = crypto.randomUUID();
 }
 
 /** Passes a refusal on, unless its cause is that the owner has taken the right to edit away.
@@ -81,7 +84,7 @@ async function send(design) {
   unanswered = design;
   const target = toTarget(design);
   const answer = await (stored.id === null
-    ? api("POST", "designs", target)
+    ? api("POST", `designs?key=${firstSave}`, target)
     : api("POST", `designs/${stored.id}/versions`, { base: stored.version, target, note }).catch(
         unlessUnshared,
       ));

@@ -1,7 +1,10 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.editor import Editor
 
+FIRST_SAVES = re.compile(r"/api/v1/designs\?key=")
 SAVES = "**/api/v1/designs/*/versions"
 
 
@@ -60,6 +63,17 @@ def test_a_save_whose_answer_is_lost_is_no_conflict(editor, author, design, comp
     editor.enter("Spot 1 x", -60)
     editor.saved()
     assert [first_x(author, design, version) for version in (2, 3)] == [-70, -60]
+    expect_only(complaints, "ERR_FAILED")
+
+
+def test_a_copy_whose_answer_is_lost_is_made_once(editor, author, complaints):
+    before = author.api("designs")["count"]
+    editor.page.route(FIRST_SAVES, lambda route: (route.fetch(), route.abort()), times=1)
+    editor.button("Duplicate").click()
+    expect(editor.page.locator("#saved")).to_contain_text("Not saved")
+    editor.enter("Spot 1 x", -60)
+    assert first_x(author, editor.saved()) == -60
+    assert author.api("designs")["count"] == before + 1
     expect_only(complaints, "ERR_FAILED")
 
 
