@@ -38,7 +38,7 @@ ROWS = {
     "Messages": ["labsite.sockets MESSAGES_PER_S"],
     "A watcher's": ["labsite.runs.audience MAX_BACKLOG"],
     "A console's": ["labsite.console.socket COMMANDS_PER_S"],
-    "A rig's": ["hardware.worker MAX_WAITING", "hardware.messages MAX_CAPTURES"],
+    "A rig's commands": ["hardware.worker MAX_WAITING", "hardware.messages MAX_CAPTURES"],
     "Unfinished": ["labsite.runs.submit MAX_UNFINISHED"],
     "Solving": ["labsite.runs.steps LONGEST_SOLVE_S", "labsite.designs.previews SOLVE_BUDGET_S g"],
     "A sweep": ["labsite.reports.sweeps MOST_RUNS"],
