@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.db.models import Model, QuerySet
+from django.utils import timezone
 
 from labsite.accounts.access import mentioning, require_operator
 from labsite.accounts.models import AuditEntry, User
@@ -20,8 +21,10 @@ def record(actor: User | None, action: str, subject: Model, detail: str = "") ->
 def record_each(
     actor: User | None, action: str, subjects: Iterable[Model], detail: str | Callable[[Any], str] = ""
 ) -> None:
+    now = timezone.now()  # The column's default would be compiled anew for each row.
     AuditEntry.objects.bulk_create(
         AuditEntry(
+            at=now,
             actor=actor,
             action=action,
             kind=(kind := subject._meta.model_name or ""),

@@ -13,7 +13,7 @@ from labsite.accounts.access import person
 from labsite.archive import bin, collections_api, sharing_api, storage_api
 from labsite.archive.access import get_runs
 from labsite.archive.collecting import set_tags
-from labsite.archive.listing import Listing
+from labsite.archive.listing import Listing, table
 from labsite.archive.quality import Period, quality
 from labsite.archive.schemas import CollectionOut, Found, RunIds, Tags
 from labsite.archive.search import Search, find
@@ -39,12 +39,13 @@ def search_runs(request: HttpRequest, search: Query[Search]) -> Listing:
 
 @router.get("search.csv")
 def search_as_csv(request: HttpRequest, search: Query[Search]) -> HttpResponse:
-    found = Listing(find(person(request), search))
-    if len(found) > MOST_ROWS:
+    found = find(person(request), search)
+    ids = list(found.values_list("pk", flat=True)[: MOST_ROWS + 1])
+    if len(ids) > MOST_ROWS:
         raise InputError(
-            f"That is {len(found):,} runs, and a file may hold {MOST_ROWS:,}. Narrow the search."
+            f"That is {found.count():,} runs, and a file may hold {MOST_ROWS:,}. Narrow the search."
         )
-    return attachment(csv_text(found.table()), "runs.csv", "text/csv")
+    return attachment(csv_text(table(ids)), "runs.csv", "text/csv")
 
 
 @router.get("runs/{int:run_id}/tags", response=Tags)

@@ -8,12 +8,13 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Case, F, QuerySet, When
+from django.db.models import Case, Exists, OuterRef, QuerySet, Subquery, When
 
 from labsite.accounts.models import User
-from labsite.archive.models import FIGURES, Entry, Tag
+from labsite.archive.models import FIGURES, Entry, Seal, Tag
 from labsite.reports.metrics import OF_A_RUN
 from labsite.rigs.models import Rig
+from labsite.runs.models import Run
 
 COPIED = ["pk", "name", "owner_id", "created_at", "state", "method", "simulated", "imported", "stored_bytes"]
 # A search that finds fewer needs no second scan to be counted.
@@ -67,22 +68,24 @@ class Listing:
             return _rows(list(self._ids.reverse()[len(self) - stop : len(self) - start])[::-1])
         return _rows(list(self._ids[start:stop]))
 
-    def table(self) -> Iterator[list[Any]]:
-        """A heading, then all rows."""
-        facts = ["state", "simulated", "imported", "method", "sealed"]
-        figures = [f"{metric.source}_{metric.key}" for metric in OF_A_RUN]
-        yield ["id", "name", "owner", "rig", "created_at", *facts, "tags", *figures]
-        facts_of = attrgetter(*facts)
-        for row in _rows(list(self._ids)):
-            named = (row.pk, row.name, row.author, row.rig, row.created_at.isoformat())
-            yield [*named, *facts_of(row), ", ".join(row.tags), *row.figures.values()]
+
+def table(ids: list[int]) -> Iterator[list[Any]]:
+    """A heading, then a row for each of those runs."""
+    facts = ["state", "simulated", "imported", "method", "sealed"]
+    figures = [f"{metric.source}_{metric.key}" for metric in OF_A_RUN]
+    yield ["id", "name", "owner", "rig", "created_at", *facts, "tags", *figures]
+    facts_of = attrgetter(*facts)
+    for row in _rows(ids):
+        named = (row.pk, row.name, row.author, row.rig, row.created_at.isoformat())
+        yield [*named, *facts_of(row), ", ".join(row.tags), *row.figures.values()]
 
 
 def _rows(ids: list[int]) -> list[Row]:
     chosen = Entry.objects.filter(pk__in=ids)
     # A run's origin lies behind its report, so only that of an imported one is read.
-    origin = Case(When(imported=True, then="run__origin"))
-    entries = chosen.values(*COPIED, *FIGURES, "rig_id", origin=origin, seal=F("run__seal"))
+    origin = Case(When(imported=True, then=Subquery(Run.objects.filter(pk=OuterRef("pk")).values("origin"))))
+    sealed = Exists(Seal.objects.filter(run=OuterRef("pk")))
+    entries = chosen.values(*COPIED, *FIGURES, "rig_id", origin=origin, sealed=sealed)
     people = _names(User.objects.only("name", "email"), {entry["owner_id"] for entry in entries})
     rigs = _names(Rig.everywhere.only("name", "foreign_name"), {entry["rig_id"] for entry in entries})
     tags = defaultdict(list)
@@ -93,7 +96,7 @@ def _rows(ids: list[int]) -> list[Row]:
             **{name: entry[name] for name in COPIED},
             author=(entry["origin"] or {}).get("author") or people[entry["owner_id"]],
             rig=rigs[entry["rig_id"]],
-            sealed=entry["seal"] is not None,
+            sealed=entry["sealed"],
             tags=tags[entry["pk"]],
             figures={key: entry[key] for key in FIGURES},
         )

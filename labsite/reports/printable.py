@@ -100,7 +100,7 @@ def _spot_cells(spot: dict[str, str]) -> str:
 
 
 def _address(png: bytes) -> str:
-    return "data:image/png;base64," + base64.b64encode(png).decode()
+    return SafeString(f"data:image/png;base64,{base64.b64encode(png).decode()}")
 
 
 def _lines(curve: Curve) -> tuple[float, list[str]]:

@@ -67,7 +67,8 @@ def _add_rounds(pairs: list[tuple[Run, RunRecord]]) -> None:
 
 
 def _add_notes(pairs: list[tuple[Run, RunRecord]]) -> None:
-    notes, revisions = [], []
+    notes: list[Note] = []
+    revisions = []
     for run, record in pairs:
         first = len(notes)
         for each in record.notes:
