@@ -22,6 +22,8 @@ from hologen.target import Spots
 BLOCK = 512
 # Spots that share kernels still have a row each, and a block's passing arrays are four times those rows.
 MOST_ROWS = 16_384
+# Splitting a table costs a CPU little, and keeps those arrays under the 32 MB that malloc maps afresh.
+MOST_TABLE_ROWS = 2048
 # Vortices past this much memory are computed again for each product.
 VORTEX_BYTES = 2**28
 # The distinct x positions in a plane from which its FFT is quicker than its table, on a CPU.
@@ -95,14 +97,14 @@ class FourierLayer:
     def __init__(self, pupil: Pupil, spots: Spots, dtype: torch.dtype | None = None) -> None:
         self.pupil = pupil
         self.dtype = dtype or (torch.float32 if _rounds_alike(pupil, spots) else fastest_dtype(pupil.device))
-        order = []
+        order, on_gpu = [], pupil.device.type == "cuda"
         self._charges: list[tuple[int, list[_Block]]] = []
         self._vortices: dict[int, Tensor] = {}
         for charge in np.unique(spots.charge).tolist():
             groups = [
                 (part, gridded)
                 for group, gridded in self._groups(spots, np.flatnonzero(spots.charge == charge))
-                for part in _in_parts(spots, group)
+                for part in _in_parts(spots, group, MOST_ROWS if gridded or on_gpu else MOST_TABLE_ROWS)
             ]
             blocks = [_Block(pupil, spots[group], self.dtype, gridded) for group, gridded in groups]
             self._charges.append((charge, blocks))
@@ -180,11 +182,11 @@ class FourierLayer:
         return field, self.to_spots(field)
 
 
-def _in_parts(spots: Spots, group: np.ndarray) -> list[np.ndarray]:
-    if len(group) <= MOST_ROWS:
+def _in_parts(spots: Spots, group: np.ndarray, most: int) -> list[np.ndarray]:
+    if len(group) <= most:
         return [group]
     by_kernel = group[np.lexsort((spots.x_um[group], spots.z_um[group]))]
-    return np.array_split(by_kernel, math.ceil(len(group) / MOST_ROWS))
+    return np.array_split(by_kernel, math.ceil(len(group) / most))
 
 
 def phase_only(field: Tensor, beam: Tensor | None = None) -> Tensor:
