@@ -74,7 +74,8 @@ def _teams(course: Course, seats: Sequence[Seat]) -> list[Team]:
 
 
 def _leave_groups(course: Course, enrolments: Iterable[Enrolment]) -> None:
-    of_course = Q(group=course.everyone_id) | Q(group__in=course.teams.values("group"))
+    # Given a list of the teams, SQLite would look for each person in each of them.
+    of_course = Q(group=course.everyone_id) | Exists(course.teams.filter(group=OuterRef("group")))
     Membership.objects.filter(of_course, user__in=[each.user_id for each in enrolments]).delete()
 
 
