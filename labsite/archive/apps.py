@@ -12,6 +12,6 @@ class ArchiveConfig(AppConfig):
 
         storage.wanted.connect(releasing.take_back)
         signals.accepting.connect(quotas.on_accepting)
+        signals.accepted.connect(catalogue.on_accepted)
         signals.ended.connect(catalogue.on_ended)
-        post_save.connect(catalogue.on_saved, "runs.Run")
         post_save.connect(catalogue.on_noted, "reports.Note")

@@ -44,14 +44,12 @@ def reword(run: Run) -> None:
     Entry.objects.filter(run=run).update(words=_words(Run.objects.get(pk=run.pk)))
 
 
-def on_saved(instance: Run, created: bool, raw: bool, **kwargs: Any) -> None:
-    if created and not raw:
-        on_ended(instance)
+def on_accepted(runs: Iterable[Run], **kwargs: Any) -> None:
+    enter(run.pk for run in runs if run.design_version_id)
 
 
 def on_ended(run: Run, **kwargs: Any) -> None:
-    if run.design_version_id:
-        enter([run.pk])
+    on_accepted([run])
 
 
 def on_noted(instance: Any, raw: bool, **kwargs: Any) -> None:

@@ -1,5 +1,6 @@
 """How much each person may keep. A run is weighed when it is asked for, and never again."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import F, OuterRef, QuerySet, Subquery, Sum
@@ -56,6 +57,6 @@ def require_quota(user: User, more_bytes: int) -> None:
         )
 
 
-def on_accepting(run: Run, **kwargs: Any) -> None:
-    if run.design_version_id:
-        require_quota(run.owner, run.reserved_bytes)
+def on_accepting(runs: Sequence[Run], **kwargs: Any) -> None:
+    if runs[0].design_version_id:
+        require_quota(runs[0].owner, sum(run.reserved_bytes for run in runs))

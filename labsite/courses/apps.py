@@ -1,5 +1,4 @@
 from django.apps import AppConfig
-from django.db.models.signals import post_save
 
 
 class CoursesConfig(AppConfig):
@@ -8,10 +7,10 @@ class CoursesConfig(AppConfig):
     def ready(self) -> None:
         from labsite.accounts.signals import anonymising, leaving
         from labsite.courses import attempts, enrolling
-        from labsite.runs.signals import accepting, ended, overruled
+        from labsite.runs.signals import accepted, accepting, ended, overruled
 
         accepting.connect(attempts.check)
-        post_save.connect(attempts.record, "runs.Run")
+        accepted.connect(attempts.record)
         ended.connect(attempts.conclude)
         overruled.connect(attempts.give_back)
         leaving.connect(enrolling.hand_over)

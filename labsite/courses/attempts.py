@@ -3,6 +3,7 @@
 Once the work is submitted or overdue, and for anyone outside the team, it is an ordinary run.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from hologen.errors import InputError
@@ -33,15 +34,16 @@ def _coursework(run: Run) -> tuple[Enrolment, Work, int] | None:
     return None if closed(me, work) else (me, work, found.part)
 
 
-def check(run: Run, **kwargs: Any) -> None:
-    """Refuse, at no cost, a run that could not be submitted. The others take their team's turns."""
-    if not (found := _coursework(run)):
+def check(runs: Sequence[Run], **kwargs: Any) -> None:
+    """Refuse, at no cost, runs that could not be submitted. The others take their team's turns."""
+    if not (found := _coursework(first := runs[0])):
         return
     me, work, number = found
     assignment, part = work.assignment, part_of(work.assignment, number)
-    _require_as_asked(run, part)
+    for run in runs:
+        _require_as_asked(run, part)
     rigs = list(assignment.rigs.all())
-    if rigs and run.rig not in rigs and not run.rig.practice:
+    if rigs and first.rig not in rigs and not first.rig.practice:
         raise InputError(f"{assignment} is done on {' or '.join(map(str, rigs))}.")
     if missing := [asked for asked in part.predictions if asked not in _predictions(work, part)]:
         raise InputError(
@@ -49,11 +51,14 @@ def check(run: Run, **kwargs: Any) -> None:
         )
     earlier = work.attempts.filter(part=number).select_related("run").defer("run__report", "run__result")
     used, allowed = sum(each.still_counts for each in earlier), work.allowed_attempts
-    if allowed and used >= allowed and _counts(run, work) and not me.is_staff:
+    if allowed and used + len(runs) > allowed and _counts(first, work) and not me.is_staff:
+        if used < allowed:
+            raise InputError(f"That is {len(runs)} attempts, and your team has {allowed - used} left.")
         raise InputError(
             f"Your team has used all {allowed} attempts at this part. Submit one, or ask for more."
         )
-    run.group = work.team.group
+    for run in runs:
+        run.group = work.team.group
 
 
 def _require_as_asked(run: Run, part: Part) -> None:
@@ -85,15 +90,19 @@ def _counts(run: Run, work: Work) -> bool:
     return work.assignment.simulated_counts or not run.simulated
 
 
-def record(instance: Run, created: bool, raw: bool, **kwargs: Any) -> None:
-    """`check` has just given the run its team, and its lock is still held."""
-    if raw or not created or not instance.group_id or not (found := _part_design(instance)):
+def record(runs: Sequence[Run], **kwargs: Any) -> None:
+    """`check` has just given the runs their team, and its lock is still held."""
+    if not runs[0].group_id or not (found := _part_design(runs[0])):
         return
     work, number, course = found.work, found.part, found.work.assignment.course
     predictions = _predictions(work, part_of(work.assignment, number))
-    work.attempts.create(part=number, run=instance, predictions=predictions, counts=_counts(instance, work))
+    Attempt.objects.bulk_create(
+        Attempt(work=work, part=number, run=run, predictions=predictions, counts=_counts(run, work))
+        for run in runs
+    )
     Share.objects.bulk_create(
-        Share(run=instance, group_id=group, right=Right.ANNOTATE, source=course.get_absolute_url())
+        Share(run=run, group_id=group, right=Right.ANNOTATE, source=course.get_absolute_url())
+        for run in runs
         for group in {work.team.group_id, course.staff_id}
     )
 

@@ -54,7 +54,7 @@ def replay(user: User, original: Run, rig: Rig) -> Run:
     capture = next(capture for capture in captures if capture.plane is not None)
     run = Run(owner=user, rig=rig, design_version=original.design_version, seed=original.seed)
     run.method = facts.method_of(original)
-    accept(run, "replay", capture.model_dump(include={"average", "exposure_ms"}))
+    [run] = accept([run], "replay", capture.model_dump(include={"average", "exposure_ms"}))
     files.name_files(run, phases)
     Repeat.objects.create(run=run, original=original)
     return run

@@ -13,12 +13,12 @@ from hologen.target import Target
 from labsite.accounts.models import User
 from labsite.designs.models import DesignVersion
 from labsite.designs.versions import create_design
-from labsite.reports.models import Sweep
+from labsite.reports.models import Sweep, SweepPoint
 from labsite.rigs.access import require_ready
 from labsite.rigs.models import Rig
 from labsite.runs.models import UNFINISHED, Run
 from labsite.runs.states import cancel
-from labsite.runs.submit import Options, submit
+from labsite.runs.submit import Options, submit_each
 
 MOST_RUNS = 36
 PAPER_METHODS = ("network", "gs", "sgd")
@@ -53,8 +53,10 @@ def start_sweep(user: User, rig: Rig, version: DesignVersion, axes: Axes, option
             spaced = (
                 create_design(user, respaced(version.target, spacing_um)).latest if spacing_um else version
             )
-            for variant in variants:
-                sweep.points.create(run=submit(user, rig, spaced, variant), spacing_um=spacing_um)
+            runs = submit_each(user, rig, spaced, variants)
+            SweepPoint.objects.bulk_create(
+                SweepPoint(sweep=sweep, run=run, spacing_um=spacing_um) for run in runs
+            )
         except InputError as error:
             where = f"With planes {spacing_um:,g} µm apart: " if spacing_um else ""
             raise type(error)(f"{where}{error}") from error

@@ -1,6 +1,7 @@
 """Accepting a run. All that can be known to be wrong is refused here, before anything is queued."""
 
 import shutil
+from collections.abc import Sequence
 from typing import Any
 
 from django.conf import settings
@@ -24,7 +25,7 @@ from labsite.rigs.models import Rig
 from labsite.runs.durations import foresee
 from labsite.runs.models import UNFINISHED, Run
 from labsite.runs.shares import share_for
-from labsite.runs.signals import accepting
+from labsite.runs.signals import accepted, accepting
 from labsite.runs.states import new_lease, summon
 from labsite.runs.timetable import Timetable
 
@@ -72,44 +73,68 @@ def submit(
     user: User, rig: Rig, design_version: DesignVersion, options: Options, *, booking: Booking | None = None
 ) -> Run:
     """With a `booking` the run starts when that does."""
+    return submit_each(user, rig, design_version, [options], booking=booking)[0]
+
+
+def submit_each(
+    user: User,
+    rig: Rig,
+    design_version: DesignVersion,
+    variants: Sequence[Options],
+    *,
+    booking: Booking | None = None,
+) -> list[Run]:
+    """A run for each of the `variants`, or none. They differ only in method and seed."""
     if booking and not (booking.rig_id == rig.pk and booking.unfinished and booking.admits(user)):
         raise InputError(f"Runs can be prepared only for a booking of {rig} that admits you and is not over.")
-    if options.method not in hologen.METHODS:
-        methods = ", ".join(hologen.METHODS)
-        raise InputError(f"There is no method {options.method[:40]!r}. Choose from {methods}.")
-    run = Run(owner=user, rig=rig, design_version=design_version, method=options.method, seed=options.seed)
-    run.prepared_for = booking
-    return accept(run, *options.procedure())
+    procedure, runs = variants[0].procedure(), []
+    for options in variants:
+        assert options.procedure() == procedure
+        if options.method not in hologen.METHODS:
+            methods = ", ".join(hologen.METHODS)
+            raise InputError(f"There is no method {options.method[:40]!r}. Choose from {methods}.")
+        run = Run(owner=user, rig=rig, design_version=design_version, prepared_for=booking)
+        run.method, run.seed = options.method, options.seed
+        runs.append(run)
+    return accept(runs, *procedure)
 
 
 def calibrate(user: User, rig: Rig, name: str, parameters: dict[str, Any]) -> Run:
     require_operator(user, "calibrate a rig")
     if name not in (names := [procedure.name for procedure in CALIBRATION_ORDER]):
         raise InputError(f"There is no calibration {name[:40]!r}. Choose from {', '.join(names)}.")
-    run = accept(Run(owner=user, rig=rig, method=""), name, parameters)
+    [run] = accept([Run(owner=user, rig=rig, method="")], name, parameters)
     audit.record(user, "started a calibration of", rig, name)
     return run
 
 
-def accept(run: Run, name: str, parameters: dict[str, Any]) -> Run:
-    rig = get_rig(run.owner, run.rig_id)
-    require_able(run, rig)
+def accept(runs: Sequence[Run], name: str, parameters: dict[str, Any]) -> list[Run]:
+    """All of them or none, as stored. They differ only in method and seed, so the first stands for all."""
+    first = runs[0]
+    rig = get_rig(first.owner, first.rig_id)
+    require_able(first, rig)
     pinned = calibrations.current(rig)
-    procedure, job = prepare(name, calibrations.setup_from(rig.bench, pinned), parameters, target=run.target)
-    run.procedure, run.parameters = name, job.parameters.model_dump(mode="json")
-    run.longest_s, run.reserved_bytes = procedure.longest_s(job), procedure.disk_bytes(job)
-    run.simulated, run.bench, run.software_version = rig.simulated, rig.description, hologen.__version__
-    run.lease_until = new_lease()
-    foresee(run, procedure, job)
+    setup = calibrations.setup_from(rig.bench, pinned)
+    procedure, job = prepare(name, setup, parameters, target=first.target)
+    longest_s, reserved_bytes = procedure.longest_s(job), procedure.disk_bytes(job)
+    for run in runs:
+        run.procedure, run.parameters = name, job.parameters.model_dump(mode="json")
+        run.longest_s, run.reserved_bytes, run.target = longest_s, reserved_bytes, first.target
+        run.simulated, run.bench, run.software_version = rig.simulated, rig.description, hologen.__version__
+        run.lease_until = new_lease()
+        foresee(run, procedure, job)
     with transaction.atomic():
-        require_room(run)
-        accepting.send(Run, run=run)
-        run.fair_share = share_for(run)
-        run.save()
-        run.calibrations.add(*pinned)
-        summon("solve")
-    run.refresh_from_db()
-    return run
+        require_room(first.owner, len(runs), len(runs) * reserved_bytes)
+        accepting.send(Run, runs=runs)
+        share = share_for(first)
+        for run in runs:
+            run.fair_share = share
+            summon("solve")
+        Run.objects.bulk_create(runs)
+        pin = Run.calibrations.through
+        pin.objects.bulk_create(pin(run_id=run.pk, calibration_id=each.pk) for run in runs for each in pinned)
+        accepted.send(Run, runs=runs)
+    return list(Run.objects.filter(pk__in=[run.pk for run in runs]).order_by("pk"))
 
 
 def require_able(run: Run, rig: Rig) -> None:
@@ -124,15 +149,18 @@ def require_able(run: Run, rig: Rig) -> None:
         raise Unavailable(untrained)
 
 
-def require_room(run: Run) -> None:
+def require_room(owner: User, count: int, more_bytes: int) -> None:
     unfinished = Run.objects.filter(state__in=UNFINISHED).aggregate(
-        own=Count("pk", filter=Q(owner=run.owner)), reserved_bytes=Sum("reserved_bytes", default=0)
+        own=Count("pk", filter=Q(owner=owner)), reserved_bytes=Sum("reserved_bytes", default=0)
     )
-    if unfinished["own"] >= MAX_UNFINISHED:
-        raise Unavailable(f"You have {MAX_UNFINISHED} unfinished runs. Wait for some, or cancel them.")
-    free = max(shutil.disk_usage(settings.DATA).free - unfinished["reserved_bytes"], 0)
-    if run.reserved_bytes > free:
+    if unfinished["own"] + count > MAX_UNFINISHED:
         raise Unavailable(
-            f"This run may need {run.reserved_bytes / 1e6:,.0f} MB, and the lab has {free / 1e6:,.0f} MB to "
+            f"You may have {MAX_UNFINISHED} unfinished runs, and have {unfinished['own']}. "
+            "Wait for some, or cancel them."
+        )
+    free = max(shutil.disk_usage(settings.DATA).free - unfinished["reserved_bytes"], 0)
+    if more_bytes > free:
+        raise Unavailable(
+            f"This may need {more_bytes / 1e6:,.0f} MB, and the lab has {free / 1e6:,.0f} MB to "
             "spare. Wait for other runs to end, or ask an operator to make room."
         )

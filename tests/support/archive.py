@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from hologen.target import Target
 from labsite import storage
+from labsite.archive.catalogue import on_accepted
 from labsite.designs.versions import create_design
 from labsite.reports.metrics import OF_A_RUN, SOURCES
 from labsite.rigs.models import Rig
@@ -24,7 +25,9 @@ def recorded(owner, name="Run", uniformity=0.9, **fields):
         "method": "wgs",
         "simulated": True,
     }
-    return Run.objects.create(owner=owner, longest_s=1, reserved_bytes=0, bench={}, **defaults | fields)
+    run = Run.objects.create(owner=owner, longest_s=1, reserved_bytes=0, bench={}, **defaults | fields)
+    on_accepted([run])
+    return run
 
 
 def holding(owner, *contents):

@@ -78,6 +78,17 @@ def test_only_the_allowed_rigs_take_attempts(room):
     )
 
 
+def test_each_run_of_a_sweep_is_an_attempt(room):
+    ada, path = room.enrol("ada"), room.assign(attempts=3)
+    first = room.start(ada, path)
+    body = {"design": first.design_version.design_id, "rig": first.rig_id, "methods": ["wgs"]}
+    assert "has 2 left" in ada.refusal("POST sweeps", body | {"seeds": [1, 2, 3]})
+    assert "is done with the method" in ada.refusal("POST sweeps", body | {"methods": ["wgs", "sgd"]})
+    ada.api("POST sweeps", body | {"seeds": [1, 2]})
+    assert attempts_of(ada, path)["used"] == 3
+    assert [(run.group_id, run.shares.count()) for run in Run.objects.all()] == 3 * [(first.group_id, 2)]
+
+
 def test_a_team_shares_its_attempts_and_a_rigs_failure_costs_none(room):
     ada, bob, path = room.enrol("ada", "Red"), room.enrol("bob", "red"), room.assign(attempts=1)
     again = f"POST {path}/parts/1/runs", {"rig": room.hand.rig.pk, "method": "wgs"}

@@ -1,10 +1,14 @@
 import csv
 import io
+from types import SimpleNamespace
 
 import pytest
+from django.db import connection
 from django.template.loader import render_to_string
+from django.test.utils import CaptureQueriesContext
 
 from hologen.target import Target
+from labsite.archive.models import Entry, Policy
 from labsite.designs.models import Design
 from labsite.designs.versions import create_design
 from labsite.reports.models import Sweep
@@ -49,6 +53,35 @@ def test_a_sweep_with_one_bad_run_is_refused_whole(hand_rig, member, axes, words
     assert response.status_code == 422
     assert words in response.json()["detail"]
     assert (Run.objects.count(), Sweep.objects.count(), Design.objects.count()) == (0, 0, 1)
+
+
+def test_more_seeds_take_no_more_queries_and_each_run_is_whole(steady_rig, member):
+    single, counts = steady_rig.submit(member), []
+    for seeds in ([1], [2], [3, 4, 5, 6]):
+        with CaptureQueriesContext(connection) as queries:
+            post_sweep(member, steady_rig.rig, methods=["wgs"], seeds=seeds)
+        counts.append(len(queries))
+    assert counts[1] == counts[2]
+    runs = Run.objects.exclude(pk=single.pk).order_by("pk")
+    assert [run.seed for run in runs] == [1, 2, 3, 4, 5, 6]
+    for run in runs:
+        assert set(run.calibrations.all()) == set(single.calibrations.all()) != set()
+        assert run.fair_share == single.fair_share
+        assert Entry.objects.get(run=run).stored_bytes == single.reserved_bytes
+
+
+@pytest.mark.parametrize("words", ["3 unfinished runs", "to spare", "your quota"])
+def test_a_sweeps_runs_are_weighed_together(steady_rig, member, monkeypatch, words):
+    each_bytes = steady_rig.submit(member).reserved_bytes
+    if words == "3 unfinished runs":
+        monkeypatch.setattr("labsite.runs.submit.MAX_UNFINISHED", 3)
+    elif words == "to spare":
+        monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=3 * each_bytes))
+    else:
+        monkeypatch.setattr("labsite.archive.quotas.MB", each_bytes)
+        Policy.objects.create(quota_mb=3)
+    assert words in post_sweep(member, steady_rig.rig, methods=["wgs"], seeds=[0, 1, 2]).json()["detail"]
+    assert len(post_sweep(member, steady_rig.rig, methods=["wgs"], seeds=[0, 1]).json()["runs"]) == 2
 
 
 def test_respacing_keeps_the_order_of_depth_and_the_middle():

@@ -79,8 +79,8 @@ def test_nor_does_its_report_wait_for_a_hundred_others(hand_rig, member, outside
 def test_a_team_has_one_turn_however_many_of_it_press_run(hand_rig, member, outsider, operator):
     team = Group.objects.create(name="Team", kind=Group.Kind.TEAM)
 
-    def enlist(run, **kwargs):
-        run.group = team
+    def enlist(runs, **kwargs):
+        runs[0].group = team
 
     accepting.connect(enlist)
     runs = [hand_rig.work(hand_rig.submit(user)) for user in (member, operator)]
