@@ -24,6 +24,8 @@ PATIENCE = 12
 ROUGH_ERROR = 0.04
 # A part that makes up for another's error loses light by the square of it: 0.001 as a rule.
 MOST_MISPLACED, MOST_LOSS = 0.03, 0.003
+# The thin pupil's pixels can make up for misplaced light up to this part of their share of the SLM.
+RETOUCH = 0.4
 # Against a field of 1. It scatters about 0.5% of the light.
 GRAIN = 0.1
 
@@ -81,14 +83,16 @@ def _in_parts(search: Search, settler: Settler, thin: ThinLayer, guess: Pass) ->
     """None where the parts cannot make up for each other, or only at a cost in light."""
     pupil, layer = search.pupil, search.layer
     bulk_rows, spare_rows = split_rows(pupil, search.spots)
-    on_bulk = layer.on_rows(bulk_rows).round_trip
+    on_bulk, on_spare = layer.on_rows(bulk_rows).round_trip, layer.on_rows(spare_rows).round_trip
     bulk, guess = settler.guided(on_bulk, thin.predict, guess, settler.misplaced, MOST_MISPLACED)
     if settler.misplaced(bulk) > MOST_MISPLACED and not search.watch.late:
         return None
 
     share = len(spare_rows) / len(pupil.y_um)
     guess = settler.settle(thin.predict, guess.corrected_by(bulk), share * ROUGH_ERROR, share)
-    spare = settler.run(layer.on_rows(spare_rows).round_trip, guess.weights, share, (1 - share) * bulk.got)
+    spare = settler.run(on_spare, guess.weights, share, (1 - share) * bulk.got)
+    if settler.misplaced(spare) > RETOUCH * thin.pupil.size / pupil.size:
+        spare = settler.settle(on_spare, spare, spare.error / 3, share, patience=1)
 
     phase = blank((len(pupil.y_um), len(pupil.x_um)), search.asked)
     phase.index_copy_(0, bulk_rows, phase_of(bulk.field)).index_copy_(0, spare_rows, phase_of(spare.field))
