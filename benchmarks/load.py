@@ -2,8 +2,8 @@
 
     python -m benchmarks.load [--embedded] [--watchers 200 400 ...] [--rigs 4] [--runs 1000]
 
-Ever more people watch one run, each with an account and a token of their own (past 1,000, some open
-several sockets), until a plane takes too long to reach them. Then a long queue drains.
+A long queue drains. Then ever more people watch one run, each with an account and a token of their own
+(past 1,000, some open several sockets), until a plane takes too long to reach them.
 """
 
 import argparse
@@ -151,11 +151,11 @@ def main() -> None:
             person = site.people[0]
             warm = submit(person, person.api("designs", TARGET_FILE)["id"], len(rigs), 0)
             wait_for(lambda: person.api(f"runs/{warm}")["state"] == "done", "a first run")
+            if options.runs >= 4:  # First, or the memory that the watchers leave free could hide a leak.
+                drain(site, options.rigs, options.runs)
             for watchers in options.watchers:
                 if not time_watchers(site, len(rigs), watchers):
                     break
-            if options.runs >= 4:
-                drain(site, options.rigs, options.runs)
 
 
 if __name__ == "__main__":
