@@ -8,6 +8,7 @@ has no complex type. Both directions are differentiable.
 import math
 from collections.abc import Callable, Iterator
 from copy import copy
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -132,17 +133,22 @@ class FourierLayer:
         """The layer on some of its rows, with the tables that it has."""
         part = copy(self)
         part.pupil, part._vortices = self.pupil[rows, :], {}
+        vars(part).pop("_azimuth", None)
         part._charges = [
             (charge, [block.on_rows(rows) for block in blocks]) for charge, blocks in self._charges
         ]
         return part
+
+    @cached_property
+    def _azimuth(self) -> Tensor:
+        return torch.atan2(self.pupil.y_um[:, None].float(), self.pupil.x_um.float())
 
     def _wound(self, field: Tensor, charge: int) -> Tensor:
         """The field (2, H, W) behind a spiral phase plate."""
         if not charge:
             return field
         if (vortex := self._vortices.get(abs(charge))) is None:
-            angle = torch.atan2(self.pupil.y_um[:, None].float(), self.pupil.x_um.float()).mul_(abs(charge))
+            angle = abs(charge) * self._azimuth
             vortex = torch.stack((angle.cos(), angle.sin())).to(self.dtype)
             if (len(self._vortices) + 1) * vortex.nbytes <= VORTEX_BYTES:
                 self._vortices[abs(charge)] = vortex
