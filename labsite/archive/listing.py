@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from django.db.models import Case, Exists, OuterRef, QuerySet, Subquery, When
@@ -74,10 +74,10 @@ def table(ids: list[int]) -> Iterator[list[Any]]:
     facts = ["state", "simulated", "imported", "method", "sealed"]
     figures = [f"{metric.source}_{metric.key}" for metric in OF_A_RUN]
     yield ["id", "name", "owner", "rig", "created_at", *facts, "tags", *figures]
-    facts_of = attrgetter(*facts)
+    facts_of, figures_of = attrgetter(*facts), itemgetter(*(metric.key for metric in OF_A_RUN))
     for row in _rows(ids):
         named = (row.pk, row.name, row.author, row.rig, row.created_at.isoformat())
-        yield [*named, *facts_of(row), ", ".join(row.tags), *row.figures.values()]
+        yield [*named, *facts_of(row), ", ".join(row.tags), *figures_of(row.figures)]
 
 
 def _rows(ids: list[int]) -> list[Row]:
