@@ -39,9 +39,8 @@ class Corrector:
             answers, steps = np.array(self._answers).view(float), np.array(self._steps).view(float)
             products = np.einsum("ik,jk", answers, answers)
             products[np.diag_indices(len(answers))] *= 1 + 1e-6
-            mix = np.linalg.lstsq(products, -np.einsum("ik,k", answers, shortfall.view(float)), rcond=1e-12)[
-                0
-            ]
+            wanted = -np.einsum("ik,k", answers, shortfall.view(float))
+            mix = np.linalg.lstsq(products, wanted, rcond=1e-12)[0]
             known, answered = (np.einsum("i,ik", mix, rows).view(complex) for rows in (steps, answers))
             shortfall = shortfall + answered
         step = known + shortfall * self._amplitudes

@@ -8,7 +8,7 @@ from labsite.accounts.models import User
 from labsite.reports.models import Note
 from labsite.runs.models import Run
 
-MOST_NOTES = 1000  # of a run, with their earlier wordings: as many as an archive may bring
+MOST_NOTES = 1000  # of a run, with their earlier wordings: an archive must be able to bring them all
 
 
 def add_note(user: User, run: Run, text: str, revises: int | None = None) -> Note:

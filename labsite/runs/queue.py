@@ -23,17 +23,18 @@ REFUSALS_AT_ONCE = 10
 FIRST_FEW = 5
 # All that the queue's rules and the forecast read of a run.
 LEAN = (
-    *(
-        "rig",
-        "owner",
-        "design_version",
-        "fair_share",
-        "prepared_for",
-        "state",
-        "started_at",
-        "holds_rig_until",
-    ),
-    *("usual_rounds", "usual_captures", "exposing_s", "longest_s"),
+    "rig",
+    "owner",
+    "design_version",
+    "fair_share",
+    "prepared_for",
+    "state",
+    "started_at",
+    "holds_rig_until",
+    "usual_rounds",
+    "usual_captures",
+    "exposing_s",
+    "longest_s",
 )
 
 
