@@ -24,10 +24,12 @@ class Rig(models.Model):
     """The site's record of a bench. What the bench is made of comes from its worker's handshake."""
 
     name = models.CharField(max_length=100, unique=True)
+    former_names = models.JSONField(default=list, help_text="Oldest first: `name`, and its `last_run`")
+    retired_at = models.DateTimeField(null=True)
     embedded = models.BooleanField(default=False, help_text="Its worker is started by the lab command")
     practice = models.BooleanField(default=False, help_text="Simulated, for courses, and never booked")
     realistic = models.BooleanField(default=False, help_text="Simulated, with the faults of a real bench")
-    switched_off = models.BooleanField(default=False, help_text="The lab does not start its worker")
+    switched_off = models.BooleanField(default=False, help_text="The lab does not expect it online")
     token_digest = models.CharField(max_length=64, blank=True, db_index=True)
     operators_only = models.BooleanField(default=True)
     attended_until = models.DateTimeField(null=True, help_text="An operator is at the bench")
@@ -46,6 +48,8 @@ class Rig(models.Model):
     emergency_stop = models.CharField(max_length=200, blank=True, help_text="The id of the latched stop")
     cleared_stop = models.CharField(max_length=200, blank=True)
     stopped_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    stopped_at = models.DateTimeField(null=True)
+    stop_untold = models.BooleanField(default=False, help_text="Operators have yet to be told of the stop")
 
     console_holder = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     console_key = models.CharField(max_length=200, blank=True, help_text="Names the holder's socket")
@@ -65,9 +69,22 @@ class Rig(models.Model):
     def get_absolute_url(self) -> str:
         return f"/rigs/{self.pk}"
 
+    def name_at(self, run_id: int) -> str:
+        """What it was called when that run was accepted. The run's report and exports keep that name."""
+        return next((old["name"] for old in self.former_names if run_id <= old["last_run"]), str(self))
+
+    @property
+    def retired(self) -> bool:
+        return self.retired_at is not None
+
     @property
     def online(self) -> bool:
         return self.connected and still(self.seen_at and self.seen_at + timedelta(seconds=SILENCE_S))
+
+    @property
+    def stoppable(self) -> bool:
+        """A retired bench can still give light while someone aligns it."""
+        return not self.foreign_name and (not self.retired or (self.online and not self.simulated))
 
     @property
     def optics(self) -> Optics:
@@ -95,6 +112,8 @@ class Rig(models.Model):
     @property
     def obstacle(self) -> str | None:
         """Why nobody can use the rig now, and what would change that."""
+        if self.retired:
+            return f"{self} has been retired. Choose another rig, or ask an operator to bring this one back."
         if self.emergency_stop:
             return f"The emergency stop of {self} is latched. An operator must clear it on the rig's page."
         if self.switched_off:
