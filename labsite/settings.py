@@ -87,6 +87,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "labsite.serving.throttle.Throttle",
+    "labsite.accounts.auth.middleware.on_own_clock",
     "labsite.accounts.auth.middleware.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
@@ -106,7 +107,8 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "labsite.accounts.context.accounts",
-            ]
+            ],
+            "builtins": ["labsite.accounts.clock"],
         },
     }
 ]

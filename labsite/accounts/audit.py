@@ -17,7 +17,7 @@ PRIVATE_KINDS = ("design", "collection")
 def record(actor: User | None, action: str, subject: Model, detail: Text = "") -> None:
     """`action` is a verb in the past, such as "cancelled". No actor means the lab or its command line.
 
-    A person in `detail` is a part of their own, as in `("With ", user)`, and never inside a string.
+    A person or a time in `detail` is a part of its own, as in `("With ", user)`, and never inside a string.
     """
     record_each(actor, action, [subject], detail)
 

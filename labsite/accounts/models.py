@@ -1,5 +1,5 @@
 import secrets
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import ClassVar
 
 from allauth.account.models import EmailAddress
@@ -9,6 +9,7 @@ from django.db import models
 from django.db.models.functions import Lower, Now
 from django.utils import timezone
 
+from labsite.accounts.clock import LONGEST_ZONE, zone_named
 from labsite.accounts.roles import TEACHING, Role
 
 
@@ -51,6 +52,13 @@ class User(AbstractBaseUser):
         db_default="",
         help_text="Why the last mail to them was not delivered, if it was not",
     )
+    time_zone = models.CharField(
+        max_length=LONGEST_ZONE,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="Of the last browser they used",
+    )
 
     objects: ClassVar[UserManager] = UserManager()
     USERNAME_FIELD = EMAIL_FIELD = "email"
@@ -66,6 +74,10 @@ class User(AbstractBaseUser):
     @property
     def is_operator(self) -> bool:
         return self.role == Role.OPERATOR
+
+    @property
+    def zone(self) -> tzinfo:
+        return zone_named(self.time_zone) or timezone.get_default_timezone()
 
     def qualified(self, at: datetime | None = None) -> bool:
         day = timezone.localdate(at, timezone.get_default_timezone())

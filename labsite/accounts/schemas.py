@@ -6,6 +6,8 @@ from typing import Annotated
 from ninja import Schema
 from pydantic import Field, StringConstraints
 
+from labsite.accounts.mentions import worded
+from labsite.accounts.models import AuditEntry, Notice
 from labsite.accounts.roles import Role
 from labsite.core.edits import Edit
 
@@ -92,6 +94,14 @@ class NoticeOut(Schema):
     url: str
     read: bool
 
+    @staticmethod
+    def resolve_subject(notice: Notice) -> str:
+        return worded(notice, "subject")
+
+    @staticmethod
+    def resolve_body(notice: Notice) -> str:
+        return worded(notice, "body")
+
 
 class AuditOut(Schema):
     id: int
@@ -102,3 +112,7 @@ class AuditOut(Schema):
     subject_id: str
     subject: str
     detail: str
+
+    @staticmethod
+    def resolve_detail(entry: AuditEntry) -> str:
+        return worded(entry, "detail")

@@ -3,6 +3,28 @@ from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponseBase
+from django.utils import timezone
+
+from labsite.accounts import clock
+from labsite.accounts.auth.tokens import user_of_request
+from labsite.accounts.models import User
+
+
+def on_own_clock(get_response: Callable[[HttpRequest], HttpResponseBase]) -> Callable:
+    """Answers in the time zone of the browser that asks, or else in the one that the person last used."""
+
+    def answer(request: HttpRequest) -> HttpResponseBase:
+        user = user_of_request(request) or request.user
+        zone = clock.zone_named(request.COOKIES.get(clock.COOKIE, ""))
+        if isinstance(user, User):
+            if zone and str(zone) != user.time_zone:
+                user.time_zone = str(zone)
+                user.save(update_fields=["time_zone"])
+            zone = user.zone
+        with timezone.override(zone):
+            return get_response(request)
+
+    return answer
 
 
 class SignInRequiredMiddleware(LoginRequiredMiddleware):

@@ -13,7 +13,9 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.http import Http404, HttpRequest, parse_cookie
+from django.utils import timezone
 
+from labsite.accounts import clock
 from labsite.accounts.auth.tokens import digest, user_of_token
 from labsite.accounts.models import Token, User
 from labsite.core.sockets import FORBIDDEN, MESSAGES_PER_S, TOO_MANY, Closed, Message, Rate, Socket
@@ -30,7 +32,9 @@ class PersonSocket(Socket):
         super().__init__(scope, send)
         self.rate = Rate(MESSAGES_PER_S)
         self.token_digest = self.bearer and digest(self.bearer)
-        self.session_key = parse_cookie(self.header(b"cookie")).get(settings.SESSION_COOKIE_NAME, "")
+        cookies = parse_cookie(self.header(b"cookie"))
+        self.session_key = cookies.get(settings.SESSION_COOKIE_NAME, "")
+        self.zone = clock.zone_named(cookies.get(clock.COOKIE, ""))
 
     def person(self) -> User:
         """The owner of the token, or of the session if one of this site's own pages opened the socket."""
@@ -62,7 +66,8 @@ class PersonSocket(Socket):
         if message["type"] == "websocket.receive" and not self.rate.admits():
             raise Closed(TOO_MANY, f"A socket takes {MESSAGES_PER_S} messages a second.")
         try:
-            await super().dispatch(message)
+            with timezone.override(self.zone or (self.user and self.user.zone)):
+                await super().dispatch(message)
         except (PermissionDenied, Http404) as refusal:
             raise Closed(FORBIDDEN) from refusal
 

@@ -43,7 +43,7 @@ def anonymise(by: User, user: User) -> list[str]:
 
     user.name, user.email = pseudonym, f"person-{user.pk}@anonymised.invalid"
     user.anonymised, user.awaits_approval = True, False
-    user.mail_error = ""
+    user.mail_error = user.time_zone = ""
     user.last_login = user.qualified_until = None
     user.set_unusable_password()
     user.save()

@@ -1,0 +1,6 @@
+from django.template import Library
+
+from labsite.accounts.mentions import worded
+
+register = Library()
+register.filter(worded)
