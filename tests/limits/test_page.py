@@ -53,11 +53,11 @@ ROWS = {
     "A roster": ["labsite.courses.people.rosters MAX_BYTES MB", "labsite.courses.people.rosters MAX_ROWS"],
     "A learning platform's roster": ["labsite.courses.lti.tool MOST_PAGES"],
     "An `.eln`": ["labsite.settings LARGEST_IMPORT_BYTES MB", "labsite.archive.eln.records MOST_RUNS"],
-    "Its entries": [
+    "Files inside": [
         f"labsite.archive.eln.unpacking {name}"
         for name in ("MOST_ENTRIES", "LARGEST_ENTRY MB", "LARGEST_JSON MB", "LARGEST_INDEX MB")
     ],
-    "What it unpacks": ["labsite.archive.eln.unpacking EXPANSION"],
+    "An unpacked": ["labsite.archive.eln.unpacking EXPANSION"],
     "A request's": ["labsite.settings DATA_UPLOAD_MAX_MEMORY_SIZE MB"],
     "Requests": ["labsite.settings REQUESTS_PER_MINUTE"],
     "A socket's": [
@@ -66,7 +66,7 @@ ROWS = {
         "labsite.console.commands MAX_COMMAND_BYTES MB",
         "hardware.messages MAX_MESSAGE_BYTES MB",
     ],
-    "Its fragments": ["labsite.serving.server MAX_FRAGMENTS", "labsite.core.sockets MESSAGES_PER_S"],
+    "Fragments": ["labsite.serving.server MAX_FRAGMENTS", "labsite.core.sockets MESSAGES_PER_S"],
     "Open sockets": ["labsite.runs.live.consumer MOST_OPEN", "labsite.console.holder MOST_OPEN"],
     "Messages": ["labsite.core.sockets MESSAGES_PER_S"],
     "A watcher's": ["labsite.runs.live.subscriptions MAX_BACKLOG"],
