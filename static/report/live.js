@@ -70,7 +70,7 @@ watchRun(run.id, {
     image.src = URL.createObjectURL(picture);
     image.hidden = false;
   },
-  connection(connected) {
-    trouble.textContent = connected ? "" : "The lab cannot be reached. This page catches up when it is back.";
+  connection(_connected, words = "") {
+    trouble.textContent = words;
   },
 });

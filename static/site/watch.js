@@ -9,7 +9,7 @@ export const FINAL = ["done", "failed", "cancelled"];
  * @property {(message: any) => void} state a snapshot or a change of state
  * @property {(message: any) => void} [progress]
  * @property {(plane: number, picture: Blob) => void} [plane]
- * @property {(connected: boolean) => void} [connection]
+ * @property {(connected: boolean, words?: string) => void} [connection]
  */
 
 /** @param {number} id @param {Handlers} handlers */

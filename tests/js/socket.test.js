@@ -5,9 +5,10 @@ import { keepOpen } from "../../static/site/socket.js";
 import { watchRun } from "../../static/site/watch.js";
 
 /** The sockets that the page opens, and a way to let time pass. */
-function network({ mock }) {
+function network({ mock }, answers = {}) {
   const sockets = [];
   mock.timers.enable({ apis: ["setTimeout"] });
+  mock.method(globalThis, "fetch", async (url) => ({ status: answers[url] ?? 200 }));
   globalThis.location = { origin: "https://lab.example" };
   globalThis.WebSocket = class extends EventTarget {
     static OPEN = "open";
@@ -34,12 +35,35 @@ test("a lost socket is opened again, once for each loss, and the page is told wh
   wait();
   sockets[1].open();
   wait();
-  assert.deepEqual(told, [[false, "The lab restarts."], [true]]);
+  assert.deepEqual(told, [[false, "The lab restarts. This page keeps trying."], [true]]);
   assert.deepEqual(
     sockets.map(({ url }) => url),
     Array(2).fill("wss://lab.example/ws/rigs/3/console"),
   );
 });
+
+for (const [path, asked, status, words] of [
+  ["runs/7", "/api/v1/runs/7", 401, /signed out/],
+  ["runs/7", "/api/v1/runs/7", 404, /share has ended/],
+  ["rigs/3/console", "/api/v1/rigs/3", 404, /access to this has ended/],
+  ["runs/7", "/api/v1/runs/7", 502, /cannot be reached/],
+]) {
+  test(`${path} is lost, and the lab answers ${status}: the page has the real cause until it is over`, async (context) => {
+    const { sockets, wait } = network(context, { [asked]: status });
+    const told = [];
+    keepOpen(path, { connection: (_connected, why) => told.push(why) });
+    sockets[0].close();
+    await new Promise(setImmediate);
+    assert.match(told.at(-1), words);
+    wait();
+    sockets[1].close();
+    assert.match(told.at(-1), words);
+    wait();
+    sockets[2].open();
+    await new Promise(setImmediate);
+    assert.equal(told.at(-1), undefined);
+  });
+}
 
 test("a command given while the link is down is never sent", (context) => {
   const { sockets, wait } = network(context);
