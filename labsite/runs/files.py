@@ -57,7 +57,7 @@ def plane_names(row: Round) -> dict[int, str]:
 
 def name_last_finished_round(run: Run) -> None:
     """For a run that ends early, so that its phase and its planes belong together."""
-    finished = list(run.rounds.exclude(ended_at=None))
+    finished = list(run.rounds.exclude(ended_at=None)) if run.started_at else []
     if solved := [row for row in finished if row.hologram]:
         name_hologram(run, solved[-1])
         frames, names = finished[-1].frames.exclude(plane=None), plane_names(finished[-1])

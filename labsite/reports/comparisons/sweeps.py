@@ -18,7 +18,7 @@ from labsite.reports.models import Sweep, SweepPoint
 from labsite.rigs.access import require_ready
 from labsite.rigs.models import Rig
 from labsite.runs.files import own_weights
-from labsite.runs.lifecycle.states import cancel
+from labsite.runs.lifecycle.states import cancel, cancel_unstarted
 from labsite.runs.lifecycle.submit import submit_each
 from labsite.runs.models import UNFINISHED, Run
 
@@ -92,7 +92,9 @@ def respaced(target: Target, spacing_um: float) -> Target:
 
 
 def stop_sweep(sweep: Sweep) -> None:
-    """From the last on, or a rig that is set free would begin a run that is about to be cancelled."""
-    for run in Run.objects.filter(sweep_point__sweep=sweep, state__in=UNFINISHED).order_by("-pk"):
+    """Those that wait come first, or a rig that is set free would begin one of them."""
+    runs = Run.objects.filter(sweep_point__sweep=sweep, state__in=UNFINISHED)
+    cancel_unstarted(runs)
+    for run in runs.order_by("-pk"):
         with suppress(InputError):  # It has ended meanwhile.
             cancel(run)

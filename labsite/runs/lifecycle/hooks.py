@@ -64,11 +64,14 @@ def done(run: Run) -> None:
     catalogue.follow(run)
 
 
-def failed_or_cancelled(run: Run) -> None:
+def failed_or_cancelled(*runs: Run) -> None:
     """Failing is the way out of every other trouble, so no error here may keep a run from it."""
-    for call in (name_last_finished_round, attempts.conclude, catalogue.follow):
-        with isolated("Recording the end", run.pk), transaction.atomic():
-            call(run)
+    for call in (name_last_finished_round, attempts.conclude):
+        with isolated("Recording the end", runs[0].pk), transaction.atomic():
+            for run in runs:
+                call(run)
+    with isolated("Recording the end", runs[0].pk), transaction.atomic():
+        catalogue.follow(*runs)
 
 
 def overruled(run: Run) -> None:

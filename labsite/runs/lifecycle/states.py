@@ -15,7 +15,7 @@ from labsite.celery import app
 from labsite.rigs.events import nudge, offer
 from labsite.runs.lifecycle import hooks
 from labsite.runs.live.events import announce_state
-from labsite.runs.models import FINAL, Run, State
+from labsite.runs.models import FINAL, UNFINISHED, Run, State
 from labsite.runs.rounds import delete_transient_patterns
 from labsite.runs.scheduling.fairness import Stage
 
@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 JOBS: dict[str, Stage] = {State.QUEUED: "solve", State.SOLVING: "solve", State.ANALYSING: "analyse"}
 # Redis serves low numbers first. Behind a long backlog of reports, every tick would expire unrun.
 AFTER_TICKS = 6
+CANCELLED, KEPT = "The run was cancelled.", "The design and any frames captured so far are kept."
 
 
 class Superseded(Exception):
@@ -96,14 +97,24 @@ def end(run: Run, state: State, error: str) -> bool:
     return running
 
 
-def cancel(run: Run, reason: str = "The run was cancelled.") -> bool:
+def cancel(run: Run, reason: str = CANCELLED) -> bool:
     """False if it was cancelled already."""
-    kept = (
-        "Nothing has changed."
-        if run.operators_only
-        else "The design and any frames captured so far are kept."
-    )
+    kept = "Nothing has changed." if run.operators_only else KEPT
     done_now = end(run, State.CANCELLED, f"{reason} {kept}")
     if run.state != State.CANCELLED:
         raise InputError(f"Run {run.pk} has already ended ({run.state}), so it cannot be cancelled.")
     return done_now
+
+
+@transaction.atomic
+def cancel_unstarted(runs: QuerySet[Run]) -> None:
+    """As `cancel`, in one move for all of people's runs that have never had a rig. So no rig is told."""
+    unstarted = runs.filter(state__in=UNFINISHED, started_at=None, operators_only=False).order_by("pk")
+    ids = list(unstarted.select_for_update(no_key=True, of=["self"]).values_list("pk", flat=True))
+    rows, error = Run.objects.filter(pk__in=ids), f"{CANCELLED} {KEPT}"
+    rows.update(state=State.CANCELLED, claimed=False, turn=F("turn") + 1, finished_at=Now(), error=error)
+    if cancelled := list(rows.defer("bench")):
+        hooks.failed_or_cancelled(*cancelled)
+    for run in cancelled:
+        logger.info("Now %s. %s", run.state, error, extra={"run": run.pk})
+        announce_state(run)

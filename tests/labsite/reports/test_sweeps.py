@@ -98,6 +98,17 @@ def test_cancelling_a_sweep_keeps_the_runs_that_are_done(hand_rig, member):
     assert "The run was cancelled." in page.text
 
 
+def test_cancelling_more_runs_takes_no_more_queries_and_frees_their_room(steady_rig, member):
+    client, counts = signed_in(member), []
+    for seeds in ([1], [2], [3, 4, 5, 6]):
+        sweep = post_sweep(member, steady_rig.rig, methods=["wgs"], seeds=seeds).json()
+        with CaptureQueriesContext(connection) as queries:
+            client.post(f"/api/v1/sweeps/{sweep['id']}/cancel")
+        counts.append(len(queries))
+    assert counts[1] == counts[2]
+    assert set(Entry.objects.values_list("state", "stored_bytes")) == {("cancelled", 0)}
+
+
 def test_names_that_look_like_formulas_stay_text_in_the_table_as_a_spreadsheet(hand_rig, member):
     names = ['=HYPERLINK("x")', "@a;=1+1", 'I♡STU, 5" lens']
     runs = [hand_rig.submit(member, TARGET.model_copy(update={"name": name})) for name in names]
