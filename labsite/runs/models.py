@@ -165,6 +165,15 @@ class Run(models.Model):
         return self.state in FINAL
 
     @property
+    def prepared(self) -> bool:
+        """It waits for its booking."""
+        return bool(self.prepared_for_id and not self.started_at and not self.finished)
+
+    @property
+    def state_name(self) -> str:
+        return "Prepared" if self.prepared else self.get_state_display()
+
+    @property
     def resumable(self) -> bool:
         cut_off = self.state in (State.FAILED, State.CANCELLED) and not self.imported
         return cut_off and bool(self.declared and self.declared.batch)

@@ -194,7 +194,7 @@ def test_ticked_runs_are_compared_and_their_names_stay_text_in_the_chart(report,
     report.goto(f"{author.url}/runs")
     for each in (run, scan):
         report.get_by_label(f"Tick run {each}", exact=True).check()
-    report.get_by_role("button", name="Compare ticked runs").click()
+    report.get_by_role("button", name="Compare").click()
     expect(report.locator("#comparison .xtick").first).to_have_text(f"Run {run}, {AWKWARD}")
     expect(report.locator("#comparison .xtick a")).to_have_count(0)
     expect(report.get_by_role("region", name="What differs")).to_contain_text("scan")

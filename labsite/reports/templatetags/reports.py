@@ -20,11 +20,9 @@ def distance(um: float) -> str:
 @register.filter
 def tone(run: Run) -> str:
     """The stylesheet's class for a run's state."""
-    return (
-        "warning"
-        if not run.finished
-        else {State.DONE: "success", State.FAILED: "error"}.get(State(run.state), "")
-    )
+    if run.finished or run.prepared:
+        return {State.DONE: "success", State.FAILED: "error"}.get(State(run.state), "")
+    return "warning"
 
 
 @register.filter

@@ -11,7 +11,8 @@ def group_of(run_id: int) -> str:
 
 
 def describe(run: Run) -> dict[str, Any]:
-    rounds = list(run.rounds.values("label", "figures"))
+    never_ran = run.finished and not run.started_at
+    rounds = [] if never_ran else list(run.rounds.values("label", "figures"))
     return {
         "state": run.state,
         "error": run.error,
@@ -19,6 +20,7 @@ def describe(run: Run) -> dict[str, Any]:
         "label": rounds[-1]["label"] if rounds else "",
         "rounds": [row["figures"] for row in rounds if row["figures"]],
         "waiting_for": "",  # The audience adds the run's place, which costs too much to find within a move.
+        "starts_at": None,
     }
 
 

@@ -110,7 +110,11 @@ class Audience(Listener):
     def look(self) -> tuple[int, dict[str, Any]]:
         run = Run.objects.defer("bench", "report", "result").get(pk=self.run_id)
         content = self.content if run.turn == self.turn else describe(run)
-        return run.turn, content | {"waiting_for": str(place_of(run) or "")}
+        place = place_of(run)
+        # Only a distant start is sent, and to the minute: a near one would change at every look.
+        start = place.starts_at if place and place.distant else None
+        starts_at = start and start.isoformat(timespec="minutes")
+        return run.turn, content | {"waiting_for": str(place or ""), "starts_at": starts_at}
 
     async def refresh(self) -> None:
         turn, content = await in_thread(self.look)

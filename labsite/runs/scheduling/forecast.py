@@ -6,7 +6,7 @@ from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 from django.utils import timezone
@@ -16,7 +16,7 @@ from labsite.runs.models import UNFINISHED, Run, State
 from labsite.runs.scheduling import fairness
 from labsite.runs.scheduling.durations import expected
 from labsite.runs.scheduling.queue import in_turn
-from labsite.runs.scheduling.timetable import Timetable, clock
+from labsite.runs.scheduling.timetable import Timetable
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,20 @@ class Place:
 
     @property
     def estimate(self) -> str:
+        """From now, so that it is the same on every clock."""
         if self.starts_at is None:
             return "not known"
         minutes = (self.starts_at - timezone.now()).total_seconds() / 60
+        if minutes > 48 * 60:
+            return f"in about {minutes / (24 * 60):.0f} days"
         if minutes > 90:
-            return f"at about {clock(self.starts_at)}"
+            return f"in about {minutes / 60:.0f} hours"
         return "within a minute" if minutes < 1 else f"in about {minutes:.0f} min"
+
+    @property
+    def distant(self) -> bool:
+        """So far off that a reader wants the time of day."""
+        return bool(self.starts_at and self.starts_at > timezone.now() + timedelta(minutes=10))
 
     def __str__(self) -> str:
         return f"Place {self.place} in the queue. {self.reason} Expected start: {self.estimate}."

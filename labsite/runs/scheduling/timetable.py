@@ -23,6 +23,8 @@ BOOKINGS_AHEAD = 50
 
 @dataclass(frozen=True)
 class Wait:
+    """The reason names no time of day, since readers on different clocks share it."""
+
     reason: str
     until: datetime | None
 
@@ -96,13 +98,16 @@ class Timetable:
             return None
         if prepared := run.prepared_for:
             if prepared.state != BookingState.CONFIRMED:
-                return Wait("It is prepared for a booking that is not confirmed.", None)
+                return Wait("Its booking has not been approved yet.", None)
+            if at < prepared.end and self.closed_to(run.owner_id, prepared.start, prepared.end):
+                reason = "Its booking does not include its owner any more, so it waits until that ends."
+                return Wait(reason, prepared.end)
             if at < prepared.start:
-                return Wait(f"It starts with its booking, at {clock(prepared.start)}.", prepared.start)
+                return Wait("It starts with its booking.", prepared.start)
         booking = self.closed_to(run.owner_id, at, at + room_needed(run, self.rig))
         if booking is None:
             return None
         if booking.start <= at:
-            return Wait(f"{self.rig} is {taken(booking)} until {clock(booking.end)}.", booking.end)
-        reason = f"It might not end by {clock(booking.start)}, when {self.rig} is {taken(booking)}."
+            return Wait(f"{self.rig} is {taken(booking)}.", booking.end)
+        reason = f"It might not end before {self.rig} is {taken(booking)}, so it waits until after that."
         return Wait(reason, booking.end)

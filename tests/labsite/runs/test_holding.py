@@ -40,7 +40,7 @@ def test_during_a_booking_only_those_whom_it_admits_move_anything(hand_rig, memb
 def test_a_run_that_would_overrun_waits_and_a_shorter_one_uses_the_time(hand_rig, member, outsider):
     long, short = (hand_rig.work(hand_rig.submit(member, feedback=rounds)) for rounds in (30, 0))
     booking = book_in(outsider, hand_rig.rig, 120)
-    assert "might not end by" in forecast(hand_rig.rig)[long.pk].reason
+    assert "might not end before" in forecast(hand_rig.rig)[long.pk].reason
     assert hand_rig.finish(short).state == State.DONE
     assert hand_rig.commands() == []
     run_out(booking)

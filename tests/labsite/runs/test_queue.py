@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from hardware.messages import Stop
 from labsite.accounts.models import AuditEntry, Group, User
-from labsite.bookings.changes import changing
+from labsite.bookings.changes import changing, guests
 from labsite.rigs.models import Rig
 from labsite.runs import tasks
 from labsite.runs.lifecycle import ending, recovery, worker_queue
@@ -245,6 +245,18 @@ def test_a_prepared_run_goes_with_its_booking_and_needs_one_that_admits_its_owne
     assert hand_rig.commands() == []
     recovery.tick()
     assert "given up" in hand_rig.work(run).error
+
+
+def test_a_prepared_run_is_listed_as_such_and_has_one_start_after_a_hand_over(steady_rig, member, outsider):
+    booking = book_in(member, steady_rig.rig, 3 * 86400)
+    run = steady_rig.work(steady_rig.submit(member, booking=booking))
+    home = signed_in(member).get("/").text
+    assert (">Prepared<" in home, "Started" in home) == (True, False)
+    guests.hand_over(member, booking, outsider.email)
+    booking.refresh_from_db()
+    place = forecast(steady_rig.rig)[run.pk]
+    assert place.starts_at == booking.end
+    assert str(place).endswith("so it waits until that ends. Expected start: in about 3 days.")
 
 
 def test_clearing_a_stop_does_not_start_the_runs_of_a_booking_that_began_meanwhile(
