@@ -6,14 +6,14 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 from ninja.security import HttpBearer, SessionAuth
 
-from hologen.errors import InputError
+from hologen.errors import FieldError, InputError
 from labsite.accounts.auth.tokens import user_of_request
 from labsite.accounts.models import User
 from labsite.bookings.rules.checks import Refusal
@@ -35,7 +35,14 @@ class TokenAuth(HttpBearer):
 class PageAuth(SessionAuth):
     def __call__(self, request: HttpRequest) -> object:
         # Without this, a script with a wrong token would be told about CSRF.
-        return super().__call__(request) if request.user.is_authenticated else None
+        if not request.user.is_authenticated:
+            return None
+        try:
+            return super().__call__(request)
+        except HttpError:
+            raise PermissionDenied(
+                "This page was opened before you last signed in. Reload it and try again."
+            ) from None
 
 
 class Api(NinjaAPI):
@@ -53,7 +60,8 @@ api = Api(
     title="Hololab",
     version="1",
     description="Send `Authorization: Bearer TOKEN`, with a token from your Account page. Lists are paged by "
-    "`limit` and `offset`. A refusal is a 4xx with a readable `detail`; what you may not see is a 404.",
+    "`limit` and `offset`. A refusal is a 4xx with a readable `detail`, and with `fields` if single "
+    "fields are at fault. What you may not see is a 404.",
     urls_namespace="api",
     auth=[TokenAuth(), PageAuth()],
     parser=JsonParser(),
@@ -126,14 +134,21 @@ def refuse_plainly(request: HttpRequest, error: HttpError) -> HttpResponse:
     return refuse(error.status_code, request, reason)
 
 
+@api.exception_handler(Http404)
+def refuse_missing(request: HttpRequest, error: Http404) -> HttpResponse:
+    return refuse(404, request, "It does not exist any more, or you do not have access to it.")
+
+
+@api.exception_handler(FieldError)
+def refuse_fields(request: HttpRequest, *errors: FieldError) -> HttpResponse:
+    """static/site/refusal.js puts each field's label in the place of its `subject`."""
+    fields = [{"path": error.path, "subject": error.subject, "message": str(error)} for error in errors]
+    return api.create_response(request, {"detail": " ".join(map(str, errors)), "fields": fields}, status=422)
+
+
 @api.exception_handler(ValidationError)
-def refuse_fields(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    return refuse(422, request, " ".join(map(fault_words, error.errors[:5])))
-
-
-def fault_words(fault: dict) -> str:
-    """An item of a list is named by the list and its number, from 1."""
-    *before, last = fault["loc"]
-    place = f"{before[-1]} {last + 1}" if isinstance(last, int) else last
-    reason = fault["msg"].removeprefix("Value error, ")
-    return f"{reason}." if place == "body" and reason != fault["msg"] else f"{place}: {reason}."
+def refuse_request(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    """Ninja starts a fault's place with the part of the request, and for a body with our name for it."""
+    faults = [FieldError.of(fault, 2 if fault["loc"][0] == "body" else 1) for fault in error.errors[:50]]
+    # A value that fits no member of a union has a fault for each.
+    return refuse_fields(request, *[*{fault.path: fault for fault in faults}.values()][:5])

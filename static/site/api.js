@@ -3,6 +3,7 @@
 /** @import { Call } from "./openapi.js" */
 
 import { agreed } from "./asking.js";
+import { labelled } from "./labels.js";
 
 const CONFIRM = "Hololab-Confirm";
 
@@ -44,6 +45,14 @@ export class ApiError extends Error {
   }
 }
 
+/** For an answer that the lab's API did not write, such as a proxy's. @param {number} status */
+function unexplained(status) {
+  if (status === 413) return "That is too large to send to the lab.";
+  if (status === 429) return "The lab has had too many requests. Wait a minute, then try again.";
+  if (status > 500) return "The lab is not answering. Try again in a minute.";
+  return `The lab could not do that (error ${status}). An operator will find the reason in the log.`;
+}
+
 /**
  * The raw answer, for files. Throws ApiError on a refusal or a lost connection. If the lab answers with a list of
  * consequences, the call is made again once the person has agreed to them.
@@ -75,8 +84,8 @@ export async function request(method, path, body, headers = {}) {
   if (response.ok) return response;
   if (response.status === 401) throw new ApiError(401, "You are signed out. Reload the page to sign in again.");
   const refusal = await response.json().catch(() => ({}));
-  const message = typeof refusal.detail === "string" ? refusal.detail : `The lab answered ${response.status}.`;
-  throw new ApiError(response.status, message, refusal);
+  const message = typeof refusal.detail === "string" ? refusal.detail : unexplained(response.status);
+  throw new ApiError(response.status, refusal.fields ? labelled(refusal.fields).message : message, refusal);
 }
 
 /** @template M, P @template [C=Call] @typedef {C extends {method: M, path: infer Path} ? (P extends Path ? C : never) : never} CallAt */

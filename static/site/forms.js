@@ -2,7 +2,7 @@
  * The one way to send a form. It goes to the API if it, or its button, has `data-call="METHOD path"`.
  *
  * - It acts once, however often it is pressed. What is typed in it and in other forms is kept.
- * - A refusal is shown in the form, which sends the event "refused".
+ * - A refusal is shown in the form, with each field named by its label, and the form sends the event "refused".
  * - A PATCH sends only what was changed. `data-body` is a fixed body, as JSON.
  * - `data-ask` is a question to agree to first. The lab may ask one of its own: see api.js.
  * - Afterwards the page reloads, or goes to `data-then` with the answer's id for `{id}`. If that is "stay", the form's
@@ -92,7 +92,7 @@ document.addEventListener("submit", async (event) => {
     if (!options.ask || (await agreed(options.ask))) await send(form, options);
   } catch (error) {
     if (error instanceof ApiError && error.body.current) amendOpened(form, error.body.current);
-    if (error instanceof ApiError && error.status === 401) await keepTyping();
+    if (error instanceof ApiError && [401, 403].includes(error.status)) await keepTyping();
     showError(form, error);
     form.dispatchEvent(new CustomEvent("refused", { detail: error, bubbles: true }));
   }

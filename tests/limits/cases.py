@@ -104,8 +104,8 @@ rig_file = command("hardware check a.toml", "a.toml")
 # These are accepted up to the limit.
 SOUND = [
     Case("Spots", 100_000, 399_000, make.spots, design, "It may have 100,000"),
-    Case("Planes", 100_000, 2_000_000, make.planes, design, "100,000 at most|400,000 objects"),
-    Case("Dark regions", 1000, 100_000, make.dark_regions, design, "1,000 at most"),
+    Case("Planes", 100_000, 2_000_000, make.planes, design, "at most 100,000|400,000 objects"),
+    Case("Dark regions", 1000, 100_000, make.dark_regions, design, "at most 1,000"),
     Case("A picture's side", 1024, 40_000, make.picture, design, "A side may have 1024"),
     Case("A target's name", 200, 30 * MB, make.named, design, "200 characters"),
     Case("A request's body", 32 * MB, 256 * MB, b'{"planes":[]}'.ljust, design, "may have 32 MB"),

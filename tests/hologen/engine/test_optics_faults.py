@@ -83,9 +83,9 @@ def test_a_grating_of_eight_pixels_steps_by_32_levels(method):
     [
         ([[5, 5, 0], [9, 9, 0], [5, 5, 0]], "Spots 1 and 3 are in the same place"),
         (np.zeros((0, 3)), "The target has no spots"),
-        ([[5, 5, 0, 0]], "Plane 1, spot 1, power: input should be greater than 0"),
-        ([[5, 5, 0], [np.nan, 5, 0]], "Plane 1, spot 2, x_um: input should be a finite number"),
-        ([[5, 5, np.inf]], "Plane 1, z_um: input should be a finite number"),
+        ([[5, 5, 0, 0]], "Plane 1, spot 1, power must be more than 0"),
+        ([[5, 5, 0], [np.nan, 5, 0]], "Plane 1, spot 2, x_um must be a finite number"),
+        ([[5, 5, np.inf]], "Plane 1, z_um must be a finite number"),
     ],
 )
 def test_a_target_that_makes_no_sense_is_refused_by_name(rows, message):

@@ -181,8 +181,8 @@ def test_a_vortex_is_a_dark_core_whose_phase_winds_by_its_charge():
     ("options", "message"),
     [
         ({"method": "magic"}, "There is no method 'magic'"),
-        ({"seed": -1}, "seed: input should be greater than or equal to 0"),
-        ({"uniformity": 99}, "uniformity: input should be less than or equal to 1"),
+        ({"seed": -1}, "seed must be at least 0"),
+        ({"uniformity": 99}, "uniformity must be at most 1"),
         ({"beam": np.ones((480, 270))}, "The beam has 270 × 480 pixels, and the SLM has 480 × 270"),
         ({"beam": np.zeros((270, 480))}, "hold some light"),
         ({"beam": -np.ones((270, 480))}, "nowhere negative"),

@@ -30,8 +30,8 @@ def test_rows_are_gathered_into_planes_by_depth():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"version": 3, "planes": []}', "version: input should be 1 or 2"),
-        ('{"planes": [{"z_um": 0, "spots": [{"x_um": 1}]}]}', "Plane 1, spot 1, y_um: field required"),
+        ('{"version": 3, "planes": []}', "version must be 1 or 2"),
+        ('{"planes": [{"z_um": 0, "spots": [{"x_um": 1}]}]}', "Plane 1, spot 1, y_um is missing"),
         ('{"planes": [{"z_um": 0, "spots": [{"x_um": 1, "y_um": 1, "powr": 2}]}]}', "spot 1, powr: extra"),
         ('{"planes": [{"z_um": 0, "pictures": [{"png": "AAAA"}]}]}', "picture 1, png: this is not a PNG"),
         ('{"planes": ' + "[" * 100_000, "Invalid JSON"),
