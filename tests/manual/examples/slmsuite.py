@@ -1,23 +1,19 @@
-"""The examples of docs/slmsuite.md, judged on slmsuite's own SLM object."""
+"""The examples are judged on slmsuite's own SLM object."""
 
-import re
 import warnings
 
 import numpy as np
 import pytest
 
-from tests.support.lab import ROOT
 
-
-@pytest.mark.slow
-def test_our_hologram_on_their_slm_lights_the_same_places_as_theirs():
+def prepare(reader):
+    warnings.simplefilter("ignore")  # slmsuite misses cupy, and divides by zero.
     pytest.importorskip("slmsuite", reason="Install it with: pip install --no-deps slmsuite==0.5.0")
-    names = {}
-    with warnings.catch_warnings(action="ignore"):  # that cupy is missing
-        exec(
-            "\n".join(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/slmsuite.md").read_text("utf-8"))),
-            names,
-        )
+
+
+def check(reader):
+    """Our hologram on their SLM lights the same places as theirs."""
+    names = reader.names
     slm, hologen, optics = names["slm"], names["hologen"], names["optics"]
 
     def brightest(phase, count):

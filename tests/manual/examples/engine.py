@@ -1,0 +1,23 @@
+import numpy as np
+
+from hologen import Optics, Target
+from tests.support.lab import ROOT
+
+
+def prepare(reader):
+    reader.write("tests/data/targets/letters.json", ROOT / "tests/data/targets/letters.json")
+    reader.names.update(array=np.ones((8, 8)), show=[].append)
+    sites = [(60, 60, 0), (90, 60, 0), (120, 60, 0)]
+    moving = {
+        "optics": Optics(width=128, height=128, focal_length_mm=10),
+        "first": Target.from_rows(sites),
+        "last": Target.from_rows(np.add(sites, (3, 0, 0))),
+        "array": Target.from_rows(sites),
+        "block": Target.from_rows(sites[:2]),
+        "loaded": [True, False, True],
+    }
+    reader.before("Sequence(first", lambda: reader.names.update(moving))
+
+
+def check(reader):
+    assert list(reader.names["sequence"].kept) == [0, 2]

@@ -1,0 +1,1 @@
+"""This page takes nothing for granted."""
