@@ -1,4 +1,4 @@
-"""Making a course, and copying one for the next term."""
+"""Making a course, archiving it, and copying it for the next term."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from django.db import transaction
 from hologen.errors import InputError
 from labsite.accounts import audit
 from labsite.accounts.models import Group, User
-from labsite.courses.models import Assignment, Course, Enrolment, Role, Team, new_code
+from labsite.courses.models import Assignment, Course, Enrolment, Role, SavedComment, Team, new_code
 from labsite.rigs.practice import practice_rig
 
 MOST_COURSES = 1000
@@ -23,9 +23,16 @@ def rename_groups(course: Course, teams: Iterable[Team]) -> None:
     Group.objects.bulk_update(groups, ["name"])
 
 
-def lock(course: Course) -> None:
+def require_not_archived(course: Course) -> None:
+    if course.archived:
+        raise InputError(f"{course} is archived, so nothing in it can change. Its instructor can restore it.")
+
+
+def lock(course: Course, even_archived: bool = False) -> None:
     """Changes to one course, its people and its assignments take turns. The course is read anew."""
     course.refresh_from_db(from_queryset=Course.objects.select_for_update(no_key=True))
+    if not even_archived:
+        require_not_archived(course)
 
 
 @transaction.atomic
@@ -63,10 +70,19 @@ def change_course(course: Course, name: str | None = None, joinable: bool | None
 
 
 @transaction.atomic
+def set_archived(me: Enrolment, archived: bool) -> None:
+    lock(course := me.course, even_archived=True)
+    if course.archived != archived:
+        course.archived = archived
+        course.save(update_fields=["archived"])
+        audit.record(me.user, "archived" if archived else "restored", course)
+
+
+@transaction.atomic
 def copy_course(me: Enrolment, name: str) -> Course:
     """The assignments come along as drafts with no due time. No people, work or marks do."""
     course = create_course(me.user, name)
-    olds = me.course.assignments.prefetch_related("rigs")
+    olds = me.course.assignments.prefetch_related("rigs", "saved_comments")
     kept = ("title", "handout", "spec_json", "simulated_counts", "attempts")
     copies = Assignment.objects.bulk_create(
         Assignment(course=course, **{name: getattr(old, name) for name in kept}) for old in olds
@@ -76,11 +92,16 @@ def copy_course(me: Enrolment, name: str) -> Course:
         for copy, old in zip(copies, olds, strict=True)
         for rig in old.rigs.all()
     )
+    SavedComment.objects.bulk_create(
+        SavedComment(assignment=copy, text=saved.text, points=saved.points)
+        for copy, old in zip(copies, olds, strict=True)
+        for saved in old.saved_comments.all()
+    )
     return course
 
 
 def course_with_code(code: str) -> Course:
     typed = "".join(filter(str.isalnum, code)).upper()
-    if course := Course.objects.filter(join_code=typed, joinable=True).first():
+    if course := Course.objects.filter(join_code=typed, joinable=True, archived=False).first():
         return course
     raise InputError("No course is open with that code. Check it with your instructor.")

@@ -1,10 +1,12 @@
 import secrets
 import uuid
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cached_property
 
 from django.db import models
 from django.db.models.functions import Now
+from django.utils import timezone
 
 from labsite.accounts.models import Group, User
 from labsite.courses.spec import Spec
@@ -24,6 +26,7 @@ class Course(models.Model):
     staff = models.OneToOneField(Group, models.PROTECT, related_name="+")
     join_code = models.CharField(max_length=10, unique=True, default=new_code)
     joinable = models.BooleanField(default=True)
+    archived = models.BooleanField(default=False, help_text="It can be read, and nothing in it can change")
 
     class Meta:
         ordering = ["-pk"]
@@ -88,6 +91,14 @@ class Enrolment(models.Model):
         """One whom the lab no longer lets teach is left with an assistant's rights."""
         return self.role == Role.INSTRUCTOR and self.user.may_teach
 
+    @property
+    def may_edit(self) -> bool:
+        return self.teaches and not self.course.archived
+
+    @property
+    def may_mark(self) -> bool:
+        return self.is_staff and not self.course.archived
+
 
 class Assignment(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="assignments")
@@ -116,6 +127,30 @@ class Assignment(models.Model):
     def spec(self) -> Spec:
         return Spec.model_validate_json(self.spec_json)
 
+    def due_for(self, extended_to: datetime | None) -> datetime | None:
+        return self.due_at and max(self.due_at, extended_to or self.due_at)
+
+    def is_overdue(self, extended_to: datetime | None) -> bool:
+        return (due_at := self.due_for(extended_to)) is not None and timezone.now() > due_at
+
+    def is_late(self, submitted_at: datetime) -> bool:
+        """After the due time of the class, as an extension allows."""
+        return self.due_at is not None and submitted_at > self.due_at
+
+
+class SavedComment(models.Model):
+    """Markers copy it into a mark, so changing it later changes no mark."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="saved_comments")
+    text = models.TextField()
+    points = models.FloatField(default=0, help_text="What it adds to the mark's adjustment")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.text
+
 
 class Work(models.Model):
     """One team's work on one assignment. Whoever changes it, or adds to it, locks this row first."""
@@ -134,8 +169,11 @@ class Work(models.Model):
 
     @property
     def due_at(self) -> datetime | None:
-        due_at = self.assignment.due_at
-        return due_at and max(due_at, self.extended_to or due_at)
+        return self.assignment.due_for(self.extended_to)
+
+    @property
+    def overdue(self) -> bool:
+        return self.assignment.is_overdue(self.extended_to)
 
     @property
     def allowed_attempts(self) -> int | None:
@@ -180,6 +218,10 @@ class Attempt(models.Model):
         )
 
 
+def total_of(automatic_points: float, question_points: Mapping[str, float], adjustment: float) -> float:
+    return round(max(automatic_points + sum(question_points.values()) + adjustment, 0), 2)
+
+
 class Submission(models.Model):
     """What a team handed in. Nothing of it changes but the marker's points and comment."""
 
@@ -203,13 +245,15 @@ class Submission(models.Model):
 
     @property
     def total(self) -> float:
-        return round(max(self.automatic_points + sum(self.question_points.values()) + self.adjustment, 0), 2)
+        return total_of(self.automatic_points, self.question_points, self.adjustment)
 
     @property
     def unmarked_questions(self) -> list[int]:
-        """The numbers of those that are worth points, and have been given none, not even 0."""
-        questions = enumerate(self.work.assignment.spec.questions, 1)
-        return [n for n, asked in questions if asked.points and str(n) not in self.question_points]
+        return self.work.assignment.spec.unmarked(self.question_points)
+
+    @property
+    def late(self) -> bool:
+        return self.work.assignment.is_late(self.at)
 
 
 class SubmittedRun(models.Model):

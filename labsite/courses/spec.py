@@ -1,5 +1,6 @@
 """What an assignment asks for: its parts, their criteria and its questions. Numbers count from 1."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
@@ -119,3 +120,8 @@ class Spec(Value):
     @property
     def points(self) -> float:
         return round(sum(each.points for each in self.parts) + sum(each.points for each in self.questions), 2)
+
+    def unmarked(self, question_points: Mapping[str, float]) -> list[int]:
+        """The numbers of the questions that are worth points, and have been given none, not even 0."""
+        questions = enumerate(self.questions, 1)
+        return [number for number, asked in questions if asked.points and str(number) not in question_points]

@@ -18,6 +18,7 @@ from labsite.core.confirmations import confirm
 from labsite.core.edits import Edit
 from labsite.courses import courses
 from labsite.courses.access import enrolments_of, get_enrolment
+from labsite.courses.loose_ends import loose_ends
 from labsite.courses.models import Enrolment, Role
 from labsite.courses.people import enrolling, roster_import, rosters, team_names
 from labsite.courses.spec import Value
@@ -39,6 +40,10 @@ class CourseChange(Edit, extra="forbid"):
     joinable: bool | None = None
 
 
+class Archiving(Value):
+    archived: bool = Field(True, description="False restores the course")
+
+
 class JoinCode(Value):
     code: Line
 
@@ -46,13 +51,14 @@ class JoinCode(Value):
 class CourseOut(Schema):
     id: int = Field(alias="course.pk")
     name: str = Field(alias="course.name")
+    archived: bool = Field(alias="course.archived")
     role: CourseRole
     team: int = Field(alias="team_id")
     join_code: str | None = Field(description="For the staff, while it admits people")
 
     @staticmethod
     def resolve_join_code(me: Enrolment) -> str | None:
-        return me.course.join_code if me.is_staff and me.course.joinable else None
+        return me.course.join_code if me.may_mark and me.course.joinable else None
 
 
 class Placing(Edit, extra="forbid"):
@@ -128,6 +134,16 @@ def change_course(request: HttpRequest, course_id: int, body: CourseChange) -> E
     with transaction.atomic():
         courses.lock(me.course)
         confirm(request, courses.change_course(me.course, **body.changes(me.course)))
+    return me
+
+
+@router.post("courses/{int:course_id}/archive", response=CourseOut)
+def archive_course(request: HttpRequest, course_id: int, body: Archiving) -> Enrolment:
+    """An archived course can be read, exported and copied. Every change to it is refused."""
+    me = get_enrolment(person(request), course_id, Role.INSTRUCTOR)
+    with transaction.atomic():
+        courses.set_archived(me, body.archived)
+        confirm(request, loose_ends(me.course) if body.archived else [])
     return me
 
 

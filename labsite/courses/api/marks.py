@@ -1,20 +1,23 @@
 """Submissions and their marks."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
+from ninja.pagination import paginate
 
 from labsite.accounts.access import person
 from labsite.bookings.schemas import Moment
 from labsite.core.confirmations import confirm
-from labsite.core.downloads import attachment
 from labsite.core.edits import Edit
-from labsite.courses.access import get_assignment, get_enrolment, get_submission, sees_mark
-from labsite.courses.marks import exports, marking
-from labsite.courses.models import Enrolment, Role, Submission
+from labsite.courses.access import get_assignment, get_submission, sees_mark
+from labsite.courses.courses import lock
+from labsite.courses.marks import marking, saved_comments
+from labsite.courses.models import Enrolment, Role, SavedComment, Submission
 from labsite.courses.spec import MOST_QUESTIONS, Id, Points, Value, Words
 from labsite.courses.work import submitting
 from labsite.courses.work.criteria import Verdict
@@ -56,6 +59,25 @@ class Release(Value):
     released: bool = True
 
 
+SavedText = Annotated[Words, Field(min_length=1, max_length=saved_comments.LONGEST_SAVED_COMMENT)]
+
+
+class NewSavedComment(Value):
+    text: SavedText
+    points: Adjustment = Field(0, description="What it adds to a mark. Below 0 it takes points away")
+
+
+class SavedCommentChange(Edit, extra="forbid"):
+    text: SavedText = ""
+    points: Adjustment = 0
+
+
+class SavedCommentOut(Schema):
+    id: int
+    text: str
+    points: float
+
+
 class MarkOut(Schema):
     question_points: dict[str, float]
     adjustment: float
@@ -75,6 +97,7 @@ class SubmittedRunOut(Schema):
 class SubmissionOut(Schema):
     id: int
     at: datetime
+    late: bool = Field(description="After the due time of the class")
     submitters: list[str]
     answers: dict[str, str]
     runs: list[SubmittedRunOut]
@@ -85,7 +108,12 @@ class SubmissionOut(Schema):
 def shown(me: Enrolment, submission: Submission) -> dict[str, Any]:
     mark = submission if sees_mark(me, submission.work.assignment) else None
     runs = submission.runs.select_related("run")
-    return vars(submission) | {"submitters": submitters_of(submission), "runs": runs, "mark": mark}
+    return vars(submission) | {
+        "late": submission.late,
+        "submitters": submitters_of(submission),
+        "runs": runs,
+        "mark": mark,
+    }
 
 
 def locked_submission(request: HttpRequest, submission_id: int, role: str) -> tuple[Enrolment, Submission]:
@@ -149,7 +177,41 @@ def release_marks(request: HttpRequest, assignment_id: int, body: Release) -> No
         marking.release(me, assignment, body.released)
 
 
-@router.get("courses/{int:course_id}/marks/{kind}.csv")
-def export_marks(request: HttpRequest, course_id: int, kind: Literal["canvas", "moodle"]) -> HttpResponse:
-    course = get_enrolment(person(request), course_id, Role.INSTRUCTOR).course
-    return attachment(exports.FORMATS[kind](course), f"{course.name[:60]} marks for {kind}.csv", "text/csv")
+@router.get("assignments/{int:assignment_id}/saved-comments", response=list[SavedCommentOut])
+@paginate
+def list_saved_comments(request: HttpRequest, assignment_id: int) -> QuerySet[SavedComment]:
+    return get_assignment(person(request), assignment_id, Role.ASSISTANT)[1].saved_comments.all()
+
+
+@router.post("assignments/{int:assignment_id}/saved-comments", response=SavedCommentOut)
+def add_saved_comment(request: HttpRequest, assignment_id: int, body: NewSavedComment) -> SavedComment:
+    assignment = get_assignment(person(request), assignment_id, Role.ASSISTANT)[1]
+    return saved_comments.save(assignment, SavedComment(**dict(body)))
+
+
+def locked_comment(request: HttpRequest, assignment_id: int, comment_id: int) -> SavedComment:
+    me, assignment = get_assignment(person(request), assignment_id, Role.ASSISTANT)
+    lock(me.course)
+    return get_object_or_404(assignment.saved_comments, pk=comment_id)
+
+
+@router.patch("assignments/{int:assignment_id}/saved-comments/{int:comment_id}", response=SavedCommentOut)
+def change_saved_comment(
+    request: HttpRequest, assignment_id: int, comment_id: int, body: SavedCommentChange
+) -> SavedComment:
+    """The marks that have it already stay as they are."""
+    with transaction.atomic():
+        saved = locked_comment(request, assignment_id, comment_id)
+        for name, value in body.changes(saved).items():
+            setattr(saved, name, value)
+        return saved_comments.save(saved.assignment, saved)
+
+
+@router.delete("assignments/{int:assignment_id}/saved-comments/{int:comment_id}", response={204: None})
+def delete_saved_comment(request: HttpRequest, assignment_id: int, comment_id: int) -> None:
+    with transaction.atomic():
+        saved = locked_comment(request, assignment_id, comment_id)
+        saved.delete()
+        confirm(
+            request, [f"Deletes the saved comment “{saved}” for all markers. Marks that have it keep it."]
+        )

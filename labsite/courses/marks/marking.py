@@ -10,6 +10,7 @@ from labsite.accounts import audit
 from labsite.accounts.models import User
 from labsite.accounts.notifications import tell
 from labsite.courses import tasks
+from labsite.courses.courses import require_not_archived
 from labsite.courses.models import Assignment, Enrolment, Submission
 from labsite.courses.work.submitters import names_of
 from labsite.rigs.access import Unavailable
@@ -86,6 +87,7 @@ def consequences_of_release(assignment: Assignment) -> list[str]:
 @transaction.atomic
 def release(me: Enrolment, assignment: Assignment, released: bool) -> None:
     """Releasing again tells nobody twice, and sends the marks to the learning platform again."""
+    require_not_archived(me.course)
     assignment.released = released
     assignment.save(update_fields=["released"])
     audit.record(me.user, "released the marks of" if released else "withheld the marks of", assignment)

@@ -16,7 +16,7 @@ from labsite.accounts.models import User
 from labsite.accounts.notifications import tell
 from labsite.accounts.roles import TEACHING
 from labsite.accounts.roles import Role as LabRole
-from labsite.courses.courses import lock
+from labsite.courses.courses import lock, require_not_archived
 from labsite.courses.models import Course, Enrolment, LtiIdentity, Role
 from labsite.courses.people.rosters import MAX_STUDENTS
 from labsite.courses.people.team_names import Seat
@@ -36,9 +36,10 @@ def welcome(by: User, course: Course, seats: Sequence[Seat]) -> None:
 @transaction.atomic
 def enrol(by: User, course: Course, user: User, name: str = "", invited: bool = False) -> Enrolment:
     """As a student on their own. Someone who is in the course already stays as they are."""
-    lock(course)
+    lock(course, even_archived=True)
     if known := course.enrolments.filter(user=user).first():
         return known
+    require_not_archived(course)
     enrolment = Enrolment(course=course, user=user, name=name or user.name, invited=invited)
     welcome(by, course, [(enrolment, "")])
     return enrolment
@@ -98,7 +99,7 @@ def hand_over(user: User, by: User | None, **kwargs: Any) -> list[str]:
     """A class that loses its last instructor passes to an assistant who may teach, or to the operator."""
     consequences = []
     for leaver in user.enrolments.filter(role=Role.INSTRUCTOR).select_related("course").order_by("course"):
-        lock(course := leaver.course)
+        lock(course := leaver.course, even_archived=True)
         others = course.enrolments.exclude(user=user)
         if by is None or _other_instructors(leaver).exists() or not others.exists():
             continue

@@ -1,6 +1,6 @@
 """A run of a team's design for a part is an attempt, wherever it was started.
 
-Once the work is submitted or overdue, and for anyone outside the team, it is an ordinary run.
+Once the work is submitted, overdue or archived, and for anyone outside the team, it is an ordinary run.
 """
 
 from collections import Counter
@@ -29,7 +29,7 @@ def _part_design(run: Run) -> PartDesign | None:
 
 
 def _coursework(run: Run) -> tuple[Enrolment, Work, int] | None:
-    if not (found := _part_design(run)):
+    if not (found := _part_design(run)) or found.work.assignment.course.archived:
         return None
     me = found.work.team.enrolments.filter(user=run.owner).first()
     if not me or not (me.is_staff or found.work.assignment.published):

@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 
 from labsite.bookings.changes.making import book
 from labsite.bookings.models import Booking
+from labsite.courses.courses import require_not_archived
 from labsite.courses.models import Assignment, Attempt, Course, Enrolment, Role, Team
 from labsite.courses.work.progress import Progress, progress_of
 from labsite.courses.work.submitters import Names, names_of, yet_to_submit
@@ -52,6 +53,7 @@ class Tile:
 
 def book_class(me: Enrolment, rig: Rig, start: datetime, end: datetime) -> Booking:
     """Everyone in the course may then use the rig, under the instructor's laser training."""
+    require_not_archived(me.course)
     return book(me.user, rig, start, end, me.course.name, me.course.everyone, supervised=True)
 
 

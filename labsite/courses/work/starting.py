@@ -32,9 +32,9 @@ def run_part(
 @transaction.atomic
 def run_solution(me: Enrolment, assignment: Assignment, number: int, rig: Rig) -> Run:
     part, questions = part_of(assignment, number), assignment.spec.questions
+    design = design_of(me, assignment, number)
     if part.solution is None:
         raise InputError(f"Part {number} has no solution.")
-    design = design_of(me, assignment, number)
     target = (part.solution.target or part.starter).model_copy(update={"name": design.name})
     save_version(design, me.user, target, design.version_number, "The solution")
     save_answers(me, assignment, {asked: questions[asked - 1].solution for asked in part.predictions})

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from django.db import transaction
 from django.db.models import Q
 from django.http import Http404
-from django.utils import timezone
 
 from hologen.errors import InputError
 from hologen.files.tables.numbers import readings
 from labsite.accounts.models import User
+from labsite.courses.courses import require_not_archived
 from labsite.courses.models import Assignment, Enrolment, Submission, Team, Work
 from labsite.courses.spec import Part
 from labsite.designs.models import Design
@@ -20,6 +20,7 @@ from labsite.rigs.access import Unavailable
 
 
 def locked_work(assignment: Assignment, team: Team) -> Work:
+    require_not_archived(assignment.course)
     work = Work.objects.select_for_update(no_key=True).get_or_create(assignment=assignment, team=team)[0]
     work.assignment, work.team = assignment, team
     return work
@@ -33,6 +34,8 @@ def part_of(assignment: Assignment, number: int) -> Part:
 
 def closed(me: Enrolment, work: Work) -> str:
     """Why the person can no longer change this work, if they cannot."""
+    if me.course.archived:
+        return "This course is archived, so nothing in it can change."
     if me.is_staff:
         return ""
     submissions = Submission.objects.filter(
@@ -40,10 +43,10 @@ def closed(me: Enrolment, work: Work) -> str:
     )
     submitters = set(submissions.values_list("members", flat=True))
     if me.user_id in submitters:
-        return "You have submitted this assignment, so it is frozen."
+        return "You have submitted this assignment, so it can no longer be changed."
     if submitters:
         return "Your team submitted this assignment before you joined it. Your instructor can reopen it."
-    if work.due_at and timezone.now() > work.due_at:
+    if work.overdue:
         return "The due time has passed. Your instructor can give you an extension."
     return ""
 

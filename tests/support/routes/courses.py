@@ -34,6 +34,9 @@ def furnish(world):
     world.attempt = world.hand_rig.finish(run)
     world.capture = Frame.objects.filter(round__run=run).exclude(preview_sha256="").first()
     world.submission = submitting.hand_in(world.enrolment, world.assignment, [run.pk])
+    world.saved_comment = world.assignment.saved_comments.create(
+        text="Give the unit of every number, and say which formula of the handout you used.", points=-0.5
+    )
     world.platform = world.course.platforms.create(issuer="https://moodle.example.org", title="Optics 201")
     world.other_course = create_course(
         User.objects.create_user("lecturer@example.org", "instructor"), "Other"
@@ -76,7 +79,10 @@ ROUTES = {
     "GET /api/v1/courses": SIGNED_IN,
     "POST /api/v1/courses": Route(OPERATOR, json={"name": "Waves"}),
     "POST /api/v1/courses/join": Route(SIGNED_IN, json=lambda world: {"code": world.course.join_code}),
+    "GET /api/v1/courses/due": SIGNED_IN,
     f"GET {COURSE}": CLASS,
+    f"POST {COURSE}/archive": Route(STAFF, json={"archived": False}),
+    f"GET {COURSE}/gradebook": STAFF,
     f"PATCH {COURSE}": Route(STAFF, json={"name": "Waves"}),
     f"POST {COURSE}/copy": Route(STAFF, json={"name": "Waves"}),
     f"POST {COURSE}/roster": Route(STAFF, form=lambda _: {"file": SimpleUploadedFile("r", b"a@example.org")}),
@@ -106,6 +112,10 @@ ROUTES = {
     f"POST {ASSIGNMENT}/parts/1/solution": Route(STAFF, json=on_the_rig),
     f"GET {ASSIGNMENT}/board": STAFF,
     f"POST {ASSIGNMENT}/submission": Route(CLASS, json={}),
+    f"GET {ASSIGNMENT}/saved-comments": STAFF,
+    f"POST {ASSIGNMENT}/saved-comments": Route(STAFF, json={"text": "Well argued."}),
+    f"PATCH {ASSIGNMENT}/saved-comments/{{saved_comment.pk}}": Route(STAFF, json={"points": -1}),
+    f"DELETE {ASSIGNMENT}/saved-comments/{{saved_comment.pk}}": STAFF,
     f"POST {ASSIGNMENT}/release": Route(STAFF, json={}),
     "GET /api/v1/submissions/{submission.pk}": CLASS,
     "PUT /api/v1/submissions/{submission.pk}/mark": Route(STAFF, json={}),
