@@ -94,13 +94,17 @@ def _power(rig: RigFile) -> Verdict:
         return "wrong", f"{facts}, and the zero order alone is past the limit."
     return (
         "warning",
-        f"{facts}. Until then the worker refuses frames with few spots, and the settle time calibration.",
+        f"{facts}. Until you add it, the worker refuses frames with few spots, and also the settle time "
+        "calibration.",
     )
 
 
 def _shutter(path: Path, rig: RigFile, held: ExitStack) -> Verdict:
     if rig.shutter.driver == "none":
-        return "warning", "There is none. Light reaches the camera at all times, so the rig must be attended."
+        return (
+            "warning",
+            "The rig has no shutter. Light reaches the camera at all times, so the rig must be attended.",
+        )
     gate = held.enter_context(guarded_shutter(path, rig))
     doubts = []
     if not rig.simulated and gate.answer_s() < _ROUND_TRIP_S:
@@ -110,9 +114,7 @@ def _shutter(path: Path, rig: RigFile, held: ExitStack) -> Verdict:
         )
     if not rig.shutter.closes_by_itself:
         doubts.append("It does not close by itself if the PC fails, so the rig must be attended.")
-    return "warning" if doubts else "ok", " ".join(
-        ["It reads closed, for the worker and the guard.", *doubts]
-    )
+    return "warning" if doubts else "ok", " ".join(["The shutter reports that it is closed.", *doubts])
 
 
 def _slm(rig: RigFile, held: ExitStack) -> Verdict:
@@ -120,10 +122,13 @@ def _slm(rig: RigFile, held: ExitStack) -> Verdict:
     slm.show(spreading_pattern(rig))
     slm.verify()
     if sys.platform == "linux" and "DISPLAY" in os.environ and not rig.simulated and not shutil.which("xset"):
-        return "warning", "It takes a frame, but without the program xset the screen may go to sleep."
+        return "warning", "The SLM takes a frame, but its screen may go to sleep. Install the program xset."
     if rig.slm.driver == "window" and not slm.waits_for_refresh():
-        return "warning", "It takes a frame, but a sequence would tear. Turn on vsync in the graphics driver."
-    return "ok", f"It takes a frame of {rig.optics.width} × {rig.optics.height}."
+        return "warning", (
+            "The SLM takes a frame, but in a sequence it would show parts of two frames at once. Turn on "
+            "vsync in the graphics driver."
+        )
+    return "ok", f"The SLM takes a frame of {rig.optics.width} × {rig.optics.height} pixels."
 
 
 def _stage(rig: RigFile, state: State) -> Verdict:
@@ -134,7 +139,9 @@ def _stage(rig: RigFile, state: State) -> Verdict:
         motion.enforce_homed()
         start = motion.position_um()
         if not low - rig.stage.tolerance_um <= start <= high + rig.stage.tolerance_um:
-            raise DeviceError(f"It stands at {start:,.1f} µm, outside travel_um. Is focus_um right?")
+            raise DeviceError(
+                f"The stage is at {start:,.1f} µm, outside travel_um. Check focus_um in [stage]."
+            )
         goal = (
             max(low, start - _TRIAL_MOVE_UM)
             if start - low > high - start
@@ -142,14 +149,16 @@ def _stage(rig: RigFile, state: State) -> Verdict:
         )
         for z_um in (goal, min(max(start, low), high)):
             motion.move(z_um, state.enforce_remote_allowed)
-        went = f"It went from {start:,.1f} to {goal:,.1f} µm and back."
+        went = f"The stage went from {start:,.1f} to {goal:,.1f} µm and back."
         if not motion.can_halt:
             step = f"{rig.stage.longest_step_um:,.4g} µm"
             return "warning", f"{went} It cannot be halted, so it moves in steps of at most {step}."
         try:
             stage.halt()
         except Exception as error:
-            raise DeviceError(f"It cannot be halted: set can_halt = false. {reason_of(error)}") from error
+            raise DeviceError(
+                f"The stage cannot be halted, so set can_halt = false in [stage]. {reason_of(error)}"
+            ) from error
     return "ok", went
 
 
@@ -159,10 +168,13 @@ def _camera(rig: RigFile) -> Verdict:
         for asked_ms in reversed(rig.camera.exposure_ms):
             taken_ms = camera.set_exposure(asked_ms)
             if not 2 / 3 <= taken_ms / asked_ms <= 3 / 2:
-                raise DeviceError(f"Asked for {asked_ms:g} ms it takes {taken_ms:g} ms. Narrow exposure_ms.")
+                raise DeviceError(
+                    f"The camera was asked for an exposure of {asked_ms:g} ms, but it takes {taken_ms:g} "
+                    "ms. Narrow exposure_ms in [camera] to what the camera can do."
+                )
         camera.flush()
         camera.read(window_on_sensor(description, None))
-    return "ok", f"It gives {camera.width} × {camera.height} pixels of {camera.bit_depth} bits."
+    return "ok", f"The camera gives {camera.width} × {camera.height} pixels of {camera.bit_depth} bits."
 
 
 def _together(path: Path, rig: RigFile, state: State) -> Verdict:
@@ -171,7 +183,7 @@ def _together(path: Path, rig: RigFile, state: State) -> Verdict:
         try:
             return _follow_the_light(engine)
         except LimitError as error:
-            return "warning", f"The light was not tried. {error}"
+            return "warning", f"The test with light was left out. {error}"
 
 
 def _follow_the_light(engine: Engine) -> Verdict:
@@ -208,11 +220,13 @@ def _follow_the_light(engine: Engine) -> Verdict:
     if z_um and focused < 3 * opposite:
         return (
             "warning",
-            "The picture does not follow the SLM. Look at the polariser, settle_ms and focus_um.",
+            "The picture does not follow the SLM. Check the polariser, settle_ms in [slm] and focus_um in "
+            "[stage].",
         )
     if rig.shutter != "none" and peak(z_um, exposure_ms) < 2 * peak(z_um, exposure_ms, dark=True):
         raise DeviceError(
-            "The spot is still there with the shutter closed. It is too slow, or frames are stale."
+            "The spot is still there with the shutter closed. Either the shutter needs a longer settle_ms, "
+            "or the camera gives old frames."
         )
-    darkens = "" if rig.shutter == "none" else " It goes when the shutter closes."
+    darkens = "" if rig.shutter == "none" else " The spot disappears when the shutter closes."
     return "ok", f"A lens on the SLM makes a spot on the camera at z = {z_um:,.0f} µm.{darkens}"

@@ -18,19 +18,28 @@ def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(prog="hololab-rig", description="The worker that drives a Hololab bench.")
     commands = root.add_subparsers(dest="command", required=True)
     for name, purpose in {
-        "run": "serve the site until interrupted",
+        "run": "connect to the site and carry out its commands",
         "check": "try each device and say what is wrong",
         "align": "lock out the site and control the bench from this PC",
-        "stop": "latch the emergency stop from this PC",
+        "stop": "press the emergency stop from this PC",
     }.items():
         command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
         command.add_argument("file", type=Path, help="the rig file")
         command.add_argument(
-            "--state", type=Path, help="folder for the latches (default: beside the rig file)"
+            "--state",
+            type=Path,
+            help="the folder that remembers the emergency stop and alignment mode (default: beside the rig "
+            "file)",
         )
     run = commands.choices["run"]
-    run.add_argument("--site", default=os.environ.get("HOLOLAB_URL"), help="its address (or HOLOLAB_URL)")
-    run.add_argument("--token-file", type=Path, help="holds the rig's token (or HOLOLAB_RIG_TOKEN)")
+    run.add_argument(
+        "--site", default=os.environ.get("HOLOLAB_URL"), help="the site's address (default: HOLOLAB_URL)"
+    )
+    run.add_argument(
+        "--token-file",
+        type=Path,
+        help="a file with the rig's token (default: the token in HOLOLAB_RIG_TOKEN)",
+    )
     run.add_argument("--exit-with-stdin", action="store_true", help="end when standard input closes")
     return root
 

@@ -326,8 +326,9 @@ def _decode(adapter: TypeAdapter, data: bytes) -> Any:
         raise ProtocolError(f"This is not a message of the rig protocol: {error}.") from error
     if (protocol := header.get("protocol", PROTOCOL)) != PROTOCOL:
         raise ProtocolError(
-            f"The rig speaks protocol {protocol!r:.20} and the site speaks {PROTOCOL}. On the rig PC, check "
-            "out the site's version of Hololab, run `pip install --upgrade .` and start the worker again."
+            f"The rig speaks protocol {protocol!r:.20} and the site speaks {PROTOCOL}. On the rig PC, get "
+            "the site's version of Hololab, run `pip install --upgrade ./engine`, and start the worker "
+            "again."
         )
     try:
         return adapter.validate_python(header, context=arrays)

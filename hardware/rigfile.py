@@ -122,14 +122,19 @@ class RigFile(Value):
     def _states_what_safety_needs(self) -> Self:
         drivers = {table.driver for table in self.devices.values()} - {"none"}
         if "simulated" in drivers and len(drivers) > 1:
-            raise ValueError('a rig is simulated or real as a whole; for a missing part use driver = "none"')
+            raise ValueError(
+                'a rig is simulated or real as a whole. For a missing device, use driver = "none"'
+            )
         if not self.simulated or self.laser or self.camera.limit_mw:
             if self.laser is None:
                 raise ValueError("a real rig needs a [laser] table with power_mw and attenuation_od")
             if self.camera.limit_mw is None:
-                raise ValueError("a real rig needs limit_mw, the most that one spot may carry, in [camera]")
+                raise ValueError(
+                    "a real rig needs limit_mw in [camera], which is the highest safe power of one focused "
+                    "spot"
+                )
         if self.stage.driver == "none" and self.stage.travel_um != (0, 0):
-            raise ValueError('a stage with driver = "none" has travel_um = [0, 0]')
+            raise ValueError('a stage with driver = "none" needs travel_um = [0, 0]')
         if self.shutter.driver == "none" and self.shutter.closes_by_itself:
             raise ValueError('a shutter with driver = "none" cannot close by itself')
         return self

@@ -29,7 +29,9 @@ class Alignment:
         try:
             root = tk.Tk()
         except tk.TclError as error:
-            raise StoppedError(f"Alignment is done at the rig PC's own screen: {error}.") from error
+            raise StoppedError(
+                f"The alignment window could not open: {error}. Run this command at the rig PC's own screen."
+            ) from error
         self._state.alignment.set("on")
         try:
             self._attend(root)
@@ -37,7 +39,7 @@ class Alignment:
             root.destroy()
             if self._panel and self._panel.is_finished:
                 self._state.alignment.clear()
-                print("Alignment has ended. The site has the rig again.")
+                print("Alignment has ended. The site can use the rig again.")
             else:
                 print('The site is still locked out. To let it in, align again and press "End alignment".')
 

@@ -14,8 +14,8 @@ LONGEST_EXPOSURE_MS = 1000
 _CLEAR = 0.05  # of full scale, above the background
 
 LEAK = (
-    "The shutter says that it is closed, but the camera still sees the SLM's light. Switch the laser off at "
-    "the bench. Mend the shutter or raise its settle_ms, and then start the worker again."
+    "The shutter says that it is closed, but the camera still sees the SLM's light. Switch the laser off "
+    "at the bench. Repair the shutter or raise its settle_ms, and then start the worker again."
 )
 
 

@@ -136,7 +136,10 @@ class Engine:
     def checked(pixels: np.ndarray, window: Window) -> np.ndarray:
         if pixels.dtype != np.uint16 or pixels.shape != (window.height, window.width):
             wanted = (window.height, window.width)
-            raise DeviceError(f"The camera gave {pixels.dtype} {pixels.shape} where uint16 {wanted} was due.")
+            raise DeviceError(
+                f"The camera's driver gave {pixels.dtype} pixels of shape {pixels.shape}. It must give "
+                f"uint16 pixels of shape {wanted}."
+            )
         return pixels
 
     def end(self) -> None:

@@ -66,7 +66,9 @@ class Worker:
 
     def submit(self, command: Command, reply: Reply) -> None:
         if self._waiting.qsize() >= MAX_WAITING:
-            raise LimitError(f"{MAX_WAITING} commands are waiting already.")
+            raise LimitError(
+                f"The rig cannot take another command, because {MAX_WAITING} commands are waiting already."
+            )
         stops, engine, vetting = self._stops, self._engine, None
         if isinstance(command, CaptureList) and engine and engine.rig.can_harm_camera:
             # The power limit takes about as long as a capture, so it is worked out beside the list before.
@@ -132,7 +134,7 @@ class Worker:
     def _carry_out(self, engine: Engine, order: Order) -> None:
         command, loaded, self._loaded = order.command, self._loaded, []
         if isinstance(command, CaptureList | Load | Play) and command.after not in (None, self._last_done):
-            raise StoppedError("The command before it did not end well.")
+            raise StoppedError("The command was left out, because the one before it failed or was stopped.")
         match command:
             case CaptureList():
                 self._answer(engine, order, commands.capture(engine, command, order.vetting))

@@ -56,7 +56,10 @@ def connected(rig: RigFile, kind: str) -> Iterator[Any]:
     except Exception as error:
         raise DeviceError(f"Cannot open the {kind} ({table.driver}). {reason_of(error)}") from error
     if not isinstance(device, _PROTOCOLS[kind]):
-        raise RigFileError(f"[{kind}] {table.driver} lacks a part of hardware.devices.{kind.title()}.")
+        raise RigFileError(
+            f"[{kind}] {table.driver} lacks a part of hardware.devices.{kind.title()}. Give the class every "
+            "method and attribute listed there."
+        )
     try:
         yield device
     finally:
@@ -71,5 +74,5 @@ def _find(kind: str, name: str) -> Any:
     try:
         return pkgutil.resolve_name(built_in.get(name, name))
     except (ImportError, AttributeError, ValueError) as error:
-        advice = f'In the Hololab folder, run: pip install ".[{name}]"' if name in built_in else ""
+        advice = f'In the Hololab folder, run: pip install "./engine[{name}]"' if name in built_in else ""
         raise RigFileError(f'[{kind}] cannot load "{name}": {error}. {advice}'.strip()) from error

@@ -39,8 +39,9 @@ class _Device:
             self.disconnect()
             if alone and isinstance(error, Exception):
                 raise DeviceError(
-                    f"{device} and the shutter have one adapter, so closing would wait for an exposure, and "
-                    f"{device} does not start apart. Give the shutter its own controller. {reason_of(error)}"
+                    f"{device} and the shutter share one adapter, so the shutter could not close during an "
+                    f"exposure. {device} also fails to start in a Micro-Manager core of its own. Give the "
+                    f"shutter its own controller. {reason_of(error)}"
                 ) from error
             raise
 

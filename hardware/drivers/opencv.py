@@ -47,7 +47,8 @@ class OpenCvCamera:
                 raise DeviceError("The camera chooses its own exposure. Give exposure_ms two equal limits.")
             if size and size != (self.width, self.height):
                 raise DeviceError(
-                    f"The camera gives {self.width} × {self.height} pixels, not the size asked."
+                    f"The camera gives {self.width} × {self.height} pixels, and not the size that [camera] "
+                    "asks for."
                 )
         except BaseException:
             self.disconnect()

@@ -70,8 +70,8 @@ class WindowSlm:
         if screens[screen][1] != self._size:
             size = " × ".join(map(str, self._size))
             raise DeviceError(
-                f"Screen {screen} is not {size}, and a phase is never scaled. They are {found}. For an SLM "
-                "that is smaller than its screen, give screen_size and offset_px."
+                f"Screen {screen} is not {size}, and a phase is never scaled. The screens are {found}. For "
+                "an SLM that is smaller than its screen, give screen_size and offset_px."
             )
         return glfw.get_monitors()[screen]
 

@@ -114,7 +114,7 @@ class Channel(Generic[In]):
                 async with asyncio.timeout(self._silence_s):
                     data = await self._read()
             except TimeoutError:
-                raise Silence("it has fallen silent") from None
+                raise Silence("the other end has stopped answering") from None
             self.heard_at = time.monotonic()
             match message := self._decode(data):
                 case Receipt():

@@ -56,7 +56,7 @@ class Site:
             )
         if parts.scheme == "http" and not self.is_local:
             raise SiteError(
-                "Over http anyone on the way could read the token and drive the laser. Use https."
+                "Use https. Over http, anyone on the network could read the token and control the laser."
             )
         if not (self.token.isascii() and self.token.isprintable() and self.token):
             raise SiteError("That is not a rig token. An operator gets one on the rig's page.")
@@ -121,7 +121,7 @@ class Link:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_STATUS_POLL_S):
                     self._obey(await channel.receive(), channel)
-        raise Silence("it has stalled")
+        raise Silence("the site has stopped sending heartbeats")
 
     def _obey(self, message: FromSite, channel: Channel[FromSite]) -> None:
         match message:

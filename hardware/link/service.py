@@ -40,7 +40,11 @@ class Service:
         alignment = self._state.alignment
         while not self._is_ending:
             if alignment.read():
-                log.info("The rig is in alignment mode. To end it: hololab-rig align %s", self._path)
+                log.info(
+                    "The rig is in alignment mode. To end it, run “hololab-rig align %s” and press “End "
+                    "alignment”.",
+                    self._path,
+                )
                 self._refuse_while(lambda: bool(alignment.read()), StoppedError(self._state.ALIGNING))
                 continue
             try:

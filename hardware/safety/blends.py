@@ -24,8 +24,8 @@ def enforce_dwell(rig: RigFile, dwell_ms: float) -> None:
     if rig.can_harm_camera and dwell_ms < rig.slm.settle_ms:
         raise LimitError(
             f"A dwell time of {dwell_ms:g} ms is shorter than the {rig.slm.settle_ms:g} ms in which the SLM "
-            "settles. That needs enough attenuation for a flat phase: `hololab-rig check` says how much is "
-            "missing."
+            "settles. Choose a longer one, or ask an operator to add enough attenuation for a flat phase. "
+            "`hololab-rig check` says how much is missing."
         )
 
 

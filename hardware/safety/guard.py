@@ -45,7 +45,7 @@ class Guard:
             verdict = output.readline().strip()
         if verdict != _READY:
             self.dismiss(shutter_is_closed=True)
-            raise DeviceError(verdict.decode() or "The guard died before it could close the shutter.")
+            raise DeviceError(verdict.decode() or "The guard process died before it could close the shutter.")
 
     def tell(self, shutter_is_open: bool) -> None:
         try:

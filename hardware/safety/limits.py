@@ -44,8 +44,8 @@ def enforce_capture(rig: Description, capture: Capture) -> None:
         raise LimitError("This rig has no shutter, so it cannot take a dark frame.")
     if not capture.dark and capture.average * capture.exposure_ms > rig.max_open_s * 1e3:
         raise LimitError(
-            f"{capture.average} × {capture.exposure_ms:g} ms is longer than the {rig.max_open_s:g} s "
-            "for which the shutter may be open."
+            f"An exposure of {capture.average} × {capture.exposure_ms:g} ms is longer than the "
+            f"{rig.max_open_s:g} s for which the shutter may be open."
         )
 
 
@@ -54,7 +54,7 @@ def enforce_load(rig: Description, loaded: int, patterns: Sequence[np.ndarray]) 
         enforce_size(rig, levels)
     most = min(MAX_SEQUENCE_FRAMES, MAX_SEQUENCE_BYTES // patterns[0].size)
     if loaded + len(patterns) > most:
-        raise LimitError(f"A sequence on this SLM may have {most:,} frames.")
+        raise LimitError(f"A sequence on this SLM may have at most {most:,} frames.")
 
 
 def enforce_play(rig: Description, play: Play, loaded: int) -> None:
@@ -63,9 +63,9 @@ def enforce_play(rig: Description, play: Play, loaded: int) -> None:
     enforce_travel(rig, play.z_um)
     enforce_exposure(rig, play.exposure_ms)
     if len(play.pictured) > (most := MAX_SEQUENCE_BYTES // (2 * rig.camera.width * rig.camera.height)):
-        raise LimitError(f"This camera may take {most:,} pictures of a sequence.")
+        raise LimitError(f"This camera may take at most {most:,} pictures of a sequence.")
     exposed_ms = sum(play.dwell_ms[: play.pictured[-1]]) + play.delay_ms + play.exposure_ms
     if (open_s := max(sum(play.dwell_ms), exposed_ms) / 1e3) > rig.max_open_s:
         raise LimitError(
-            f"The sequence takes {open_s:,.4g} s, and the shutter may be open for {rig.max_open_s:g} s."
+            f"The sequence takes {open_s:,.4g} s, but the shutter may be open for only {rig.max_open_s:g} s."
         )

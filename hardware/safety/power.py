@@ -41,8 +41,9 @@ def enforce_settling(rig: RigFile, settle_ms: float | None) -> None:
     """An SLM that has not settled shows the last frame, or a blend that nobody has checked."""
     if rig.can_harm_camera and settle_ms is not None and settle_ms < rig.slm.settle_ms:
         raise LimitError(
-            f"A wait of {settle_ms:g} ms would light the SLM before its {rig.slm.settle_ms:g} ms are up. "
-            "That needs enough attenuation for a flat phase: `hololab-rig check` says how much is missing."
+            f"A wait of {settle_ms:g} ms would open the shutter before the SLM has settled, which takes "
+            f"{rig.slm.settle_ms:g} ms. That is allowed only with enough attenuation for a flat phase. "
+            "`hololab-rig check` says how much is missing."
         )
 
 

@@ -40,7 +40,7 @@ class Latch:
 
 
 class State:
-    ALIGNING = "Someone is aligning the rig. It takes no commands until they end that at the bench."
+    ALIGNING = "Someone is aligning the rig. It takes no commands until they have finished."
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -52,7 +52,9 @@ class State:
         try:
             return self._devices.acquire(wait_s)
         except Timeout as error:
-            raise DeviceError("Another hololab-rig on this PC has the devices. Stop it first.") from error
+            raise DeviceError(
+                "Another hololab-rig on this PC is using the devices. Stop it first."
+            ) from error
 
     def enforce_no_stop(self) -> None:
         if self.emergency_stop.read():

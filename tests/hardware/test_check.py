@@ -112,7 +112,7 @@ def test_check_trusts_a_shutter_that_is_asked_and_declares_a_stage_that_cannot_b
     found = check(**recorded(shutter=wired, stage={"can_halt": False, "step_um": 50}))
     assert found["shutter"].startswith("ok")
     assert re.match("warning: .*cannot be halted.* 50 µm", found["stage"])
-    assert found["together"].endswith("It goes when the shutter closes.")
+    assert found["together"].endswith("The spot disappears when the shutter closes.")
 
 
 def test_check_keeps_out_of_an_alignment(check, tmp_path):

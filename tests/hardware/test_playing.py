@@ -203,7 +203,7 @@ HIDDEN_FOCUS = [NOISE[0], ~NOISE[0]]
         ([*NOISE, SPOTS[0]], {}, BRIGHT, "frame 4 could put 1.9"),
         ([NOISE[1], *HIDDEN_FOCUS], {}, BRIGHT, "the blend from frame 2 to frame 3"),
         (NOISE, {}, BRIGHT | {"slm": {"settle_ms": 3}}, "shorter than the 3 ms"),
-        (SPOTS, {"dwell_ms": 101_000}, {}, "takes 303 s, and the shutter may be open for 300 s"),
+        (SPOTS, {"dwell_ms": 101_000}, {}, "takes 303 s, but the shutter may be open for only 300 s"),
         (SPOTS, {"delay_ms": 301_000}, {}, "takes 301 s"),
         (SPOTS, {"z_um": 4001}, {}, "travel"),
         (SPOTS, {"exposure_ms": 2001}, {}, "exposure"),

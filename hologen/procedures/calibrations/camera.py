@@ -29,10 +29,12 @@ class CameraParameters(Value):
     focus_um: float | None = Field(
         None,
         title="Stage position near the focus (µm)",
-        description="Zero, or the middle of the travel, if empty.",
+        description="If you leave this empty, it is zero, or else the middle of the travel.",
     )
     search_um: PositiveFloat | None = Field(
-        None, title="Search on each side (µm)", description=f"{_SEARCH} depths of focus if empty."
+        None,
+        title="Search on each side (µm)",
+        description=f"If you leave this empty, it is {_SEARCH} depths of focus.",
     )
 
 
@@ -115,7 +117,8 @@ def _read_ranging(job: Job, taken: Taken) -> Round | Result:
         if not abs(nudge_um) / 3 < abs(closer_um) < 3 * abs(nudge_um):
             raise ProcedureError(
                 f"The stage moved {abs(nudge_um):.3g} µm, but the focus moved {abs(closer_um):.3g} µm. "
-                "Check that the camera rides on the stage, and the stage's scale in the rig file."
+                "Check that the camera is mounted on the stage. Then check the stage's scale in the rig "
+                "file."
             )
         direction = 1 if closer_um * nudge_um > 0 else -1
     # A fixed camera cannot go to the focus, so its own plane is z = 0.
@@ -135,7 +138,7 @@ def _read_ranging(job: Job, taken: Taken) -> Round | Result:
 CAMERA = Procedure(
     "camera",
     CameraMapping.title,
-    "Finds the focus, and the camera's scale, turn and mirror in the focal plane.",
+    "Finds the focus, the camera's scale and rotation, and whether its picture is mirrored.",
     CameraParameters,
     _step,
     lambda job: rounds.extent(16, _STOPS),

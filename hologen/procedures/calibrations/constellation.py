@@ -41,8 +41,8 @@ def scatter(setup: Setup, corners_um: np.ndarray, z_um: float, seed: int) -> tup
         darts = darts[np.hypot(*(darts - darts[0]).T) > apart_um]
     if len(places) < _FEWEST or sides_um.min() < apart_um:
         raise ProcedureError(
-            f"At z = {z_um / 1e3:g} mm the camera sees too little of the field to calibrate. "
-            "Centre it on the zero order, or magnify less."
+            f"At z = {z_um / 1e3:g} mm the camera sees too little of the field to calibrate. Centre it on "
+            "the zero order, or use less magnification."
         )
     return np.array(places), float(apart_um)
 

@@ -45,7 +45,8 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
 DARK = Procedure(
     "dark",
     Dark.title,
-    "Measures the camera's black level, noise and hot pixels. With no shutter, block the beam first.",
+    "Measures the camera's black level, noise and hot pixels. If the rig has no shutter, block the beam "
+    "first.",
     NoParameters,
     _step,
     lambda job: Extent(rounds=1, frames=3),

@@ -80,7 +80,7 @@ def _round(job: Job, notes: Notes) -> Round:
 DEPTHS = Procedure(
     "depths",
     Depths.title,
-    "Measures the focus, the scale and the drift of a tilted stage along the whole travel.",
+    "Measures how the focus, the scale and the position of the picture change as the stage moves.",
     DepthsParameters,
     _step,
     lambda job: rounds.extent(len(_WALK) + 1, 2 * job.parameters.planes),

@@ -143,7 +143,7 @@ def _angles(light: np.ndarray) -> np.ndarray:
     if not stands_out or np.linalg.eigvalsh(form).min() <= 0:
         raise ProcedureError(
             "The grey level hardly changes the light. Check that the light is polarised along the SLM's "
-            "axis, and that the camera mapping still holds."
+            "axis, and that the camera has not moved since its mapping was measured."
         )
     on_circle = (components[:, -2:] + np.linalg.solve(form, linear) / 2) @ np.linalg.cholesky(form)
     return np.unwrap(np.angle(on_circle @ (1, 1j)))

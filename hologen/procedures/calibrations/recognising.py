@@ -63,7 +63,8 @@ def recognise(counts: np.ndarray, places_um: np.ndarray, bench: Bench) -> np.nda
 
 def _not_found() -> ProcedureError:
     return ProcedureError(
-        "The camera sees light, but not the spots that the SLM should make. Check that the SLM is on, "
-        "that the light is polarised along its axis, and the rig file's optics. If the focus lies outside "
-        "the search, give its stage position or search further."
+        "The camera sees light, but not the spots that the SLM should make. Check that the SLM is on, that "
+        "the light is polarised along its axis, and that the optics in the rig file are right. If the "
+        "focus lies outside the searched range, give a stage position near the focus, or search further on "
+        "each side."
     )

@@ -49,7 +49,7 @@ class Speckle:
         seen = np.ptp(constellation.field_um(setup, 0), axis=0) / optics.spot_um
         if (seen < np.minimum(_FEWEST_BLOCKS, sides / 2)).any():
             raise ProcedureError(
-                "The camera sees too little of the field to measure the wavefront. Magnify less."
+                "The camera sees too little of the field to measure the wavefront. Use less magnification."
             )
         self._block_px = np.rint(sides / np.minimum(seen, _MOST_BLOCKS)).clip(1).astype(int)
         blocks = -(-sides // self._block_px)

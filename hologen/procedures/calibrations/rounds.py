@@ -18,8 +18,8 @@ _RETRIES = 2 * exposure.RETRIES
 _SPECKLE_MEAN = 0.12  # of full scale
 _MOST_SATURATED = 0.01
 _NOT_BETTER = (
-    "This calibration did not make the rig better, so it is not in use and the rig is as it was. "
-    "If the rig needs it, check for drift or vibration and measure again."
+    "This calibration did not make the rig better, so it is not in use. Nothing has changed. If you think "
+    "that the rig needs it, check for drift or vibration and measure again."
 )
 
 

@@ -57,8 +57,8 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
     settled = unsettled.max(initial=-1) + 1
     if settled == len(delays_ms):
         raise ProcedureError(
-            f"The spots still change after {delays_ms[-1]:.3g} ms. Wait longer, or look for a laser "
-            "that drifts or an SLM that flickers."
+            f"The spots still change after {delays_ms[-1]:.3g} ms. Raise “Longest wait (ms)”, or look for a "
+            "laser that drifts or an SLM that flickers."
         )
     settle = Settle(
         settle_ms=_MARGIN * delays_ms[settled], delays_ms=tuple(delays_ms), powers=powers.tolist()

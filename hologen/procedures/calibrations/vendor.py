@@ -26,8 +26,9 @@ def read_table(data: bytes, setup: Setup) -> Reading[Levels]:
         levels = Levels.from_response(np.array([0, 255]), np.array([0, 255 / greys.item()]))
     elif greys.min() < 0 or greys.max() > 255:
         raise InputError(
-            f"The table's values run from {greys.min():g} to {greys.max():g}, and grey levels from 0 to 255. "
-            "Divide levels of 10 bits by 4. A table of voltages belongs in the SLM's own controller."
+            f"The table's values run from {greys.min():g} to {greys.max():g}, but grey levels run from 0 to "
+            "255. If these are levels of 10 bits, divide them by 4. A table of voltages belongs in the "
+            "SLM's own controller."
         )
     else:
         levels = _from_greys(greys) if turns is None else _from_response(greys, turns)
@@ -69,12 +70,13 @@ def _from_response(greys: np.ndarray, turns: np.ndarray) -> Levels:
     stroke = abs(turns[-1] - turns[0])
     if not 0.25 <= stroke <= 8:
         raise InputError(
-            f"The phase spans {2 * stroke:.3g}π, and an SLM's spans 0.5π to 16π. Check its unit."
+            f"The phase spans {2 * stroke:.3g}π, but an SLM's phase spans between 0.5π and 16π. Check its "
+            "unit."
         )
     if stroke < 0.95 and np.ptp(greys) < 240:
         raise InputError(
-            f"Grey levels {greys[0]:g} to {greys[-1]:g} give only {2 * stroke:.2f}π. The table must go on to "
-            "2π, or from level 0 to 255."
+            f"Grey levels {greys[0]:g} to {greys[-1]:g} give only {2 * stroke:.2f}π. The table must either "
+            "reach 2π or cover the levels from 0 to 255."
         )
     return Levels.from_response(greys, turns)
 
@@ -90,8 +92,8 @@ def _from_greys(greys: np.ndarray) -> Levels:
     rising = min(circles, key=lambda way: _setback(way).max())
     if _setback(rising).max() > _NOISE_TURNS * span:
         raise InputError(
-            "The grey levels rise and fall. Those for even steps of phase only rise or only fall. Is this a "
-            f"sweep of intensity? {FORMS}"
+            "The grey levels rise and fall. In a table for equal steps of phase, they only rise or only "
+            f"fall. Is this a sweep of intensity? {FORMS}"
         )
     if (jump := np.diff(rising).max()) > span / 4:
         raise InputError(f"The grey level jumps by {jump:.0f} in one step of phase. Is a value mistyped?")
@@ -119,7 +121,7 @@ def _radians(phase: np.ndarray) -> tuple[np.ndarray, str]:
             "Floats in a .npy are radians, but these are whole numbers. Save grey levels as integers."
         )
     span = f"Its values run from {phase.min():.4g} to {phase.max():.4g}"
-    return phase.astype(float) / (2 * np.pi), f"{span}, and are taken for radians to add to every hologram."
+    return phase.astype(float) / (2 * np.pi), f"{span}, and are read as radians to add to every hologram."
 
 
 def _greys(image: np.ndarray, two_pi_level: float, direction: int) -> tuple[np.ndarray, str]:
@@ -132,10 +134,10 @@ def _greys(image: np.ndarray, two_pi_level: float, direction: int) -> tuple[np.n
         raise InputError(f"This file's grey level for 2π must be from 16 to {most}, not {two_pi_level:g}.")
     if image.max() > max(256, 2 ** np.ceil(np.log2(two_pi_level))):
         raise InputError(
-            f"Its levels reach {image.max():g}, far past the {two_pi_level:g} given for 2π. Give the file's "
-            "own grey level of 2π (two_pi_level): 1024 for 10 bits."
+            f"Its levels reach {image.max():g}, far past the {two_pi_level:g} given for 2π. Give the grey "
+            "level of 2π in this file, such as 1024 for 10 bits."
         )
-    note = f"Its levels run from {image.min():g} to {image.max():g}, and {two_pi_level:g} is taken for 2π."
+    note = f"Its levels run from {image.min():g} to {image.max():g}, and {two_pi_level:g} is read as 2π."
     falls = " This SLM's phase falls as its grey level rises, so the phase added is their negative."
     return image.astype(float) * direction / two_pi_level, note + falls * (direction < 0)
 
@@ -171,10 +173,12 @@ def with_consequences(read: Reading[list[Calibration]], setup: Setup) -> Reading
     ]
     if after.get(FittedTwin):
         notes.append(
-            "The twin has its own beam, wavefront and response. This file counts once the twin is withdrawn."
+            "The twin has its own beam, wavefront and response. This file has no effect until the twin is "
+            "withdrawn."
         )
     elif after.get(Wavefront) and any(isinstance(each, Beam) for each in read.value):
         notes.append(
-            "This beam replaces the one that the wavefront calibration measured. Its phase stays in use."
+            "This beam replaces the one that the wavefront calibration measured. The measured wavefront "
+            "stays in use."
         )
     return replace(read, notes=[*read.notes, *notes])

@@ -37,8 +37,9 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
     error = retrieval.fit(Beam(amplitude, flat), STAGES if is_first else STAGES[-1:])
     if retrieval.agreement(error) < _LEAST_AGREEMENT:
         raise ProcedureError(
-            "The speckle on the camera is not that of the patterns shown. Measure the camera mapping again, "
-            "and check that the SLM settles. If the SLM's maker gave a correction image, upload it first."
+            "The speckle on the camera does not match the patterns that were shown. Measure the camera "
+            "mapping again, and check that the SLM settles. If the SLM's maker gave a correction image, "
+            "upload it first."
         )
     light = surface(error.amplitude, 32, 32).clip(0) ** 2
     found_rad = float(np.sqrt(np.cov(surface(error.phase_rad, 32, 32).ravel(), aweights=light.ravel())))

@@ -155,7 +155,7 @@ def test_dark_frames_with_the_beam_on_are_refused():
 def test_a_stage_that_does_not_move_the_camera_is_named():
     rig = bare()
     stuck = replace(rig, take=lambda levels, c: rig.take(levels, c.model_copy(update={"z_um": 0})))
-    with pytest.raises(ProcedureError, match="rides on the stage"):
+    with pytest.raises(ProcedureError, match="mounted on the stage"):
         stuck.run("camera")
 
 

@@ -114,7 +114,7 @@ REFUSED = {
     "holds voltages": response("grey,Voltage"),
     "spans 360 and has no unit": "grey phase\n0 0\n255 360",
     "spans 2.38 and has no unit": response("grey,phase", 2),
-    "must go on to 2π": "grey phase\n0 0\n200 5",
+    "must either reach 2π": "grey phase\n0 0\n200 5",
     "span 32": "7\n" * 256,
     "larger than": "1\n" * 200_000,
     '"Intensity" is light': SWEEP,

@@ -91,7 +91,7 @@ def piece(size):
 @pytest.mark.parametrize(
     ("sent", "error", "words"),
     [
-        ([], Silence, "silent"),
+        ([], Silence, "stopped answering"),
         ([Done(id="whole")], ProtocolError, "must come in pieces"),
         ([piece(LARGEST_PIECE)] * (2 + LARGEST_WINDOW // LARGEST_PIECE), ProtocolError, "receipt"),
     ],

@@ -48,12 +48,19 @@ def _summary(job: Job, taken: Taken) -> Summary:
     if shift_um > _FARTHEST_SHIFT * min(setup.optics.spot_um):
         changes.append(f"The light has moved by {shift_um:.2g} µm on the camera.")
     if now.unexplained > 1.25 * fitted.unseen.unexplained + _MORE_UNEXPLAINED:
-        changes.append("The speckle has changed, so the beam, the wavefront or the SLM's response has.")
+        changes.append(
+            "The speckle has changed, which points to a change of the beam, the wavefront or the SLM's "
+            "response."
+        )
     rows = figures(
         drifted=("Drifted", "yes" if changes else "no", ""),
         shift_um=("Shift on the camera", shift_um, "µm"),
         power_change_percent=("Change of power", 100 * (np.mean([each.power for each in found]) - 1), "%"),
-        unexplained_at_fit_percent=("Unexplained when it was fitted", 100 * fitted.unseen.unexplained, "%"),
+        unexplained_at_fit_percent=(
+            "Unexplained when the twin was fitted",
+            100 * fitted.unseen.unexplained,
+            "%",
+        ),
     )
     if changes:
         advice = "Measure the twin again."

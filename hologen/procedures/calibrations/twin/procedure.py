@@ -36,7 +36,7 @@ class TwinParameters(Value):
         ge=MOST_FRAMES,
         le=2000,
         title="Steps of the fit",
-        description=f"{_STEPS} if empty, or {_REFIT_STEPS} when it starts from the last twin.",
+        description=f"If empty, it is {_STEPS}, or {_REFIT_STEPS} when the fit starts from the last twin.",
     )
 
 
@@ -149,7 +149,8 @@ def _fitted(job: Job, taken: Taken) -> Result:
 TWIN = Procedure(
     "twin",
     FittedTwin.title,
-    "Fits a model of the rig, pixel crosstalk included, to 24 frames. Holograms are then solved through it.",
+    "Fits a model of the rig, with its pixel crosstalk, to 24 frames. Holograms are then computed for that "
+    "model.",
     TwinParameters,
     _step,
     lambda job: Extent(rounds.extent(2, 1).rounds, MOST_FRAMES),

@@ -102,7 +102,7 @@ def pictures(frame: Observation, comparison: Comparison) -> tuple[Map, ...]:
     # With one brightest value, the two are drawn on one scale.
     most = np.quantile(seen, 0.998)
     return (
-        Map.of("A frame that the twin never saw", "counts", seen.clip(0, most).round(), **axes),
+        Map.of("A frame that was not used in the fit", "counts", seen.clip(0, most).round(), **axes),
         Map.of("The twin's prediction", "counts", predicted.clip(0, most).round(), **axes),
-        Map.of("Frame less prediction", "× the shot noise", comparison.residuals[part].round(1), **axes),
+        Map.of("Frame minus prediction", "× the shot noise", comparison.residuals[part].round(1), **axes),
     )
