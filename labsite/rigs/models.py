@@ -9,6 +9,9 @@ from django.utils import timezone
 from hardware.messages import SILENCE_S
 from hologen.optics import Optics
 from hologen.procedures import Bench
+from hologen.procedures.bench.properties import TITLES
+
+LONGEST_NAME = 100
 
 
 def still(until: datetime | None) -> bool:
@@ -23,7 +26,7 @@ class RigsHere(models.Manager["Rig"]):
 class Rig(models.Model):
     """The site's record of a bench. What the bench is made of comes from its worker's handshake."""
 
-    name = models.CharField(max_length=100, unique=True)
+    name = models.CharField(max_length=LONGEST_NAME, unique=True)
     former_names = models.JSONField(default=list, help_text="Oldest first: `name`, and its `last_run`")
     retired_at = models.DateTimeField(null=True)
     embedded = models.BooleanField(default=False, help_text="Its worker is started by the lab command")
@@ -115,26 +118,24 @@ class Rig(models.Model):
         if self.retired:
             return f"{self} has been retired. Choose another rig, or ask an operator to bring this one back."
         if self.emergency_stop:
-            return f"The emergency stop of {self} is latched. An operator must clear it on the rig's page."
+            return f"The emergency stop of {self} is on. An operator must clear it on the rig's page."
         if self.switched_off:
             return f"{self} has been stopped. An operator can start it again on the Rigs page."
         if not self.online and self.realistic:
             return (
                 f"{self} is starting, which takes a few seconds. "
-                "On a server, it needs the service hololab practice to be running."
+                "On a server, it starts only if the service “hololab practice” is running."
             )
         if not self.online and self.practice and not self.description:
             return f"{self} is still offline. Wait a moment, or ask an operator to start its worker."
         if not self.online:
-            return f"{self} is offline. An operator must start its worker."
+            return f"{self} is offline. An operator must start its worker, the program on the rig's PC."
         if self.aligning:
-            return (
-                f"{self} is in alignment mode. It takes no commands until the person at the bench ends that."
-            )
+            return f"{self} is in alignment mode. You can use it when the person at the bench has finished."
         if self.needs_attendance and not self.attended:
             return (
                 f"{self} has no shutter that closes by itself, so it never runs unattended. "
-                "An operator must say on the rig's page that they are at the bench."
+                "An operator must confirm on the rig's page that they are at the bench."
             )
         return None
 
@@ -163,7 +164,11 @@ class Calibration(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.kind} {self.version}"
+        return f"{self.title}, version {self.version}"
 
     def get_absolute_url(self) -> str:
         return f"/rigs/{self.rig_id}/calibrations/{self.pk}"
+
+    @property
+    def title(self) -> str:
+        return TITLES.get(self.kind, self.kind)

@@ -44,7 +44,7 @@ def test_an_operator_adds_a_rig_calibrates_it_stops_it_and_revokes_its_token(lab
 
         page.goto(f"{lab.url}/rigs/{operator.api('rigs')['items'][-1]['id']}")
         page.get_by_role("button", name="Emergency stop").click()
-        expect(page.get_by_role("status")).to_contain_text("is latched")
+        expect(page.get_by_role("status")).to_contain_text("is on")
         page.get_by_role("button", name="clear the stop").click()
         expect(page.get_by_role("button", name="Emergency stop")).to_be_visible()
         page.get_by_role("button", name="Revoke the token").click()

@@ -1,6 +1,6 @@
 """What has been measured of a rig: one type for each kind, each kept as one JSON file."""
 
-from typing import Annotated
+from typing import Annotated, get_args
 
 from pydantic import Field, RootModel
 
@@ -16,6 +16,7 @@ from hologen.procedures.bench.properties.twin import FittedTwin
 from hologen.procedures.bench.properties.wavefront import Wavefront
 
 __all__ = [
+    "TITLES",
     "Beam",
     "Calibration",
     "CameraMapping",
@@ -30,6 +31,7 @@ __all__ = [
 ]
 
 _AnyKind = Beam | CameraMapping | Correction | Dark | Depths | FittedTwin | Levels | Settle | Wavefront
+TITLES: dict[str, str] = {each.model_fields["kind"].default: each.title for each in get_args(_AnyKind)}
 
 
 class _File(RootModel[Annotated[_AnyKind, Field(discriminator="kind")]]):
