@@ -21,11 +21,12 @@ def get_weights(user: User, weights_id: int) -> Weights:
 
 def get_ready(user: User, weights_id: int) -> Weights:
     if (weights := get_weights(user, weights_id)).state != WeightsState.READY:
-        raise Unavailable(f"The weights “{weights}” have no file: their state is {weights.state}.")
+        why = "failed" if weights.finished else "has not ended yet"
+        raise Unavailable(f"The weights “{weights}” cannot be used, because their training {why}.")
     return weights
 
 
 def get_own(user: User, weights_id: int) -> Weights:
     if (weights := get_weights(user, weights_id)).owner_id != user.pk:
-        raise PermissionDenied("Only their owner can delete weights.")
+        raise PermissionDenied("Only the owner of these weights can delete them.")
     return weights

@@ -68,7 +68,8 @@ def start_training(user: User, order: TrainingOrder) -> Weights:
         )
         if user.weights.filter(state__in=UNFINISHED).count() > MOST_UNFINISHED:
             raise Unavailable(
-                f"You may have {MOST_UNFINISHED} unfinished trainings. Wait for one, or stop it."
+                f"You already have {MOST_UNFINISHED} unfinished trainings, which is the limit. "
+                "Wait until one ends, or stop one."
             )
         if order.start != "untrained":
             weights.start_sha256 = storage.put(data)
@@ -80,7 +81,7 @@ def start_training(user: User, order: TrainingOrder) -> Weights:
 
 def _network(order: TrainingOrder, parent: Weights | None) -> str:
     if parent and order.network not in (None, parent.network):
-        raise InputError(f"“{parent}” holds weights of {parent.part.title}. Choose that network.")
+        raise InputError(f"“{parent}” is for the method {parent.part.method}. Choose that one.")
     if (network := parent.network if parent else order.network or next(iter(PARTS))) not in PARTS:
         raise InputError(f"There is no network {network[:40]!r}. Choose from {', '.join(PARTS)}.")
     return network

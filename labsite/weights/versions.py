@@ -24,7 +24,7 @@ LARGEST_FILE = 24 * 2**20
 def tidy(name: str) -> str:
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
-        raise InputError(f"Give the weights a name of 1 to {LONGEST_NAME} printable characters.")
+        raise InputError(f"Give the weights a name. It may have up to {LONGEST_NAME} printable characters.")
     return name
 
 

@@ -7,12 +7,13 @@ from hologen.training.loading import PARTS
 from labsite.accounts.access import person
 from labsite.accounts.models import User
 from labsite.core.paging import page_of
-from labsite.designs.access import designs_for
+from labsite.designs.library import find_designs
 from labsite.rigs.access import visible_rigs
 from labsite.runs.access import visible_runs
 from labsite.weights.access import get_weights, visible_weights
 from labsite.weights.models import LONGEST_NAME
 from labsite.weights.ordering import MOST_STEPS
+from labsite.weights.working import minutes_left
 
 MOST_LISTED = 100
 
@@ -25,15 +26,23 @@ def _for_training(user: User) -> dict[str, Any]:
 def listing(request: HttpRequest) -> HttpResponse:
     user = person(request)
     page = page_of(request, visible_weights(user).defer("history"))
-    return render(request, "weights/list.html", {"page": page, **_for_training(user)})
+    context = {"page": page, "unfinished": not all(weights.finished for weights in page)}
+    return render(request, "weights/list.html", context | _for_training(user))
 
 
 def detail(request: HttpRequest, weights_id: int) -> HttpResponse:
     user = person(request)
+    weights = get_weights(user, weights_id)
+    designs = find_designs(user, "", trashed=False)
+    runs = visible_runs(user).filter(cited_weights=weights).order_by("-pk").only("pk")
     context = {
-        "weights": (weights := get_weights(user, weights_id)),
+        "weights": weights,
+        "minutes_left": minutes_left(weights),
+        "python": f'lab.submit(target, method="{weights.part.method}", weights={weights.pk})',
         "rigs": visible_rigs(user),
-        "designs": designs_for(user).filter(trashed=False).order_by("-pk")[:MOST_LISTED],
-        "runs": visible_runs(user).filter(cited_weights=weights).order_by("-pk").only("pk")[:MOST_LISTED],
+        "designs": designs[:MOST_LISTED],
+        "more_designs": designs[MOST_LISTED:].exists(),
+        "runs": runs[:MOST_LISTED],
+        "more_runs": runs[MOST_LISTED:].count(),
     }
     return render(request, "weights/detail.html", context | _for_training(user))

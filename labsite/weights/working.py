@@ -49,6 +49,16 @@ def resend() -> None:
         enqueue()
 
 
+def minutes_left(weights: Weights) -> int | None:
+    """Of work, at the pace so far. None until there is a pace."""
+    history = History.model_validate({"points": weights.history})
+    if weights.finished or not history.steps:
+        return None
+    pace_s = history.seconds / history.steps
+    whole_s = min(pace_s * weights.steps, LONGEST_TRAINING_S)
+    return max(1, math.ceil((whole_s - pace_s * weights.steps_done) / 60))
+
+
 def take_turn() -> None:
     """Of the training that has waited longest. A twin that waits for this worker goes first."""
     waiting = Training.objects.filter(due__lte=Now()).select_related("weights__owner", "weights__twin")
@@ -60,16 +70,18 @@ def take_turn() -> None:
         training.turn += 1
         try:
             if training.crashes + died >= MOST_CRASHES:
-                raise InputError(f"The worker died {MOST_CRASHES} times. The lab may have too little memory.")
+                raise InputError(
+                    f"The training process died {MOST_CRASHES} times. The lab may have too little memory."
+                )
             with TemporaryDirectory() as folder:
                 _train(training, Path(folder))
         except (Superseded, *DATABASE_LOST):
             raise
         except (InputError, storage.DamagedFile) as error:
             _end(training, WeightsState.FAILED, error=str(error), stored_bytes=0)
-        except Exception as error:
+        except Exception:
             logger.exception("Training weights %s failed", training.pk)
-            problem = f"The lab's software failed ({type(error).__name__}). An operator can see why."
+            problem = "An error in the lab's software ended the training. An operator can find it in the log."
             _end(training, WeightsState.FAILED, error=problem, stored_bytes=0)
     resend()
 

@@ -93,6 +93,16 @@ def test_the_file_of_a_version_stays_until_that_is_deleted(member):
     assert (storage.is_intact(kept.sha256), storage.is_intact(gone.sha256)) == (True, False)
 
 
+def test_an_unfinished_training_says_how_far_it_is_and_cannot_be_downloaded(member):
+    point = {"step": 100, "seconds": 60, "device": "cpu", "training_loss": 1, "validation": {"loss": 1}}
+    course = {"state": "training", "steps": 1000, "steps_done": 150, "history": [point]}
+    weights = member.weights.create(name="Mine", version=1, network="lab", **course)
+    client = signed_in(member)
+    assert "Training, 15% done" in client.get("/weights").text
+    assert "About 9 minutes of work are left" in client.get(f"/weights/{weights.pk}").text
+    assert "training has not ended yet" in client.get(f"/api/v1/weights/{weights.pk}/file").json()["detail"]
+
+
 @pytest.mark.parametrize("by_hash", [False, True])
 def test_weights_of_another_person_or_method_are_refused(steady_rig, member, outsider, by_hash):
     weights = versions.upload(member, "Mine", MINE)

@@ -4,7 +4,9 @@ from tests.support.weights import as_form, weights_file
 
 
 def furnish(world):
-    world.weights = upload(world.owner, "Mine", weights_file())
+    world.weights = upload(
+        world.owner, "Fine-tuned for the multiphoton photostimulation microscope", weights_file()
+    )
 
 
 ROUTES = {
