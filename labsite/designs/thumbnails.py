@@ -26,23 +26,24 @@ def thumbnail(target: Target) -> str:
         for spot in plane.spots
         if spot.moves
     ]
-    edges_um = [max(abs(a.x_um) + a.width_um / 2, abs(a.y_um) + a.height_um / 2) for _, a in areas]
-    edges_um += [abs(um) for _, path in paths for place in path for um in place]
-    edges_um += (np.maximum(abs(discs.x_um), abs(discs.y_um)) + discs.diameter_um / 2).tolist()
-    half_um = 1.15 * max(1, abs(spots.x_um).max(initial=0), abs(spots.y_um).max(initial=0), *edges_um)
+    mid_x_um, mid_y_um, half_um = _square_round(target)
 
     count = max(len(target.planes), 1)
-    half_height = 52.0
+    # A single plane is seen from the front.
+    half_height, slope = (52.0, 0.2) if count > 1 else (74.0, 0)
     half_width = min(half_height, max(28.0, (WIDTH - 24) / count / 2 - 2))
     step = min(2 * half_width + 8, (WIDTH - 24 - 2 * half_width) / max(count - 1, 1))
     order = np.argsort(np.argsort([plane.z_um for plane in target.planes], kind="stable"))
     middles = WIDTH / 2 + (order - (count - 1) / 2) * step
     # Takes a plane's own square, from -1 to 1, to the drawing.
-    slant = f"matrix({half_width:.1f} {half_width / 5:.1f} 0 {half_height} 0 0)"
+    slant = f"matrix({half_width:.1f} {half_width * slope:.1f} 0 {half_height} 0 0)"
 
     def drawn(plane: Any, x_um: Any, y_um: Any) -> list[str]:
-        across = x_um / half_um * half_width
-        xs, ys = middles[plane] + across, HEIGHT / 2 + y_um / half_um * half_height + across / 5
+        across = (x_um - mid_x_um) / half_um * half_width
+        xs, ys = (
+            middles[plane] + across,
+            HEIGHT / 2 + (y_um - mid_y_um) / half_um * half_height + across * slope,
+        )
         return [f"{x:.1f} {y:.1f}" for x, y in zip(xs, ys, strict=True)]
 
     spots, discs = spots[:: 1 + len(spots) // MOST_DOTS], discs[:: 1 + len(discs) // MOST_DISCS]
@@ -51,13 +52,13 @@ def thumbnail(target: Target) -> str:
     radii = np.maximum(discs.diameter_um / 2 / half_um, 0.04).round(3).tolist()
     context = {
         "frames": [f"translate({x:.1f} {HEIGHT / 2}) {slant}" for x in middles]
-        if count <= MOST_FRAMES
+        if 1 < count <= MOST_FRAMES
         else [],
         "pictures": [
             {
                 "transform": f"translate({middles[index]:.1f} {HEIGHT / 2}) {slant} scale({1 / half_um:.9f})",
-                "left": area.x_um - area.width_um / 2,
-                "top": area.y_um - area.height_um / 2,
+                "left": area.x_um - mid_x_um - area.width_um / 2,
+                "top": area.y_um - mid_y_um - area.height_um / 2,
                 "area": area,
                 "png": _small_png(area, MOST_PIXELS if len(areas) <= 8 else MOST_PIXELS // 4),
             }
@@ -70,6 +71,21 @@ def thumbnail(target: Target) -> str:
         "dot_width": 5 if len(spots) <= 150 else 2,
     }
     return render_to_string("designs/thumbnail.svg", context)
+
+
+def _square_round(target: Target) -> tuple[float, float, float]:
+    """The centre and the half side of a square that holds all of the light, with a margin."""
+    spots, discs = target.spots, target.discs
+    boxes = [(a.x_um, a.y_um, a.width_um, a.height_um) for plane in target.planes for a in plane.areas]
+    boxes += [(*at[:2], 0, 0) for plane in target.planes for spot in plane.spots for at in spot.moves]
+    points = np.column_stack((spots.x_um, spots.y_um, np.zeros((len(spots), 2))))
+    circles = np.column_stack((discs.x_um, discs.y_um, discs.diameter_um, discs.diameter_um))
+    rows = np.vstack((points, circles, np.reshape(boxes, (-1, 4))))
+    if not len(rows):
+        return 0, 0, 1
+    low, high = (rows[:, :2] - rows[:, 2:] / 2).min(0), (rows[:, :2] + rows[:, 2:] / 2).max(0)
+    x_um, y_um = ((low + high) / 2).tolist()
+    return x_um, y_um, 1.15 * max(1, float((high - low).max()) / 2)
 
 
 def light_of(shape: Shape, pixels: int) -> np.ndarray:

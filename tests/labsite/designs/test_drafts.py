@@ -120,6 +120,11 @@ def test_a_thumbnail_shows_discs_and_the_way_of_each_spot_that_moves():
     assert (way.count("M"), way.count("L")) == (16, 32)
 
 
+def test_a_thumbnail_is_the_same_wherever_in_the_field_the_design_lies():
+    here, there = (Target.from_rows([(x_um, 40, 0), (x_um + 50, 90, 0)]) for x_um in (-25, 900))
+    assert thumbnail(here) == thumbnail(there)
+
+
 def test_discs_shapes_and_moves_fit_the_rig_once_they_are_scaled():
     for item in (
         {"discs": [{"x_um": 4000, "y_um": 0, "diameter_um": 2000}]},
