@@ -13,7 +13,7 @@ from labsite.designs.models import Design, DesignVersion, Share
 Right = Literal["see", "edit", "manage"]
 
 REFUSALS = {
-    "edit": "This design is shared with you to look at. Duplicate it to make changes.",
+    "edit": "You may only view this design. To change it, make a copy with Duplicate.",
     "manage": "Only the owner of a design can share it or move it to the trash.",
 }
 

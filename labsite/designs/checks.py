@@ -109,7 +109,10 @@ def _unmeasured(target: Target, setup: Setup) -> Iterator[Problem]:
             ~measurable(spots, setup),
             f"is on the zero order, which outshines it. Keep it {np.ceil(clear_um):.0f} µm away",
         ),
-        (sharing_windows(spots, setup), "is too near another for the camera to measure their powers apart"),
+        (
+            sharing_windows(spots, setup),
+            "is too near another spot, so the camera cannot measure their powers separately",
+        ),
     ):
         for k in np.flatnonzero(hit).tolist():
             yield Problem(planes[k], in_plane[k], f"Spot {k + 1} {reason}.")

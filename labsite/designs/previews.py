@@ -124,7 +124,10 @@ def answer(slot: str, ticket: str) -> dict[str, Any]:
         if cache.get(f"{slot}:ticket") != ticket:
             return {"state": "superseded"}
         time.sleep(POLL_S)
-    return {"state": "busy", "detail": "The preview's worker is busy. Your next edit tries again."}
+    return {
+        "state": "busy",
+        "detail": "The lab is too busy for a preview. It will try again after your next edit.",
+    }
 
 
 def make(slot: str, ticket: str, plane: int, rough: bool, give_way: Callable[[], None]) -> None:
@@ -161,9 +164,12 @@ def make(slot: str, ticket: str, plane: int, rough: bool, give_way: Callable[[],
         pass
     except InputError as error:
         reply("refused", detail=str(error))
-    except Exception as error:
+    except Exception:
         logger.exception("A preview failed")
-        reply("refused", detail=f"The preview failed ({type(error).__name__}). The design is kept.")
+        reply(
+            "refused",
+            detail="The preview failed because of an error in the lab's software. Your design is kept.",
+        )
 
 
 def phase_png(slot: str, frame: int = 0) -> bytes:
@@ -192,7 +198,7 @@ def _solve(edit: Edit, passes: int | None, carry_on: Callable[..., None]) -> tup
         carry_on()
         if time.monotonic() > deadline:
             raise InputError(
-                f"Through the twin this takes over {TWIN_BUDGET_S} s. Use ideal optics, or run it."
+                f"With the twin, this takes over {TWIN_BUDGET_S} s. Untick “Use twin”, or run the design."
             )
 
     job = Job(edit.twin.setup, None, edit.target, edit.method, edit.seed, in_time)

@@ -6,14 +6,12 @@ from django.shortcuts import render
 from django.views.decorators.cache import cache_control, never_cache
 from pydantic import RootModel
 
-import hologen
 from hologen.errors import InputError, checked
-from hologen.hologram import MAX_FRAMES
 from hologen.shapes import Shape
 from hologen.target import Target
 from labsite.accounts.access import person
 from labsite.core.paging import page_of
-from labsite.designs import library
+from labsite.designs import library, run_options
 from labsite.designs.access import design_for, designs_for, version_for
 from labsite.designs.api.settings import Settings, settings_of
 from labsite.designs.examples import EXAMPLES, example
@@ -108,5 +106,4 @@ def _editor(request: HttpRequest, design: dict[str, Any], settings: Settings) ->
         "settings": settings.model_dump(mode="json"),
         "samples": [shape.model_dump(mode="json") for shape in samples(REFERENCE)],
     }
-    context = {"opened": opened, "methods": hologen.METHODS, "most_frames": MAX_FRAMES}
-    return render(request, "designs/editor.html", context)
+    return render(request, "designs/editor.html", {"opened": opened, **run_options.offered()})

@@ -36,7 +36,7 @@ export async function attempt(action) {
   try {
     await action();
   } catch (error) {
-    if (notice()) notice()?.replaceChildren(reason(error));
+    if (notice()) notice()?.replaceChildren(reason(error, document.querySelector("dialog[open]")));
     else say(reason(error), "error");
   }
 }

@@ -25,11 +25,22 @@ test("several holograms in turn are asked for again", () => {
   assert.equal(repeat("capture", { average: 1, frames: 4 }).frames, 4);
 });
 
+test("weights are asked for by their id, and those of a run again by their hash", () => {
+  const sha256 = "1".repeat(64);
+  const files = [{ name: "weights.safetensors", sha256 }];
+  assert.equal(requestOf(optionsOf({ method: "network", seed: 0, parameters: {}, files })).weights, sha256);
+  assert.equal(moveRequestOf({ ...DEFAULTS, weights: "12" }, design({ 0: [1] })).weights, 12);
+  assert.equal(requestOf({ ...DEFAULTS, weights: "" }).weights, undefined);
+});
+
 test("a move's empty traps are given by their numbers, and one that is no spot is refused", () => {
   const { procedure, parameters } = moveRequestOf({ ...DEFAULTS, empty: [2, 4] }, design({ 0: [1, 2], 9: [3, 4] }));
   assert.deepEqual([procedure, parameters.occupied], ["move", [true, false, true, false]]);
   assert.deepEqual(optionsOf({ method: "wgs", seed: 0, procedure, parameters }).empty, [2, 4]);
-  assert.throws(() => moveRequestOf({ ...DEFAULTS, empty: [2] }, design({ 0: [1] })), /has 2 among the empty traps/);
+  assert.throws(
+    () => moveRequestOf({ ...DEFAULTS, empty: [2] }, design({ 0: [1] })),
+    /names spot 2, but the design has 1 spot/,
+  );
 });
 
 test("the summary names only what differs from the defaults", () => {

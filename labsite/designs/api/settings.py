@@ -28,6 +28,7 @@ class EditorOptions(Schema):
     """As the editor's form holds them. They are checked when a run is asked for."""
 
     method: str = Field("network", pattern=r"^[\w+-]{1,64}$")
+    weights: str | None = Field(None, pattern=r"^[0-9a-f]{0,64}$", description="Their id or SHA-256")
     seed: Count = 0
     feedback: Count | None = None
     frames: Count | None = None

@@ -25,7 +25,7 @@ export const across = (share) => roundDown(share * Math.min(room()[0], room()[1]
 export const length = (name, label, share) => real(name, `${label} (µm)`, across(share), 0.001);
 
 export const depthField = () =>
-  real("depth_mm", "Whole depth (mm)", roundDown(room()[2] / 500, [8, 5, 4, 3, 2, 1]), 0, 1000);
+  real("depth_mm", "Total depth (mm)", roundDown(room()[2] / 500, [8, 5, 4, 3, 2, 1]), 0, 1000);
 
 /** @type {(count: number) => void} */
 function refuseTooMany(count) {

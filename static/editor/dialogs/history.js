@@ -1,6 +1,7 @@
 /** Version history. Choosing a version shows it; restoring it adds it again as the newest. */
 
 import { api } from "../../site/api.js";
+import { whenWords } from "../../site/clock.js";
 import { element, find } from "../../site/dom.js";
 import { read } from "../../site/fields.js";
 import { attempt, onSubmit } from "../forms.js";
@@ -11,7 +12,6 @@ import { saver } from "../saving/autosave.js";
 import { accept, openDialog, proposeDesign } from "./proposal.js";
 
 const PAGE = 50;
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 const { stored } = saver;
 const runVersion = Number(asked.get("version"));
@@ -21,7 +21,7 @@ const restore = find("#history .primary", HTMLButtonElement);
 
 /** @param {import("../../site/openapi.js").VersionRow} version */
 function entry({ number, created, author, summary, note }) {
-  const details = [WHEN.format(new Date(created)), author, note].filter(Boolean).join(" · ");
+  const details = [whenWords(created), author, note].filter(Boolean).join(" · ");
   const radio = element("input", {
     type: "radio",
     name: "number",
@@ -61,7 +61,7 @@ export function nameRunVersion() {
   if (!run || !runVersion) return;
   const same = runVersion === opened.version;
   find("#run-version span").textContent = same
-    ? `Run ${run} used version ${runVersion}, which is this one and the newest.`
+    ? `Run ${run} used version ${runVersion}, which is shown here. It is the newest version.`
     : `Run ${run} used version ${runVersion}. This is version ${opened.version}, the newest.`;
   Object.assign(find("#run-version button"), { textContent: `Show version ${runVersion}`, hidden: same });
   find("#run-version").hidden = false;

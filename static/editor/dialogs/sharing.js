@@ -28,6 +28,7 @@ export async function openSharing() {
   if (!saver.stored.mayManage) throw new Error(`Only its owner, ${opened.owner}, can share this design.`);
   adding.dataset.call = `POST ${saver.path}/shares`;
   showError(adding);
+  find("#share .copy input", HTMLInputElement).value = `${location.origin}/designs/${saver.stored.id}`;
   list(await api("GET", `${saver.path}/shares`));
   openDialog("#share");
 }

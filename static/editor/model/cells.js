@@ -58,7 +58,9 @@ export function pasted(design, { item: first, key }, text, keyFrame) {
       const cells = line.split("\t");
       if (cells.length > fields.length) {
         const room = fields.map((field) => field.name).join(", ");
-        throw new Error(`Nothing was pasted. Row ${row + 1} has ${cells.length} cells, and there is room for ${room}.`);
+        throw new Error(
+          `Nothing was pasted. Row ${row + 1} has ${cells.length} cells, but the columns from here on are only ${room}.`,
+        );
       }
       const values = cells.map((cell, column) => valueIn(cell, fields[column], `Row ${row + 1}`));
       const fill = (/** @type {Item} */ item) =>

@@ -65,9 +65,14 @@ const WIDTH = length("width_um", "Width", undefined, "x");
 const HEIGHT = length("height_um", "Height", undefined, "y");
 const THICKNESS = length("thickness_um", "Thickness", "The full width at half of the peak");
 const WAIST = length("waist_um", "Waist", "The radius at which the Gaussian's intensity has fallen to 1/e²");
-const CHARGE = order("charge", "Charge", "The turns of phase round the centre. Other than 0, it makes a vortex", -50);
+const CHARGE = order("charge", "Charge", "The topological charge. Any value but 0 makes a vortex", -50);
 /** @type {Field} */
-const POWER = { key: "power", name: "Power", help: "All of its light, relative", bounds: { min: 1e-6, max: 1e30 } };
+const POWER = {
+  key: "power",
+  name: "Power",
+  help: "Its total power, relative to the other items",
+  bounds: { min: 1e-6, max: 1e30 },
+};
 
 /** @type {(waist_um: number, order: number) => number} */
 const modeSide = (waist_um, rank) => 2 * waist_um * (Math.sqrt(rank + 0.5) + 1.5);
@@ -170,7 +175,7 @@ export const KINDS = {
         key: "phase_rad",
         name: "Phase",
         unit: "rad",
-        help: "Relative to the other spots that have one. Empty, it is free",
+        help: "Relative to the other spots that have a phase. If you leave it empty, the solver chooses it",
         bounds: { min: -1e6, max: 1e6, step: 0.1 },
         free: true,
       },

@@ -46,6 +46,8 @@ export const state = {
    * of the reference bench beside spots of power 1. */
   white_per_um2: 0.0128,
   solver: { method: "network", seed: 0, frames: 1 },
+  /** Whether a run would use other weights than those that come with the lab. */
+  ownWeights: false,
   /** The numbers of the spots that a move fades out. */
   emptyTraps: /** @type {number[]} */ ([]),
   /** The reason, for each item that the rig cannot make or measure. */

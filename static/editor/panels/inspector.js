@@ -77,7 +77,7 @@ function controlFor(field) {
     /** @param {Entry["value"]} value */
     show(value) {
       show(/** @type {number | null | undefined} */ (value), words);
-      input.placeholder = value === undefined ? "mixed" : field.free ? "free" : "";
+      input.placeholder = value === undefined ? "mixed" : field.free ? "free" : field === COPY_TO ? "its number" : "";
       // An empty field that is required would hold up Ctrl+Enter.
       input.required = !field.free && typeof value === "number";
     },
@@ -98,9 +98,8 @@ function showFields() {
 /** @param {Item[]} items */
 function summary(items) {
   if (!items.length) return "Nothing selected";
-  const [{ id, kind, x_um, y_um }] = items;
-  if (items.length === 1)
-    return `${titleOf(kind)} at x ${number(x_um)}, y ${number(y_um)}\u00a0µm. ${state.marks.get(id) ?? ""}`;
+  const [{ kind, x_um, y_um }] = items;
+  if (items.length === 1) return `${titleOf(kind)} at x ${number(x_um)}, y ${number(y_um)}\u00a0µm.`;
   return `${counted(items.length, items.every((item) => item.kind === kind) ? KINDS[kind].noun : "item")} selected`;
 }
 
@@ -109,6 +108,7 @@ function showTools() {
   const has = (/** @type {Item["kind"]} */ kind) => items.some((item) => item.kind === kind);
   const picture = items.length === 1 && items[0].kind === "picture" ? items[0] : undefined;
   find("#selected").textContent = summary(items);
+  find("#selected-problem").textContent = (items.length === 1 && state.marks.get(items[0].id)) || "";
   find("#selection-tools").hidden = !items.length;
   find("#selection-hint").hidden = items.length > 0;
   find("[data-command=edit-picture]").hidden = !picture;

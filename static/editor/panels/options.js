@@ -9,6 +9,7 @@ import { DEFAULTS, optionsOf, summaryOf } from "../model/options.js";
 import { commits, set, state } from "../model/store.js";
 import { asked, opened } from "../opened.js";
 import { keepSettings } from "../saving/settings.js";
+import { listWeights, loadWeights, takesWeights } from "./weights.js";
 
 const form = find("#options", HTMLFormElement);
 
@@ -20,6 +21,7 @@ const offer = (selector, applies) => Object.assign(find(selector), { hidden: !ap
 let moving = false;
 
 function changed() {
+  offer("#weights-options", takesWeights());
   offer("#still-options", !moving);
   offer("#move-options", moving);
   offer("#scan-options", find("#options [name=scan]", HTMLInputElement).checked);
@@ -27,15 +29,24 @@ function changed() {
   const options = chosen();
   const solver = { method: options.method, seed: options.seed, frames: options.frames ?? 1 };
   if (JSON.stringify(solver) !== JSON.stringify(state.solver)) set({ solver });
+  set({ ownWeights: Boolean(options.weights) });
   const emptyTraps = options.empty ?? [];
   if (`${emptyTraps}` !== `${state.emptyTraps}`) set({ emptyTraps });
   find("#options-summary").textContent = [moving && "move", summaryOf(options)].filter(Boolean).join(", ");
 }
 
 /** A method that this lab does not have gives way to the default. @param {Record<string, any>} options */
-function show({ empty, ...options }) {
+async function show({ empty, weights, ...options }) {
+  if (weights) await loadWeights();
   fill(form, { ...DEFAULTS, ...options, empty: empty?.join(" ") });
   find("#options [name=method]", HTMLSelectElement).value ||= DEFAULTS.method;
+  listWeights(weights ?? "");
+  changed();
+}
+
+async function refreshWeights() {
+  await loadWeights();
+  listWeights();
   changed();
 }
 
@@ -62,6 +73,9 @@ export function startOptions() {
     changed();
     keepOptions();
   });
+  form.addEventListener("toggle", () => {
+    if (form.matches(":popover-open")) attempt(refreshWeights);
+  });
   const followMoves = () => {
     moving = keyFrameCount(state.committed) > 1;
     changed();
@@ -70,5 +84,6 @@ export function startOptions() {
   commits.addEventListener("commit", followMoves);
   const run = Number(asked.get("run"));
   if (run) return attempt(async () => show(optionsOf(await api("GET", `runs/${run}`))));
-  show(Object.fromEntries(Object.entries(opened.settings.options ?? {}).filter(([, value]) => value !== null)));
+  const given = Object.entries(opened.settings.options ?? {}).filter(([, value]) => value !== null);
+  return attempt(() => show(Object.fromEntries(given)));
 }

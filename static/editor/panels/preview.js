@@ -14,7 +14,7 @@ import { gapAfter } from "./pace.js";
 /** @type {Record<string, (value: number) => string>} */
 const FIGURES = {
   efficiency: (share) => share.toPrecision(3),
-  uniformity: (share) => share.toPrecision(3),
+  uniformity: (share) => share.toFixed(3),
   crosstalk: (share) => (share < 1e-4 ? share.toExponential(1) : share.toPrecision(2)),
   ripple: (share) => `${(100 * share).toFixed(1)}%`,
   psnr_db: (decibels) => `${decibels.toFixed(1)} dB`,
@@ -50,10 +50,14 @@ function draw({ png, window: { left_um, right_um }, method, passes, state: statu
     find(`#${name}`).textContent = value === null ? "…" : written(value);
   }
   holograms = figures.frames;
-  const how = `${method} in ${passes} ${passes === 1 ? "pass" : "passes"}${holograms > 1 ? `, ${holograms} holograms` : ""}`;
-  const early = figures.out_of_time ? ". Stopped early: a run solves in full." : "";
   const model = figures.twin_version ? `twin version ${figures.twin_version}` : "ideal optics";
-  tell(status, `z = ${depth(z_um)}, ${model}, ${how}${early}`);
+  const notes = [
+    `z = ${depth(z_um)}, ${model}, ${method} in ${passes} ${passes === 1 ? "pass" : "passes"}.`,
+    holograms > 1 && `This is the mean of ${holograms} holograms.`,
+    state.ownWeights && "The preview uses the lab's weights. A run uses the ones that you chose.",
+    figures.out_of_time && "It was stopped early; a run solves to the end.",
+  ];
+  tell(status, notes.filter(Boolean).join(" "));
 }
 
 /** Resolves to whether the server now holds the hologram of what is on screen. @param {boolean} rough */
@@ -103,7 +107,7 @@ export async function downloadPhase() {
 
 export function startPreview() {
   let shown = state.committed;
-  watch(["activeId", "keyFrame", "limits", "solver"], schedule);
+  watch(["activeId", "keyFrame", "limits", "solver", "ownWeights"], schedule);
   watch(["committed"], () => {
     // A new name changes no light.
     if (shown.planes !== state.committed.planes || shown.two_photon !== state.committed.two_photon) schedule();

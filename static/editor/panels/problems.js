@@ -72,9 +72,9 @@ async function check(design) {
   white = { planes: design.planes, white_per_um2: answer.white_per_um2 };
   takeWhite();
   fit = answer.fit && { across: answer.fit[0], depth: answer.fit[1], planes: design.planes };
-  const fine =
-    "Everything is within this rig's reach and view. Spots are apart from each other, and off the zero order.";
-  if (!countOf(design)) list("Nothing to check", "", entries);
+  const fine = "The rig can make this design, and its camera can measure all of it.";
+  const empty = "As you draw, anything that the rig cannot make or measure is listed here.";
+  if (!countOf(design)) list("Nothing to check", "", [element("li", { className: "muted" }, empty)]);
   else if (answer.errors) list(counted(answer.errors, "problem"), "error", entries);
   else if (answer.warnings) list(counted(answer.warnings, "warning"), "warning", entries);
   else list("Fits the rig", "success", [element("li", { className: "muted" }, fine)]);

@@ -60,7 +60,7 @@ async function listRigs() {
   const rigs = items.filter((rig) => Object.keys(rig.description).length);
   const wanted = state.rigId || Number(asked.get("rig") ?? localStorage.getItem(RIG_KEY));
   const chosen = rigs.find((rig) => rig.id === wanted) ?? rigs.find((rig) => rig.online) ?? rigs.at(0);
-  const entries = chosen ? rigs.map(optionFor) : [element("option", { value: "" }, "No rig has connected yet")];
+  const entries = chosen ? rigs.map(optionFor) : [element("option", { value: "" }, "No rig is available")];
   if (choice.textContent !== entries.map((entry) => entry.text).join("")) choice.replaceChildren(...entries);
   choice.value = `${chosen?.id ?? ""}`;
   if (!chosen?.online) setTimeout(() => attempt(listRigs), RETRY_MS);
@@ -75,7 +75,8 @@ const submit = (order) =>
   });
 
 /** @param {unknown} error */
-const notRun = (error) => new Error(`Not run. ${reason(error)} Your design is kept.`, { cause: error });
+const notRun = (error) =>
+  new Error(`Not run. ${reason(error, find("#options"))} Your design is kept.`, { cause: error });
 
 export async function run() {
   await optionsShown;

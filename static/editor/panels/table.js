@@ -8,7 +8,7 @@ import { counted } from "../format.js";
 import { attempt } from "../forms.js";
 import { cellsOf, pasted, rowsOf } from "../model/cells.js";
 import { changed, idsOf } from "../model/edits.js";
-import { MAX_UM, labelOf, titleOf, valueOf, withValue } from "../model/kinds.js";
+import { KINDS, MAX_UM, labelOf, titleOf, valueOf, withValue } from "../model/kinds.js";
 import { poseOf } from "../model/moves.js";
 import { activeIndex, activePlane, commit, say, set, state, watch } from "../model/store.js";
 import { numberField, pagedRows } from "./rows.js";
@@ -71,17 +71,23 @@ function itemRow(current) {
   };
 }
 
-/** Spots and discs are numbered through the whole design, as they are in messages and reports. @returns {Line[]} */
+/** Items are numbered as in messages and reports: spots and discs through the whole design, and the others within
+ * their plane, where all shapes count together. @returns {Line[]} */
 function lines() {
   /** @type {Record<string, number>} */
-  const counts = { spot: 0, disc: 0 };
+  const counts = { spots: 0, discs: 0 };
   for (const { items } of state.design.planes.slice(0, activeIndex())) {
-    for (const { kind } of items) if (kind === "spot" || kind === "disc") counts[kind]++;
+    for (const { kind } of items) if (kind === "spot" || kind === "disc") counts[KINDS[kind].list]++;
   }
-  return rowsOf(activePlane()).map((item) => {
-    counts[item.kind] = (counts[item.kind] ?? 0) + 1;
-    return { item, name: `${titleOf(item.kind).replace(" beam", "")} ${counts[item.kind]}` };
-  });
+  const numbers = new Map();
+  for (const item of activePlane().items) {
+    const { list } = KINDS[item.kind];
+    numbers.set(item, (counts[list] = (counts[list] ?? 0) + 1));
+  }
+  return rowsOf(activePlane()).map((item) => ({
+    item,
+    name: `${titleOf(item.kind).replace(" beam", "")} ${numbers.get(item)}`,
+  }));
 }
 
 export function startTable() {

@@ -4,15 +4,14 @@
 
 import { agreed } from "../../site/asking.js";
 import { newKey } from "../../site/api.js";
+import { whenWords } from "../../site/clock.js";
 import { element, find } from "../../site/dom.js";
 import { hooks } from "../../site/forms.js";
 import { copyName, dropDraft, parseDraft } from "./drafts.js";
 
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-
 /** @param {KeptDraft} draft */
 function offer({ slot, designId, target, at, key = newKey() }) {
-  const changes = `changes to “${target.name || "Untitled"}”${at ? ` from ${WHEN.format(at)}` : ""}`;
+  const changes = `changes to “${target.name || "Untitled"}”${at ? ` from ${whenWords(new Date(at))}` : ""}`;
   const discard = element("button", { type: "button", className: "quiet" }, "Discard");
   const form = element(
     "form",

@@ -11,7 +11,7 @@ import { selectionFrame } from "./handles.js";
 import { COLOURS } from "./palette.js";
 import { backdropImage, imageOf } from "./pictures.js";
 import { drawGrid, drawRulers } from "./rulers.js";
-import { backdropBox, canvas, fit, pixelRect, pixelX, pixelY, size } from "./viewport.js";
+import { backdropBox, canvas, fit, pixelRect, pixelX, pixelY, resize, size } from "./viewport.js";
 
 // Past this many, spots are squares, which cost a fraction of what dots do.
 const MOST_DOTS = 1200;
@@ -192,9 +192,7 @@ function draw() {
 
 export function startFlatView() {
   new ResizeObserver(() => {
-    Object.assign(size, { width: canvas.clientWidth, height: canvas.clientHeight });
-    canvas.width = Math.round(size.width * devicePixelRatio);
-    canvas.height = Math.round(size.height * devicePixelRatio);
+    resize();
     draw();
   }).observe(canvas);
   for (const type of ["focus", "blur"]) canvas.addEventListener(type, () => set({ cursor: { ...state.cursor } }));

@@ -78,8 +78,19 @@ export function wholeBox() {
   };
 }
 
-export function fit() {
-  const box = wholeBox();
+/** The box that was last fitted, and the view that showed it. @type {{box: Box, view: typeof state.view} | undefined} */
+let fitted;
+
+export function fit(box = wholeBox()) {
   const zoom = 0.7 * Math.min(size.width / (box.right - box.left), size.height / (box.bottom - box.top));
-  set({ view: { ...centreOf(box), zoom: allowed(zoom) } });
+  fitted = { box, view: { ...centreOf(box), zoom: allowed(zoom) } };
+  set({ view: fitted.view });
+}
+
+/** A fitted design stays fitted when its panel is resized, until the person zooms or pans. */
+export function resize() {
+  Object.assign(size, { width: canvas.clientWidth, height: canvas.clientHeight });
+  canvas.width = Math.round(size.width * devicePixelRatio);
+  canvas.height = Math.round(size.height * devicePixelRatio);
+  if (fitted?.view === state.view) fit(fitted.box);
 }

@@ -207,3 +207,9 @@ def test_the_2d_view_zooms_about_the_pointer_and_pans_and_its_panel_resizes(edit
     edge = editor.page.get_by_role("separator", name="Width of the 3D view").bounding_box()
     editor.drag((edge["x"] + 2, edge["y"] + 99), (edge["x"] - 98, edge["y"] + 99))
     assert editor.page.locator("#flat").bounding_box()["x"] == pytest.approx(edge["x"] - 98, abs=2)
+
+    # A fitted design stays in view when the window shrinks.
+    editor.page.set_viewport_size({"width": 1100, "height": 620})
+    editor.next_frame()
+    view = editor.page.locator("#flat").bounding_box()
+    assert view["y"] < editor.pixel(100, -80)[1] < editor.pixel(0, 120)[1] < view["y"] + view["height"]

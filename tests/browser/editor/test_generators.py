@@ -96,7 +96,7 @@ def test_cells_are_picked_on_a_backdrop_and_read_from_its_mask_and_a_beam_is_add
     cv2.imwrite(tmp_path / "cells.tif", mask)
     blank.button("Backdrop").click()
     page.locator("#backdrop [type=file]").set_input_files(tmp_path / "cells.tif")
-    blank.field("One pixel in the sample (µm)").fill("2")
+    blank.field("Pixel size in the sample (µm)").fill("2")
     blank.field("Centre y (µm)").fill("10")
     expect(page.locator("#backdrop output")).to_contain_text("400 × 200 µm")
     with page.expect_response("**/settings"):

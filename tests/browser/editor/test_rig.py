@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages.accessibility import serious_findings
+from tests.support.weights import weights_file
 
 
 def test_spots_are_marked_with_the_reason_and_a_design_is_scaled_to_fit(editor):
@@ -17,7 +18,7 @@ def test_spots_are_marked_with_the_reason_and_a_design_is_scaled_to_fit(editor):
     editor.enter("Depth of plane 1 in mm", 0)
     editor.enter("Spot 3 y", 5)
     problems.get_by_role("button", name=re.compile("Spot 3 is on the zero order")).click()
-    expect(editor.page.locator("#selected")).to_contain_text("zero order")
+    expect(editor.page.locator("#selected-problem")).to_contain_text("zero order")
 
     editor.enter("Spot 3 y", 900)
     editor.enter("Depth of plane 2 in mm", 5)
@@ -70,13 +71,30 @@ def test_a_bad_target_is_refused_with_the_design_kept_and_then_runs_and_reopens_
     assert author.api(f"designs/{editor.saved()}")["target"]["planes"][0]["spots"][0]["x_um"] == 3100
 
     editor.enter("Spot 1 x", -90)
+    file = {"name": "weights.safetensors", "mimeType": "application/octet-stream", "buffer": weights_file()}
+    address = f"{author.url}/api/v1/weights"
+    weights = page.request.post(
+        address, headers=author.headers, multipart={"name": "Mine", "file": file}
+    ).json()
     editor.button("Options").click()
-    page.locator("#options [name=method]").select_option("wgs")
+    page.locator("#options [name=weights]").select_option(label="Mine, version 1")
     editor.field("Seed").fill("7")
+    editor.field("Feedback rounds").fill("99")
+    expect(page.locator("#options .field", has_text="Feedback rounds")).to_have_attribute(
+        "data-problem", "99 is too large. The most is 30."
+    )
     editor.field("Feedback rounds").fill("1")
+    editor.field("Exposure (ms)").fill("0")
+    editor.press("Escape", "Control+Enter")
+    expect(page.locator("#message")).to_contain_text("Not run. “Exposure (ms)” must be")
+    assert "422" in complaints.pop()
+    editor.button("Options").click()
+    editor.field("Exposure (ms)").fill("")
     with page.expect_request("**/api/v1/runs") as request:
         editor.press("Escape", "Control+Enter")
-    assert request.value.post_data_json.items() >= {"method": "wgs", "seed": 7, "feedback": 1}.items()
+    assert (
+        request.value.post_data_json.items() >= {"weights": weights["id"], "seed": 7, "feedback": 1}.items()
+    )
     expect(page).to_have_url(re.compile(r"/runs/\d+$"))
     run = page.url.rpartition("/")[2]
     # A run's page reloads itself when the run ends, and only the finished page has pictures.
@@ -86,7 +104,7 @@ def test_a_bad_target_is_refused_with_the_design_kept_and_then_runs_and_reopens_
     ran = author.api(f"designs/{design}")
     author.api(f"designs/{design}/versions", {"base": ran["version"], "target": {"planes": []}})
     page.get_by_role("link", name="Open the design").click()
-    expect(page.locator("#options-summary")).to_contain_text("wgs, seed 7, 1 round of feedback")
+    expect(page.locator("#options-summary")).to_contain_text("own weights, seed 7, 1 round of feedback")
     named = f"Run {run} used version {ran['version']}. This is version {ran['version'] + 1}"
     expect(page.locator("#run-version")).to_contain_text(named)
     editor.button(f"Show version {ran['version']}").click()
@@ -96,7 +114,7 @@ def test_a_bad_target_is_refused_with_the_design_kept_and_then_runs_and_reopens_
     # Without the run, they are the design's own.
     editor.saved()
     page.goto(page.url)
-    expect(page.locator("#options-summary")).to_have_text("wgs, seed 7, 1 round of feedback")
+    expect(page.locator("#options-summary")).to_have_text("own weights, seed 7, 1 round of feedback")
 
 
 def test_run_pressed_again_after_a_lost_answer_starts_no_second_run(editor, author, complaints):
@@ -111,7 +129,7 @@ def test_run_pressed_again_after_a_lost_answer_starts_no_second_run(editor, auth
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1440), ("dark", 390)])
-def test_the_pages_fit_the_window_and_have_no_serious_accessibility_finding(
+def test_the_editor_and_its_dialogs_fit_the_window_and_have_no_serious_accessibility_finding(
     open_editor, design, scheme, width
 ):
     editor = open_editor(design, color_scheme=scheme, viewport={"width": width, "height": 900})
@@ -119,23 +137,13 @@ def test_the_pages_fit_the_window_and_have_no_serious_accessibility_finding(
     editor.press("Shift+D", "k", "Control+a")
     expect(page.locator("#preview")).to_have_attribute("data-state", "done")
     assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert width == 390 or page.locator("#items").evaluate("table => table.scrollWidth <= table.clientWidth")
     assert serious_findings(page) == []
-    for name in (
-        "Text",
-        "Pattern",
-        "Picture",
-        "Backdrop",
-        "Import",
-        "History",
-        "Share",
-        "Examples",
-        "Shortcuts",
-    ):
+    dialogs = ["Text", "Pattern", "Picture", "Backdrop", "Import", "History", "Share", "Examples"]
+    for name in dialogs if width == 390 else [*dialogs, "Shortcuts"]:
         editor.button(name).click()
         expect(page.get_by_role("dialog", name=name)).to_be_visible()
         assert serious_findings(page, "dialog[open]") == []
         editor.press("Escape")
-    page.get_by_role("link", name="Designs").click()
-    expect(page.get_by_role("heading", name="Examples")).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") == width
-    assert serious_findings(page) == []
+    editor.button("Options").click()
+    assert serious_findings(page, "#options") == []

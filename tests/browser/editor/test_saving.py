@@ -98,7 +98,7 @@ def test_a_second_tab_never_overwrites_unasked(editor, author, design, complaint
     assert [first_x(author, design, version) for version in (2, 3)] == [-11, -12]
 
     conflict(-21, -22)
-    editor.button("Load the other").click()
+    editor.button("Load the other version").click()
     expect(editor.field("Spot 1 x")).to_have_value("-21")
     expect(editor.button("Undo")).to_be_disabled()
     editor.button("Discard").click()
