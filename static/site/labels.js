@@ -45,6 +45,7 @@ function locate({ path, subject }, scope) {
       if (found || !field) [field, name] = [found, step];
       continue;
     }
+    /** @type {Element | undefined} */
     const row = field?.querySelectorAll(":scope > [data-item]")[step];
     if (!row) continue;
     rows.push(`${row.getAttribute("data-item") || "Row"} ${step + 1}`);
