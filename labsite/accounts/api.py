@@ -194,8 +194,8 @@ def add_member(request: HttpRequest, group_id: int, body: schemas.Addressee) -> 
 def remove_member(request: HttpRequest, group_id: int, person_id: int) -> None:
     group = managed_group(person(request), group_id)
     member = get_object_or_404(group.members, pk=person_id)
-    lost = f"{member} loses the bookings of {group} and whatever is shared with it."
-    confirm(request, [lost, "Their hours so far stay with the group, and later ones do not count for it."])
+    lost = f"{member} loses access to the bookings of {group}, and to everything that is shared with it."
+    confirm(request, [lost, "The hours that they have used so far still count for the group."])
     group_admin.remove_member(person(request), group, member)
 
 

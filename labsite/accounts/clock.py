@@ -33,6 +33,11 @@ def zone_named(name: str) -> tzinfo | None:
     return None
 
 
+def lab_today() -> date:
+    """For what must be the same for everyone, whatever their clock."""
+    return timezone.localdate(timezone=timezone.get_default_timezone())
+
+
 @register.filter("day")
 def day_words(moment: date | None) -> str:
     """As in "Tue 5 Jan 2027". A plain date is the same on every clock."""

@@ -9,6 +9,7 @@ from django.core.mail import send_mail
 from django.db import transaction
 from django.utils import timezone
 
+from labsite.accounts.clock import lab_today
 from labsite.accounts.mentions import Mention, Part, Text, written
 from labsite.accounts.models import Mail, Notice, User
 from labsite.accounts.roles import Role
@@ -41,8 +42,8 @@ def deliver() -> None:
         else:
             Mail.objects.filter(pk=mail.pk).update(error=mail.error)
     if outage:
-        subject, key = "The lab cannot send mail", f"mail:{timezone.localdate()}"
-        body = f"{outage} Check the mail server and its settings. Each message is tried again for a day."
+        subject, key = "The lab cannot send mail", f"mail:{lab_today()}"
+        body = f"{outage} Check the mail server and its settings. The lab keeps trying for a day."
         _notify(_operators(), subject, body, key=key)
     if lost:
         _give_up(lost)
@@ -96,7 +97,7 @@ def _give_up(lost: list[Mail]) -> None:
             parts += ["To ", Mention(mail.user, f"{mail.user.email}: {mail.error}"), "\n"]
         if len(mails) > MOST_NAMED:
             parts.append(f"And to {len(mails) - MOST_NAMED:,} more people.\n")
-        advice = "Check the address. An operator can copy a password link from the person's page."
+        advice = "Check the address. An operator can make a password link on the person's page."
         _notify([reader], "Mail was not delivered", (*parts, advice))
 
 

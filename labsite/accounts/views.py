@@ -1,7 +1,7 @@
 """The pages of a person's own account, of groups, and of the operators' people and audit log."""
 
 from allauth.mfa.utils import is_mfa_enabled
-from django.db.models import Count
+from django.db.models import Count, F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -10,9 +10,11 @@ from django.views.decorators.http import require_GET
 from labsite.accounts import audit
 from labsite.accounts.access import get_person, person, visible_people
 from labsite.accounts.directory.groups import get_group, visible_groups
-from labsite.accounts.models import Group
+from labsite.accounts.models import Group, User
 from labsite.accounts.roles import Role
 from labsite.core.paging import page_of
+
+MOST_SUGGESTED = 500
 
 
 @never_cache
@@ -41,8 +43,14 @@ def group_list(request: HttpRequest) -> HttpResponse:
 def group_page(request: HttpRequest, group_id: int) -> HttpResponse:
     user = person(request)
     group = get_group(user, group_id)
+    others = (
+        User.objects.filter(is_active=True)
+        .exclude(groups=group)
+        .order_by(F("last_login").desc(nulls_last=True))
+    )
     context = {
         "group": group,
+        "others": others.values_list("email", "name")[:MOST_SUGGESTED],
         "page": page_of(request, group.members.order_by("email")),
         "manages": user.is_operator and group.kind == Group.Kind.RESEARCH,
     }

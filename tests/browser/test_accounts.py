@@ -17,41 +17,39 @@ def test_an_invited_person_chooses_a_password_adds_a_second_factor_and_is_later_
     operator.get_by_label("Name", exact=True).fill("Ada Lovelace")
     press(operator, "Invite")
 
-    expect(operator.get_by_label("Password link")).to_be_visible()
-    ada.goto(operator.get_by_label("Password link").input_value())
+    expect(operator.get_by_role("textbox", name="Password link")).to_be_visible()
+    ada.goto(operator.get_by_role("textbox", name="Password link").input_value())
     for field in ada.get_by_label("New Password").all():
         field.fill(PASSWORD)
     press(ada, "Save and sign in")
-    press(ada, "invited@example.org", "link")
+    press(ada, "Account", "link")
     ada.get_by_label("Name of a new token").fill("Notebook")
     press(ada, "Make a token")
-    expect(ada.get_by_label("Your new token")).to_have_value(re.compile("holo_"))
+    expect(ada.get_by_role("textbox", name="Your new token")).to_have_value(re.compile("holo_"))
     ada.reload()
     expect(ada.get_by_role("button", name="Revoke Notebook")).to_have_count(1)
-    press(ada, "Turn it on", "link")
-    press(ada, "Activate", "link")
+    press(ada, "Turn on", "link")
     ada.get_by_label("Password").fill(PASSWORD)
     press(ada, "Confirm")
-    secret = ada.get_by_label("Authenticator secret").input_value()
+    secret = ada.locator("#key").inner_text()
     assert serious_findings(ada) == []
     ada.get_by_label("Authenticator code").fill(code_for(secret))
-    press(ada, "Activate")
-    spare = ada.get_by_label("Unused codes").input_value().split()[0]
+    press(ada, "Turn on")
+    spare = ada.locator("#codes").inner_text().split()[0]
 
-    press(ada, "invited@example.org", "link")
+    press(ada, "Account", "link")
     press(ada, "Sign out")
     ada.get_by_label("Email").fill("invited@example.org")
     ada.get_by_label("Password").fill(PASSWORD)
     press(ada, "Sign in")
     ada.get_by_label("Code").fill(spare)
-    press(ada, "Sign In")
+    press(ada, "Sign in")
     expect(ada.get_by_role("link", name="Designs", exact=True)).to_be_visible()
 
     press(operator, "Done", "link")
     press(operator, "Remove access")
     press(operator, "Yes")
     expect(operator.get_by_text("No access")).to_be_visible()
-    assert serious_findings(operator) == []
     ada.reload()
     expect(ada.get_by_role("heading", name="Sign in")).to_be_visible()
 

@@ -12,10 +12,10 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest
 from django.shortcuts import redirect
-from django.utils import timezone
 
 from labsite.accounts import notifications
 from labsite.accounts.auth import sign_up
+from labsite.accounts.clock import lab_today
 from labsite.accounts.directory import people
 from labsite.accounts.mentions import Mention
 from labsite.accounts.models import Mail, User
@@ -27,6 +27,13 @@ JUST_NOW_S = 300
 
 
 class AccountAdapter(DefaultAccountAdapter):
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "email_password_mismatch": "The address or the password is wrong. Check both, and try again.",
+        "email_taken": "This address has an account already. Sign in, or ask for a new password.",
+        "enter_current_password": "That is not your current password.",
+        "too_many_login_attempts": "Too many failed sign-ins. Wait five minutes, and try again.",
+    }
+
     def new_user(self, request: HttpRequest) -> User:
         return sign_up.newcomer(request)
 
@@ -37,14 +44,14 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
         if settings.SENDS_MAIL:
-            subject = "A new password was asked for at the holography lab."
+            subject = "Someone asked for a new password for your account at the holography lab."
             notifications.mail([people.password_mail(user, subject)])
         else:
             notifications.tell_operators(
                 (Mention(user, user.email), " has forgotten their password"),
-                "The lab sends no mail. Copy a password link from their page, and give it to them yourself.",
+                "The lab sends no mail. Make a password link on their page, and give it to them yourself.",
                 user.get_absolute_url(),
-                key=f"password:{user.pk}:{timezone.localdate()}",
+                key=f"password:{user.pk}:{lab_today()}",
             )
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
@@ -62,7 +69,7 @@ class CampusAdapter(DefaultSocialAccountAdapter):
     def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
         nonce = sociallogin.state.get("data", {}).get("nonce")
         if sociallogin.account.extra_data.get("id_token", {}).get("nonce", nonce) != nonce:
-            messages.error(request, "Your campus answered another sign-in. Try again, or tell an operator.")
+            messages.error(request, "Your campus replied to another sign-in. Try again, or tell an operator.")
             raise ImmediateHttpResponse(redirect("account_login"))
         # A campus identity finds its account by address. It is never attached to whoever is signed in.
         sociallogin.state["process"] = "login"

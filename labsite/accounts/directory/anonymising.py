@@ -17,13 +17,13 @@ from labsite.accounts.signals import anonymising
 def anonymise(by: User, user: User) -> list[str]:
     """Gives what it did."""
     if user.is_active:
-        raise InputError(f"{user} still has access to the lab. Remove that first.")
+        raise InputError(f"{user} still has access to the lab. Press “Remove access” first.")
     if user.anonymised:
         return []
     pseudonym = f"Former member {user.pk}"
     done = [
         f"Erases the name and address of {user}, their ways to sign in, their notices and booking titles.",
-        f"Their designs, runs and hours stay, as those of “{pseudonym}”.",
+        f"Their designs, runs and hours stay, under the name “{pseudonym}”.",
         *(f"Takes them out of {group}." for group in user.groups.all()),
     ]
     anonymising.send(User, user=user, by=by)

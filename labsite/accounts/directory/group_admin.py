@@ -45,7 +45,7 @@ def delete_group(by: User, group: Group) -> list[str]:
     """Gives what it did."""
     done = [
         f"Deletes {group}, and ends every share and booking right that was given to it.",
-        "Its past hours leave the use per group. They stay in the use per person and per rig.",
+        "“Use of the lab” will not list the group. Its hours still count for each person and rig.",
         *(f"Takes {member} out of it." for member in group.members.order_by("email")),
     ]
     audit.record(by, "deleted", group)
@@ -53,6 +53,6 @@ def delete_group(by: User, group: Group) -> list[str]:
         group.delete()
     except ProtectedError as error:
         raise InputError(
-            f"The lab's records name {group}, so it stays. Remove its members instead."
+            f"{group} cannot be deleted, because the lab's records refer to it. Remove its members instead."
         ) from error
     return done

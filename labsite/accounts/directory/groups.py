@@ -25,7 +25,7 @@ def managed_group(user: User, group_id: int) -> Group:
     group = get_group(user, group_id)
     require_operator(user, "change a group")
     if group.kind != Group.Kind.RESEARCH:
-        raise PermissionDenied(f"{group} is a {group.kind}. Change it on the page of its course.")
+        raise PermissionDenied(f"{group} is a {group.kind} of a course. Change it on that course's page.")
     return group
 
 

@@ -13,6 +13,7 @@ from django.urls import reverse
 
 from hologen.errors import InputError
 from labsite.accounts import audit
+from labsite.accounts.clock import day_words
 from labsite.accounts.mentions import Mention
 from labsite.accounts.models import Mail, User
 from labsite.accounts.notifications import mail, tell
@@ -42,10 +43,14 @@ def copy_password_link(by: User, user: User) -> str:
 
 
 def add(by: User | None, email: str, role: str, name: str = "") -> User:
+    if User.objects.filter(email=email.strip().lower()).exists():
+        raise InputError(
+            f"An account with the address {email} already exists. Find it in the list of people."
+        )
     try:
         user = User.objects.create_user(email, role, name)
     except ValidationError as error:
-        raise InputError(f"{email}: {' '.join(error.messages)}") from error
+        raise InputError(f"“{email}” cannot be added. {' '.join(error.messages)}") from error
     audit.record(by, "added", user, f"As {role}")
     return user
 
@@ -97,9 +102,13 @@ def update(by: User | None, user: User, role: str | None = None, active: bool | 
     if (role, active) == (user.role, user.is_active):
         return []
     if user == by:
-        raise InputError("Only another operator can change your role or access, so the lab always has one.")
+        raise InputError(
+            "Only another operator can change your role or access. This way, the lab always has an operator."
+        )
     if user.anonymised:
-        raise InputError(f"{user} has been anonymised and cannot come back. Invite the person anew.")
+        raise InputError(
+            f"{user} has been anonymised and cannot come back. Invite the person again, to a new account."
+        )
     was_waiting, done = user.awaits_approval, []
     if user.is_active and not active:
         done.append(f"Signs {user} out and stops their API tokens, until their access is restored.")
@@ -121,9 +130,9 @@ def set_training(by: User, user: User, until: date | None) -> None:
     if until != user.qualified_until:
         user.qualified_until = until
         user.save(update_fields=["qualified_until"])
-        detail = f"Valid until {until}" if until else "Withdrawn"
-        audit.record(by, "set the laser training of", user, detail)
-        tell([user], f"Your laser training: {detail.lower()}", url="/account")
+        audit.record(by, "set the laser training of", user, f"Valid until {until}" if until else "Withdrawn")
+        news = f"valid until {day_words(until)}" if until else "withdrawn"
+        tell([user], f"Your laser training is {news}", url="/account")
 
 
 @transaction.atomic

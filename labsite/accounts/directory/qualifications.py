@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from labsite.accounts.clock import day_words
 from labsite.accounts.models import User
 
 
@@ -13,7 +14,7 @@ def missing_qualification(user: User, at: datetime | None = None) -> str | None:
         )
     if not user.qualified(at):
         return (
-            f"A real rig requires laser training, and that of {user} holds only until "
-            f"{user.qualified_until:%Y-%m-%d}. An operator can renew it."
+            f"A real rig requires laser training, and the training of {user} is valid only until "
+            f"{day_words(user.qualified_until)}. An operator can renew it."
         )
     return None

@@ -10,12 +10,14 @@ from django.core.management import BaseCommand, CommandError
 
 
 class Command(BaseCommand):
-    help = "Serve the site, the job workers and a simulated rig on loopback."
+    help = "Start a whole lab on this computer: the site, its workers and a simulated rig."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=int, default=8000)
-        parser.add_argument("--rig", type=Path, help="the simulated rig's file (the reference bench)")
+        parser.add_argument("--port", type=int, default=8000, help="the port of the site (default: 8000)")
+        parser.add_argument(
+            "--rig", type=Path, help="a rig file for the simulated rig (default: the reference bench)"
+        )
 
     def handle(self, *args: Any, port: int, rig: Path | None, **options: Any) -> None:
         gc.disable()  # Until the server has settled: loading makes many objects and little garbage.

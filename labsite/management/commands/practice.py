@@ -9,11 +9,13 @@ from django.db import connection
 
 
 class Command(BaseCommand):
-    help = "Run the practice bench and the realistic one when they are wanted. The lab command does so too."
+    help = "Run the simulated practice bench and realistic bench of a production lab."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--rig", type=Path, help="the practice rig's file (the reference bench)")
+        parser.add_argument(
+            "--rig", type=Path, help="a rig file for the practice bench (default: the reference bench)"
+        )
 
     def handle(self, *args: Any, rig: Path | None, **options: Any) -> None:
         from labsite.serving.simulation import OnDemand

@@ -11,11 +11,13 @@ LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 class Command(BaseCommand):
-    help = "Serve pages, the API and sockets, without workers or rigs."
+    help = "Start one web process of a production lab, without workers or rigs."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1")
-        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)"
+        )
+        parser.add_argument("--port", type=int, default=8000, help="the port to listen on (default: 8000)")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         import uvicorn
@@ -34,7 +36,7 @@ class Command(BaseCommand):
     def require_safe_settings(self) -> None:
         if not settings.SITE_URL.startswith("https:"):
             raise CommandError(
-                "Beyond this machine, the lab is served through HTTPS only. "
-                "Put a TLS proxy before it, and set HOLOLAB_URL to the proxy's https:// address."
+                "Other computers may reach the lab through HTTPS only. "
+                "Put a proxy in front of it, and set HOLOLAB_URL to the proxy's https:// address."
             )
         self.check(include_deployment_checks=True, fail_level=checks.WARNING)

@@ -46,7 +46,7 @@ def test_anonymising_leaves_no_name_or_address_in_any_table_and_keeps_the_work(
     with_two_factor(al)
     client.post("/password", {"email": al.email})
     tell([member], (al, " hands a booking to Alice"))
-    assert "Remove that first" in call(operator, "post", f"people/{al.pk}/anonymise").json()["detail"]
+    assert "“Remove access” first" in call(operator, "post", f"people/{al.pk}/anonymise").json()["detail"]
     call(operator, "patch", f"people/{al.pk}", {"active": False})
     call(operator, "post", f"people/{al.pk}/anonymise")
 

@@ -47,8 +47,19 @@ def test_someone_who_signs_up_gets_in_only_once_an_operator_approves(operator, c
     assert (who(client), User.objects.get(email=ADA).role) == (None, "member")
     assert operator.notices.get().subject == f"{ADA} asks to join the lab"
     approve(operator)
+    listed = signed_in(operator).get("/people", {"q": ADA}).text
+    assert ("Not signed in yet" in listed, "Invited" in listed) == (True, False)
     sign_in(client, ADA)
     assert client.get("/api/v1/me").json()["role"] == "instructor"
+
+
+def test_a_sign_up_is_not_told_that_a_refused_mail_was_sent(inbox, operator, client):
+    inbox.refusals[ADA] = "550 Unknown"
+    sign_up(client)
+    approve(operator)
+    page = sign_in(client, ADA).text
+    assert ("will try to mail" in page, " sent" in page) == (True, False)
+    assert "Sign in with your password" in client.get("/sign-up/confirm/expired").text
 
 
 def test_where_mail_is_sent_an_approved_person_must_also_confirm_their_address(inbox, operator, client):

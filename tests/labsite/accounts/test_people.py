@@ -34,7 +34,7 @@ def test_training_holds_to_the_end_of_its_last_day_in_the_labs_zone(operator, se
     assert "none on record" in missing_qualification(operator)
     operator.qualified_until = date(2027, 1, 31)
     assert missing_qualification(operator, datetime(2027, 2, 1, 5, 59, tzinfo=UTC)) is None
-    assert "2027-01-31" in missing_qualification(operator, datetime(2027, 2, 1, 6, 0, tzinfo=UTC))
+    assert "31 Jan 2027" in missing_qualification(operator, datetime(2027, 2, 1, 6, 0, tzinfo=UTC))
 
 
 def test_changes_to_a_person_are_audited_with_who_made_them(operator, member):

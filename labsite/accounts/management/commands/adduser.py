@@ -6,19 +6,25 @@ from django.core.management import BaseCommand, CommandError
 
 
 class Command(BaseCommand):
-    help = "Add a person, or give a known one access, and print a one-time sign-in link."
+    help = "Add a person, or restore their access, and print a link that signs them in once."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         from labsite.accounts.roles import Role
 
-        parser.add_argument("email")
-        parser.add_argument("--role", choices=Role.values, help="member, unless the person already has one")
+        parser.add_argument("email", help="the address with which the person signs in")
+        parser.add_argument(
+            "--role",
+            choices=Role.values,
+            help="default: member for a new person, while a known person keeps their role",
+        )
         parser.add_argument(
             "--token", action="store_true", help="also print a new API token, as the last line"
         )
         parser.add_argument(
-            "--reset-two-factor", action="store_true", help="for someone who lost their codes"
+            "--reset-two-factor",
+            action="store_true",
+            help="turn off two-factor sign-in, for someone who has lost their phone and recovery codes",
         )
 
     def handle(self, *args: Any, email: str, role: str | None, token: bool, **options: Any) -> None:
