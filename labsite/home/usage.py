@@ -9,10 +9,10 @@ from zoneinfo import ZoneInfo
 from django.conf import settings
 from django.db.models import BigIntegerField, Count, F, Q, QuerySet, Sum, Value
 from django.db.models.functions import Coalesce, Greatest, Least
-from django.utils import timezone
 from pydantic import BaseModel, Field, model_validator
 
 from labsite.accounts.access import require_operator
+from labsite.accounts.clock import lab_today
 from labsite.accounts.models import Group, User
 from labsite.bookings.models import Booking, State
 from labsite.bookings.times import DAY, Span, instant
@@ -28,8 +28,8 @@ Amounts = tuple[int, dict[str, float]]
 
 class UsagePeriod(BaseModel):
     by: Kind = "rig"
-    first: date = Field(default_factory=lambda: timezone.localdate() - 27 * DAY, ge=date(2000, 1, 1))
-    last: date = Field(default_factory=timezone.localdate, lt=date(2200, 1, 1))
+    first: date = Field(default_factory=lambda: lab_today() - 27 * DAY, ge=date(2000, 1, 1))
+    last: date = Field(default_factory=lab_today, lt=date(2200, 1, 1))
 
     @model_validator(mode="after")
     def in_order(self) -> Self:
@@ -41,6 +41,17 @@ class UsagePeriod(BaseModel):
     def span(self) -> Span:
         zone = ZoneInfo(settings.TIME_ZONE)
         return Span(instant(self.first, time(0), zone), instant(self.last + DAY, time(0), zone))
+
+
+def usual_periods() -> dict[str, tuple[date, date]]:
+    today = lab_today()
+    month = today.replace(day=1)
+    return {
+        "Last four weeks": (UsagePeriod().first, today),
+        "This month": (month, today),
+        "Last month": ((month - DAY).replace(day=1), month - DAY),
+        "This year": (month.replace(month=1), today),
+    }
 
 
 class Usage(BaseModel):

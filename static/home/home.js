@@ -1,4 +1,4 @@
-/** Keeps the rigs' state, the bookings and the runs current. */
+/** Keeps every part of the home page current. */
 
 import { keepFresh } from "../site/fresh.js";
 

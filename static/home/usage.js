@@ -16,6 +16,6 @@ const traces = Object.entries(MEASURES).map(([key, name]) => {
 const box = find("#chart");
 box.style.height = `${7 + 2.5 * rows.length}rem`;
 plot(box, traces, {
-  xaxis: { title: "Hours", rangemode: "tozero" },
+  xaxis: { title: "Hours", rangemode: "tozero", exponentformat: "none" },
   yaxis: { tickvals: places, ticktext: labels, autorange: "reversed" },
 });
