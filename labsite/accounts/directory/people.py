@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.urls import reverse
 
-from hologen.errors import InputError
+from hologen.errors import FieldError, InputError
 from labsite.accounts import audit
 from labsite.accounts.clock import day_words
 from labsite.accounts.mentions import Mention
@@ -50,7 +50,7 @@ def add(by: User | None, email: str, role: str, name: str = "") -> User:
     try:
         user = User.objects.create_user(email, role, name)
     except ValidationError as error:
-        raise InputError(f"“{email}” cannot be added. {' '.join(error.messages)}") from error
+        raise FieldError("email", "must be a valid email address, such as ada@example.org") from error
     audit.record(by, "added", user, f"As {role}")
     return user
 
