@@ -14,6 +14,7 @@ APPS = (
     "courses",
     "archive",
     "home",
+    "manual",
 )
 
 urlpatterns = [

@@ -44,6 +44,12 @@ def pytest_collection():
         gc.enable()
 
 
+def pytest_sessionstart():
+    from tests.support.manual.cache import share_manual
+
+    share_manual(settings.DATA)
+
+
 def pytest_unconfigure():
     shutil.rmtree(DATA)
 

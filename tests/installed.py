@@ -75,6 +75,10 @@ def test_the_installed_lab_completes_a_run_in_the_browser_and_the_client_reads_i
         expect(page.locator("#pictures")).to_have_attribute("aria-busy", "false", timeout=300_000)
         expect(page.locator(".badge", has_text="Done")).to_be_visible()
 
+        page.goto(f"{url}/manual/changelog/")
+        expect(page.locator("article h1")).to_contain_text("Changelog")
+        assert [file.read_text() for file in Path("data/manual").glob("*/warnings.txt")] == [""]
+
         env = os.environ | {"HOLOLAB_URL": url, "HOLOLAB_TOKEN": token}
         script = "from hololab_client import Lab; print(len(Lab().run(1).stack().images))"
         assert subprocess.check_output([programs / "python", "-c", script], env=env, text=True) == "2\n"

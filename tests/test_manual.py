@@ -31,5 +31,14 @@ def test_every_link_leads_to_a_file_and_a_heading():
     assert dead == []
 
 
-def test_the_readme_links_every_page():
-    assert set(ROOT.glob("docs/*.md")) <= {file for file, _ in links(ROOT / "README.md")}
+def test_the_index_links_every_page():
+    index = ROOT / "docs/index.md"
+    assert set(ROOT.glob("docs/**/*.md")) - {index} <= {file for file, _ in links(index)}
+
+
+def test_every_picture_is_shown_and_is_made_by_a_scene():
+    shown = {file for page in PAGES for file, _ in links(page)}
+    pictures = set(ROOT.glob("docs/pictures/*"))
+    assert pictures <= shown
+    for picture in pictures:
+        assert (ROOT / f"tests/pictures/scenes/{picture.name.partition('-')[0]}.py").exists()

@@ -19,6 +19,7 @@ from websockets.sync.client import connect
 
 from hologen.target import Target
 from tests.support.database import copy_empty_database
+from tests.support.manual.cache import share_manual
 
 ROOT = Path(__file__).resolve().parents[2]
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
@@ -190,6 +191,7 @@ def embedded_lab(data, rig_file=SMALL_BENCH, first_start=False, **env):
 def lab(tmp_path_factory):
     """One lab on the small bench for the whole session. A test that stops or breaks one starts its own."""
     with embedded_lab(tmp_path_factory.mktemp("lab")) as lab:
+        share_manual(lab.data)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen([*MANAGE, "shell", "-v0", "-c", CLERK], env=lab.env, **pipes) as lab.clerk:
             yield lab

@@ -66,7 +66,7 @@ class Reader:
         return path
 
     def sign_in(self, role="member"):
-        """Makes the reader a new person in the shared lab, with `lab` in Python and the shell, and a target."""
+        """As a new person in the shared lab, with `lab` in Python and in the shell, and a target.json."""
         self.person = person = self.fixture("lab").add_person(role)
         for name, value in {"HOLOLAB_URL": person.url, "HOLOLAB_TOKEN": person.token}.items():
             self.fixture("monkeypatch").setenv(name, value)
@@ -78,7 +78,7 @@ class Reader:
         return person
 
     def own_lab(self, folder="data"):
-        """Gives `hololab` commands an empty lab, which does not run. `/var/lib/hololab` is a folder here too."""
+        """An empty, stopped lab for `hololab` commands. Absolute paths lie in the reader's folder too."""
         (data := self.folder / folder.lstrip("/")).mkdir(parents=True)
         copy_empty_database(data / "lab.sqlite3")
         self.shell.run(f"export HOLOLAB_DATA='{data}'")

@@ -1,0 +1,1 @@
+"""The manual, which Sphinx builds from the Markdown files when it is first asked for."""

@@ -1,0 +1,3 @@
+from tests.support.walk import ANYONE
+
+ROUTES = {"GET /manual/": ANYONE, "GET /manual/concepts/": ANYONE}
