@@ -16,7 +16,7 @@ function quote(html, stems, anchor) {
     words.filter((word) => textOf(passage).toLowerCase().includes(word)).length;
   const part = page.getElementById(anchor.slice(1)) ?? page.querySelector("article");
   const passages = [...(part?.querySelectorAll("p:not(table p), tbody tr, pre") ?? [])];
-  const [best] = passages.sort((one, other) => score(other) - score(one));
+  const [best] = passages.toSorted((one, other) => score(other) - score(one));
   const summary = Object.assign(document.createElement("p"), { className: "context" });
   if (!best) return summary;
 
