@@ -107,3 +107,29 @@ def test_a_bad_number_sent_before_the_scripts_have_come_is_refused_at_its_field(
     shown = spacings.evaluate("field => getComputedStyle(field.closest('.field'), '::after').content")
     assert "-3 is too small" in shown
     expect(spacings).to_have_attribute("inputmode", "numeric")
+
+
+def test_a_refused_field_is_named_by_its_label_and_marked_until_it_is_changed(page, person, complaints):
+    page.goto(f"{person.url}/account")
+    page.locator("main").evaluate("""main => main.innerHTML = `<form data-call="POST collections">
+      <label>What to call it <input name="name"></label><button>Make</button></form>`""")
+    field = page.get_by_label("What to call it")
+    field.fill("x" * 300)
+    field.press("Enter")
+    expect(page.get_by_role("alert")).to_have_text("“What to call it” may have at most 200 characters.")
+    expect(field).to_have_attribute("aria-invalid", "true")
+    field.fill("Short")
+    expect(field).not_to_have_attribute("aria-invalid", "true")
+    assert "422" in complaints.pop()
+
+
+def test_a_copy_button_copies_a_new_token(new_page, person):
+    page = new_page(person, permissions=["clipboard-read"])
+    page.goto(f"{person.url}/account")
+    form = page.locator("form[data-call='POST tokens']")
+    form.get_by_role("textbox").first.fill("Notebook")
+    page.keyboard.press("Enter")
+    form.get_by_role("button", name="Copy").first.click()
+    expect(form.get_by_role("button", name="Copied")).to_be_visible()
+    person.token = page.evaluate("navigator.clipboard.readText()")
+    assert person.api("me")["email"] == person.email
