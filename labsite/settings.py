@@ -107,6 +107,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "labsite.accounts.context.accounts",
+                "labsite.navigation.masthead",
             ],
             "builtins": ["labsite.accounts.clock"],
         },

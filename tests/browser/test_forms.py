@@ -126,7 +126,7 @@ def test_a_refused_field_is_named_by_its_label_and_marked_until_it_is_changed(pa
 def test_a_copy_button_copies_a_new_token(new_page, person):
     page = new_page(person, permissions=["clipboard-read"])
     page.goto(f"{person.url}/account")
-    form = page.locator("form[data-call='POST tokens']")
+    form = page.locator("form[data-call='POST me/tokens']")
     form.get_by_role("textbox").first.fill("Notebook")
     page.keyboard.press("Enter")
     form.get_by_role("button", name="Copy").first.click()
