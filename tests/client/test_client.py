@@ -17,6 +17,7 @@ from PIL import Image
 from hololab_client import Lab, LabError
 from tests.support.files.archives import files_of, zip_of
 from tests.support.lab import ROOT, TARGET_FILE, free_port
+from tests.support.manual.blocks import first_block
 from tests.support.phases import grating, turns_seen
 
 CLIENT = ROOT / "client"
@@ -51,9 +52,8 @@ def test_a_run_is_solved_on_from_an_array_of_own_measurements(client):
 
 
 def test_the_manuals_example_runs_with_neither_django_nor_torch(member, tmp_path):
-    example = re.search(r"```python\n(.*?)```", (CLIENT / "README.md").read_text(), re.S)[1]
+    example = first_block("client", "python")
     assert len([line for line in example.splitlines() if line]) == 5
-    (tmp_path / "target.json").write_text(json.dumps(TARGET_FILE))
     result = python(member, tmp_path, "-c", WITHOUT_THE_LAB + example)
     assert result.stdout.startswith("(2, 160, 176) [-1000.  1000.] 0.9")
     assert "done (simulated rig)" in result.stderr

@@ -1,6 +1,11 @@
+from PIL import Image
+
+
 def prepare(reader):
-    reader.sign_in()
+    reader.instead("YOUR-TOKEN", reader.sign_in().token)
 
 
 def check(reader):
     assert reader.names["stack"].images.shape == (2, 160, 176)
+    with Image.open("phase.png") as phase:
+        assert phase.size == (128, 128)

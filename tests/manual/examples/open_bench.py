@@ -7,11 +7,10 @@ def prepare(reader):
     reader.sign_in()
     reader.write("near.json", TARGET_FILE)
     reader.write("far.json", TARGET_FILE)
-    reader.names.update(np=np, levels=np.zeros((128, 128), np.uint8), improve=lambda levels, frame: levels)
-    reader.instead("range(100)", "range(3)")
     reader.instead("2, 21)", "2, 3)")
 
 
 def check(reader):
-    assert len(reader.names["data"].frames) == 3
+    data, row, column = (reader.names[name] for name in ("data", "row", "column"))
+    assert np.array_equal(data.phases[data.frames[:, row, column].argmax()], reader.names["best"])
     assert len(reader.names["frames"]) == 2 * 3
