@@ -13,9 +13,9 @@ import { gapAfter } from "./pace.js";
 
 /** @type {Record<string, (value: number) => string>} */
 const FIGURES = {
-  efficiency: (share) => share.toPrecision(3),
+  efficiency: (share) => `${(100 * share).toFixed(1)}%`,
   uniformity: (share) => share.toFixed(3),
-  crosstalk: (share) => (share < 1e-4 ? share.toExponential(1) : share.toPrecision(2)),
+  crosstalk: (share) => (share < 1e-5 ? "< 0.001%" : `${Number((100 * share).toPrecision(2))}%`),
   ripple: (share) => `${(100 * share).toFixed(1)}%`,
   psnr_db: (decibels) => `${decibels.toFixed(1)} dB`,
 };

@@ -38,7 +38,7 @@ export async function loadTheirs() {
 /** The page that a link leads to should know of the last edit. @param {MouseEvent} event */
 async function saveBeforeLeaving(event) {
   const link = /** @type {Element} */ (event.target).closest("a");
-  if (!link || link.hash || !saver.dirty || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (!link || link.hash || link.target || !saver.dirty || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   // If it cannot be saved, its draft stays.
   await Promise.race([saver.saveQuietly(), new Promise((leave) => setTimeout(leave, LEAVING_MS))]);

@@ -52,9 +52,9 @@ def test_the_preview_follows_edits_and_its_figures_are_those_of_its_phase(editor
             asked.append(spot["power"])
     relative = np.divide(powers, asked)
     uniformity = 1 - np.ptp(relative) / (relative.max() + relative.min())
-    assert float(page.locator("#efficiency").inner_text()) == pytest.approx(sum(powers), abs=1e-3)
+    assert float(page.locator("#efficiency").inner_text()[:-1]) == pytest.approx(100 * sum(powers), abs=0.1)
     assert float(page.locator("#uniformity").inner_text()) == pytest.approx(uniformity, abs=1e-3)
-    assert 0 < float(page.locator("#crosstalk").inner_text()) < 1
+    assert 0 < float(page.locator("#crosstalk").inner_text().strip("<%")) < 100
 
     editor.button("Plane 2 1 spot").click()
     expect(page.locator("#preview img")).to_have_attribute("alt", "Simulated light in the plane at 1 mm")
