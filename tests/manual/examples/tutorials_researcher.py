@@ -1,0 +1,1 @@
+"""Its one command starts the lab. tests/pictures/scenes/researcher.py follows the other steps."""
