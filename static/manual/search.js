@@ -38,6 +38,15 @@ function quote(html, stems, anchor) {
   return summary;
 }
 
+const PLAINER = {
+  "Search Results": "Results",
+  "Search finished, found one page matching the search query.": ["One result.", "${resultCount} results."],
+  "Your search did not match any documents. Please make sure that all words are spelled correctly and that you've selected enough categories.":
+    "No page has all of these words. Try fewer words, or look in the glossary under Concepts.",
+};
+
 document.documentElement.dataset.content_root = "/manual/";
 // @ts-expect-error Sphinx's script declares it.
 Search.makeSearchSummary = quote;
+// @ts-expect-error This one too.
+Documentation.TRANSLATIONS = PLAINER;

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.pages.accessibility import findings
@@ -12,7 +14,7 @@ def test_a_visitor_on_a_phone_searches_the_manual_and_copies_an_example(new_page
     page.keyboard.press("Enter")
     found = page.locator("#search-results li", has=page.get_by_role("link", name="HTTP API"))
     expect(found).to_contain_text("Idempotency-Key")
-    expect(page.locator(".search-summary")).to_contain_text("finished")
+    expect(page.locator(".search-summary")).to_have_text(re.compile(r"(One|\d+) results?\."))
     assert findings(page) == []
 
     found.get_by_role("link").last.click()
