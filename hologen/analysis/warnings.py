@@ -11,7 +11,7 @@ POOR_UNIFORMITY = 0.8
 # Frames that beat a black image's PSNR by less than this hardly resemble the target.
 _LEAST_LIKENESS_DB = 0.5
 # Full speckle has an overlap of π / 4.
-_LEAST_OVERLAP = 0.9
+POOR_OVERLAP = 0.9
 
 Stored = Mapping[str, Any]
 
@@ -36,7 +36,7 @@ def comparison_warnings(reports: Mapping[int, Stored]) -> list[str]:
     before = [str(run) for run, report in reports.items() if report.get("version", 1) < 3]
     if before and any(report["measured"].get("areas") for report in reports.values()):
         warnings.append(
-            f"In older reports (run {', '.join(before)}), a picture's PSNR and SSIM take in the light round "
+            f"In older reports (run {', '.join(before)}), a picture's PSNR and SSIM take in the light around "
             "it, and the efficiency leaves the picture out. Replay those runs to compare these figures."
         )
     return warnings
@@ -54,7 +54,7 @@ def _of_evenness(report: Stored) -> Iterator[str]:
     if predicted is not None and predicted < POOR_UNIFORMITY and not proved_even:
         yield (
             f"The hologram's {noun} are uneven: the predicted uniformity is {predicted:.2f} of 1. "
-            f"Try another method or seed, or move {noun} that are close together apart."
+            f"Try another method or seed, or leave more room between the {noun}."
         )
     elif measured is not None and measured < POOR_UNIFORMITY:
         advice = (
@@ -65,16 +65,20 @@ def _of_evenness(report: Stored) -> Iterator[str]:
         yield f"The camera sees uneven {noun}: the measured uniformity is {measured:.2f} of 1. {advice}"
 
 
+def unlike_its_design(report: Stored) -> bool:
+    psnr_db, black_db = (report["measured"].get(name) for name in ("psnr_db", "black_psnr_db"))
+    return psnr_db is not None and black_db is not None and psnr_db < black_db + _LEAST_LIKENESS_DB
+
+
 def _of_frames(report: Stored) -> Iterator[str]:
     spots, seen = report["spots"], report["spots_measured"]
-    psnr_db, black_db = (report["measured"].get(name) for name in ("psnr_db", "black_psnr_db"))
-    if psnr_db is not None and black_db is not None and psnr_db < black_db + _LEAST_LIKENESS_DB:
+    if unlike_its_design(report):
         yield (
             "The frames are hardly more like the design than a black image is. "
             "Check the laser, the shutter, the focus and the camera mapping."
         )
     if (areas := report["measured"].get("areas")) and (
-        poor := sum(area["overlap"] is not None and area["overlap"] < _LEAST_OVERLAP for area in areas)
+        poor := sum(area["overlap"] is not None and area["overlap"] < POOR_OVERLAP for area in areas)
     ):
         yield (
             f"Pictures and shapes that the camera sees speckled or distorted: {poor:,} of {len(areas):,}. "

@@ -14,9 +14,10 @@ from labsite.core.downloads import answers_with
 from labsite.designs.access import version_for
 from labsite.reports import run_api, views
 from labsite.reports.access import get_recorded_run, get_run_to_repeat, get_sweep
-from labsite.reports.comparisons import run_table
+from labsite.reports.comparisons import downloads, run_table
 from labsite.reports.comparisons.sweeps import MOST_RUNS, Axes, start_sweep, stop_sweep, sweep_of_run
 from labsite.reports.models import Sweep
+from labsite.reports.verdict import Verdict, verdict_of
 from labsite.rigs.access import Unavailable, get_rig
 from labsite.runs.lifecycle.hooks import costs_of
 from labsite.runs.models import State
@@ -85,6 +86,26 @@ def compare_runs(request: HttpRequest, chosen: Query[Chosen]) -> dict[str, Any]:
     return {**run_table.table_of(runs), "differences": dict(run_table.differences(runs))}
 
 
+@router.get("comparison.html", openapi_extra=answers_with("text/html"))
+def download_comparison(request: HttpRequest, chosen: Query[Chosen]) -> HttpResponse:
+    """The comparison as one file that opens offline."""
+    return downloads.comparison_file(run_table.chosen_runs(person(request), chosen.run))
+
+
+@router.get("comparison.svg", openapi_extra=answers_with("image/svg+xml"))
+def download_chart(request: HttpRequest, chosen: Query[Chosen], figure: str = "uniformity") -> HttpResponse:
+    """The chart of one figure of these runs."""
+    return downloads.chart_file(run_table.chosen_runs(person(request), chosen.run), figure)
+
+
+@router.get("runs/{int:run_id}/verdict", response=Verdict)
+def show_verdict(request: HttpRequest, run_id: int) -> Verdict:
+    """Whether the run worked, how well, and what to try next."""
+    if not (run := get_recorded_run(person(request), run_id)).finished:
+        raise Unavailable(f"{run} has no verdict yet: its state is {run.state}.")
+    return verdict_of(run)
+
+
 @router.get("runs/{int:run_id}/report", response=ReportOut)
 def show_report(request: HttpRequest, run_id: int) -> Any:
     run = get_recorded_run(person(request), run_id)
@@ -120,6 +141,20 @@ def _agreed(request: HttpRequest, sweep: Sweep) -> dict[str, Any]:
 def show_sweep(request: HttpRequest, sweep_id: int) -> dict[str, Any]:
     sweep = get_sweep(person(request), sweep_id)
     return {"id": sweep.pk, **run_table.table_of(run_table.runs_of(sweep))}
+
+
+@router.get("sweeps/{int:sweep_id}/comparison.html", openapi_extra=answers_with("text/html"))
+def download_sweep(request: HttpRequest, sweep_id: int) -> HttpResponse:
+    """The sweep as one file that opens offline."""
+    sweep = get_sweep(person(request), sweep_id)
+    return downloads.comparison_file(run_table.remaining_runs(sweep), sweep)
+
+
+@router.get("sweeps/{int:sweep_id}/comparison.svg", openapi_extra=answers_with("image/svg+xml"))
+def download_sweep_chart(request: HttpRequest, sweep_id: int, figure: str = "uniformity") -> HttpResponse:
+    """The chart of one figure of the sweep's runs."""
+    sweep = get_sweep(person(request), sweep_id)
+    return downloads.chart_file(run_table.remaining_runs(sweep), figure, sweep)
 
 
 @router.post("sweeps/{int:sweep_id}/cancel", response=SweepOut)

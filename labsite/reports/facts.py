@@ -1,5 +1,6 @@
 """What a run was, in words: its name, and all that it depended on."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
@@ -64,20 +65,19 @@ def colours() -> list[list[int]]:
 
 def provenance(run: Run) -> list[tuple[str, str]]:
     version, optics, camera, hologram = run.design_version, run.optics, run.bench["camera"], hologram_of(run)
-    options = ", ".join(
-        f"{name} {_short(value)}" for name, value in sorted(run.parameters.items()) if value is not None
-    )
-    pinned = [f"{c.kind} version {c.version} ({c.source})" for c in run.calibrations.all()]
+    pinned = [f"{each} ({each.source})" for each in run.calibrations.all()]
     facts = {
         "Design": version and f"{name_of(run)}, version {version.number}: {version.summary}",
-        "Rig": f"{run.rig} ({'simulated' if run.simulated else 'physical'})",
+        "Rig": f"{run.rig.name_at(run.pk)} ({'simulated' if run.simulated else 'physical'})",
         "Optics": f"SLM of {optics.width} × {optics.height} pixels of {optics.pitch_um:g} µm, "
         f"{optics.wavelength_nm:g} nm, f = {optics.focal_length_mm:g} mm",
         "Camera": f"{camera['width']} × {camera['height']} pixels of {camera['pixel_um']:g} µm, "
         f"{camera['bit_depth']} bits",
         "Geometry": _geometry(**dict(Bench.model_validate(run.bench).geometry)),
-        "Calibrations": ", ".join(pinned) or "None",
-        "Procedure": f"{run.procedure} ({options}); rounds at the rig: {len(run.rounds.all())}",
+        "Calibrations": "; ".join(pinned) or "None",
+        "Procedure": run.title,
+        "Settings": "; ".join(_settings(run)),
+        "Rounds at the rig": len(run.rounds.all()),
         "Method": f"{run.method} (uploaded)"
         if run.phases
         else version and f"{method_of(run)}, seed {run.seed}",
@@ -100,11 +100,26 @@ def _cited(weights: Weights, hologram: dict[str, Any]) -> str:
     return f"{weights} ({origin}){'. This design did not use them' if unused else ''}"
 
 
+def _settings(run: Run) -> Iterator[str]:
+    """Each parameter under the name that its form gives it."""
+    fields = run.declared.parameters.model_fields if run.declared else {}
+    for name, value in sorted(run.parameters.items()):
+        if value is not None:
+            title = fields[name].title if name in fields else None
+            yield f"{title or name.replace('_', ' ').capitalize()}: {_short(value)}"
+
+
 def _short(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, list) and (
         len(value) > _MOST_LISTED or any(isinstance(each, dict) for each in value)
     ):
-        return f"[{len(value):,} values]"
+        return f"{len(value):,} values"
+    if isinstance(value, list):
+        return ", ".join(map(_short, value))
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_short(part)}" for name, part in value.items())
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 

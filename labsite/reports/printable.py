@@ -16,6 +16,7 @@ from hologen.analysis.record import Report
 from hologen.procedures.summary import Curve, Summary
 from labsite.core import storage
 from labsite.reports import facts
+from labsite.reports.charts import Chart, line_chart
 from labsite.reports.tables import SPOT_COLUMNS, disc_rows, rows_of, tables
 from labsite.runs.models import Run
 
@@ -34,11 +35,21 @@ def printable(
         "origin": facts.origin_of(run),
         "as_made": as_made,
         "with_notes": notes,
-        "styles": "".join(Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS),
+        "styles": styles(),
         **(parts or parts_of(run)),
     }
     with timezone.override(UTC if as_made else timezone.get_current_timezone()):
         return render_to_string("reports/printable.html", context)
+
+
+def styles() -> str:
+    return "".join(Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS)
+
+
+def reader_of(run: Run) -> Callable[[str], bytes]:
+    """Gives the bytes of each of the run's files by its name."""
+    hashes = {file.name: file.sha256 for file in run.files.all()}
+    return lambda name: storage.get(hashes[name])
 
 
 def parts_of(run: Run) -> dict[str, Any]:
@@ -47,39 +58,35 @@ def parts_of(run: Run) -> dict[str, Any]:
     if run.report is None:
         return parts
     report, summary = Report.model_validate(run.report), Summary.model_validate(run.result)
-    hashes = {file.name: file.sha256 for file in run.files.all()}
-    return parts | drawn(report, summary, lambda name: storage.get(hashes[name]))
+    return parts | drawn(report, summary, reader_of(run))
 
 
 def drawn(report: Report, summary: Summary, read: Callable[[str], bytes]) -> dict[str, Any]:
     """The pictures and tables. `read` gives the bytes of one of the run's files."""
-    from hologen.analysis.display.pooling import coloured_png, rounded_down
-    from hologen.analysis.display.stills import TOP, still_pictures
+    from hologen.analysis.display.pooling import coloured_png
+    from hologen.analysis.display.stills import still_pictures
 
     labels = ("Target", "Simulated", facts.captured_label(report))
     figures = report.model_dump(mode="json")
     colours, stills = facts.colours(), [still_pictures(plane, report.window, read) for plane in report.planes]
     planes = [
-        (plane, [(label, _address(png)) for label, png in zip(labels, pngs, strict=True)])
+        (plane, [(label, data_address(png)) for label, png in zip(labels, pngs, strict=True)])
         for plane, pngs in zip(report.planes, stills, strict=True)
     ]
-    bar_um = rounded_down(report.window.width_um / 3)
     return {
         "report": figures,
         "summary": summary,
         "planes": planes,
         "stills": stills,
-        "bar_um": bar_um,
-        "bar_percent": 100 * bar_um / report.window.width_um,
-        "colour_bar": _address(coloured_png(np.linspace(0, 1, 256)[None])),
-        "ticks": [TOP * share for share in (0.25, 0.5, 0.75, 1)],
+        **scale_bar(report),
+        **colour_bar(),
         "crosstalk": [
             (plane, [_heat(share, colours) for share in row])
             for plane, row in zip(report.planes, report.measured.crosstalk_matrix, strict=True)
         ],
-        "curves": [(curve, *_lines(curve)) for curve in summary.curves],
+        "curves": [(curve, _chart(curve, report.simulated)) for curve in summary.curves],
         "maps": [
-            (each, _address(coloured_png(each.values / np.max(each.values).clip(1e-12))))
+            (each, data_address(coloured_png(each.values / np.max(each.values).clip(1e-12))))
             for each in summary.maps
         ],
         "spots": rows_of(read("spots.csv"), SPOT_COLUMNS),
@@ -88,18 +95,28 @@ def drawn(report: Report, summary: Summary, read: Callable[[str], bytes]) -> dic
     }
 
 
-def _address(png: bytes) -> str:
-    return SafeString(f"data:image/png;base64,{base64.b64encode(png).decode()}")
+def scale_bar(report: Report) -> dict[str, float]:
+    from hologen.analysis.display.pooling import rounded_down
+
+    bar_um = rounded_down(report.window.width_um / 3)
+    return {"bar_um": bar_um, "bar_percent": 100 * bar_um / report.window.width_um}
 
 
-def _lines(curve: Curve) -> tuple[float, list[str]]:
-    """The largest value, and each series as SVG points in a box of 300 × 100 that reaches from 0 to it."""
-    top = max(max(values) for values in curve.series.values()) or 1
-    across = np.interp(curve.x, (curve.x[0], curve.x[-1]), (0, 300))
-    return top, [
-        " ".join(f"{x:.1f},{100 - 100 * y / top:.1f}" for x, y in zip(across, values, strict=True))
-        for values in curve.series.values()
-    ]
+def colour_bar() -> dict[str, Any]:
+    from hologen.analysis.display.pooling import coloured_png
+    from hologen.analysis.display.stills import TOP
+
+    picture = data_address(coloured_png(np.linspace(0, 1, 256)[None]))
+    return {"colour_bar": picture, "ticks": [TOP * share for share in (0.25, 0.5, 0.75, 1)]}
+
+
+def data_address(data: bytes, kind: str = "image/png") -> str:
+    return SafeString(f"data:{kind};base64,{base64.b64encode(data).decode()}")
+
+
+def _chart(curve: Curve, simulated: bool) -> Chart:
+    series = {name: list(zip(curve.x, values, strict=True)) for name, values in curve.series.items()}
+    return line_chart(curve.title, simulated, curve.x_label, curve.y_label, series)
 
 
 def _heat(share: float | None, colours: list[list[int]]) -> dict[str, Any] | None:
@@ -107,4 +124,8 @@ def _heat(share: float | None, colours: list[list[int]]) -> dict[str, Any] | Non
     if share is None:
         return None
     level = round(255 * np.clip(1 + np.log10(max(share, 1e-4)) / 4, 0, 1))
-    return {"percent": 100 * share, "colour": bytes(colours[level]).hex(), "bright": level > 140}
+    return {
+        "text": f"{100 * share:.2g}%" if 1e-4 <= share < 0.1 else f"{share:.0%}",
+        "colour": bytes(colours[level]).hex(),
+        "bright": level > 140,
+    }

@@ -34,13 +34,19 @@ def rig_for(user: User, original: Run, rig_id: int | None = None) -> Rig:
 
 
 @transaction.atomic
-def solve_again(user: User, original: Run, rig: Rig) -> Run:
+def solve_again(user: User, original: Run, rig: Rig, feedback: int | None = None) -> Run:
     """The same design, method, seed and options, with the rig's calibration of today."""
     if original.phases:
+        if feedback:
+            raise InputError("An uploaded phase is shown as it is, so it takes no feedback.")
         _require_same_optics(rig, original)
         [run] = accept([_like(original, user, rig)], original.procedure, original.parameters)
     else:
         options = original.options.model_copy(update={"weights": files.own_weights(original)})
+        if feedback is not None:
+            # Feedback needs less noise than a plain capture, so it chooses its own average.
+            averages = options.averages if options.feedback or not feedback else None
+            options = options.model_copy(update={"feedback": feedback, "averages": averages})
         run = submit(user, rig, original.design_version, options)
     Repeat.objects.create(run=run, original=original)
     return run
@@ -50,7 +56,7 @@ def solve_again(user: User, original: Run, rig: Rig) -> Run:
 def resume(user: User, original: Run) -> Run:
     """A new run that has the original's frames and calibrations, and captures the rest."""
     if not original.resumable:
-        raise InputError(f"{original} is not a batch that was cut off in this lab, so it cannot be resumed.")
+        raise InputError(f"{original} cannot be resumed. That needs a batch that was cut off in this lab.")
     require_ready(rig := get_rig(user, original.rig_id))
     then, now = Bench.model_validate(original.bench), rig.bench
     if (then.digest, then.geometry) != (now.digest, now.geometry):

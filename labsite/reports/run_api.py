@@ -23,6 +23,10 @@ class Where(Schema):
     rig: int | None = Field(None, description="The run's own if left out")
 
 
+class Again(Where):
+    feedback: int | None = Field(None, ge=0, description="Rounds of camera feedback; as before if left out")
+
+
 @router.post("{int:run_id}/replay", response=RunOut)
 @transaction.atomic
 def replay(request: HttpRequest, run_id: int, body: Where) -> Run:
@@ -35,10 +39,10 @@ def replay(request: HttpRequest, run_id: int, body: Where) -> Run:
 
 @router.post("{int:run_id}/solve-again", response=RunOut)
 @transaction.atomic
-def solve_again(request: HttpRequest, run_id: int, body: Where) -> Run:
+def solve_again(request: HttpRequest, run_id: int, body: Again) -> Run:
     """Use the stored design, method, seed and options with today's calibration."""
     user, run = person(request), get_run_to_repeat(person(request), run_id)
-    repeat = repeating.solve_again(user, run, repeating.rig_for(user, run, body.rig))
+    repeat = repeating.solve_again(user, run, repeating.rig_for(user, run, body.rig), body.feedback)
     confirm(request, costs_of([repeat]))
     return repeat
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -70,6 +70,16 @@ def cell(figure: Figure, values: dict[str, Any]) -> tuple[str, str]:
     return figure.text(values), figure.text(values, "black_") if has_black else ""
 
 
+def _by_source(figures: list[Figure], values: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
+    """A row of HTML for each of `SOURCES`, with the measured one first. It holds only numbers."""
+    rows = []
+    for source, each in zip(SOURCES, values, strict=True):
+        texts = (cell(figure, each) for figure in figures)
+        cells = (f"{text}<br><small>black {black}</small>" if black else text for text, black in texts)
+        rows.append((source, SafeString("".join(f'<td class="number">{text}</td>' for text in cells))))
+    return rows[::-1]
+
+
 def disc_rows(report: dict[str, Any], read: Callable[[str], bytes]) -> list[str]:
     """`read` gives the bytes of one of the run's files."""
     return rows_of(read("discs.csv"), DISC_COLUMNS) if report.get("discs") else []
@@ -92,12 +102,10 @@ def tables(report: dict[str, Any]) -> dict[str, Any]:
         "sources": SOURCES_WITH_TWIN if report.get("twin") else SOURCES,
         "figures": of_the_run,
         "area_metrics": of_an_area,
-        "area_figures": [
-            (area[1], [cell(each, values) for each in of_an_area for values in area]) for area in areas
-        ],
+        "area_figures": [(area[1], _by_source(of_an_area, area)) for area in areas],
         "plane_metrics": of_a_plane,
         "plane_figures": [
-            (plane, [cell(each, report[source]["planes"][k]) for each in of_a_plane for source in SOURCES])
+            (plane, _by_source(of_a_plane, [report[source]["planes"][k] for source in SOURCES]))
             for k, plane in enumerate(report["planes"])
         ],
     }

@@ -38,20 +38,22 @@ def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
     }
     if run.report:
         context["frames"] = frames_context(run) if len(run.phases) > 1 else None
-        return render(request, "reports/report.html", context | report_context(run))
-    context |= progress_context(run) | {
-        "provenance": facts.provenance(run),
-        "downloads": facts.downloads(run),
-        "planes": run.target
-        and [(index, run.target.planes[index].z_um) for index in pictured_planes(run.target)],
-    }
-    return render(request, "reports/live.html", context)
+        context |= report_context(run)
+    else:
+        context |= progress_context(run) | {
+            "provenance": facts.provenance(run),
+            "downloads": facts.downloads(run),
+            "planes": run.target
+            and [(index, run.target.planes[index].z_um) for index in pictured_planes(run.target)],
+        }
+    context["raw_planes"] = [file for file in context["downloads"] if file["name"].startswith("plane-")]
+    return render(request, "reports/report.html" if run.report else "reports/live.html", context)
 
 
 def report_context(run: Run, files: str = "") -> dict[str, Any]:
     """`files` is the address under which the browser finds the run's files, if not the API's."""
     assert run.report is not None
-    data = {
+    data: dict[str, Any] = {
         "stack": facts.viewer_data(run, files),
         "colours": facts.colours(),
         "captured": facts.captured_label(run),
@@ -64,6 +66,7 @@ def report_context(run: Run, files: str = "") -> dict[str, Any]:
         "provenance": facts.provenance(run),
         "downloads": facts.downloads(run),
         "data": data,
+        "procedure_shows": any(data["summary"][part] for part in ("curves", "maps", "findings")),
         "paper_methods": PAPER_METHODS,
         "discs": disc_rows(run.report, partial(read, run)),
         **tables(run.report),

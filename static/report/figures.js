@@ -54,8 +54,9 @@ export function drawPowers(box, spots) {
     const hovertemplate = "Spot %{x}: %{y:.3f}";
     return { name, mode: "markers", x: spots.map((spot) => spot.spot), y: shares, marker, hovertemplate };
   });
-  const share = { title: "Power over the power asked for" };
-  const axes = many ? { xaxis: share, yaxis: { title: "Spots" } } : { xaxis: { title: "Spot" }, yaxis: share };
+  const share = { title: "Power ÷ power asked for" };
+  const numbered = { title: "Spot", ...(spots.length < 12 && { dtick: 1 }) };
+  const axes = many ? { xaxis: share, yaxis: { title: "Spots" } } : { xaxis: numbered, yaxis: share };
   return plot(box, traces, { ...axes, barmode: "overlay" });
 }
 

@@ -1,6 +1,8 @@
 /** The page of a run that has no report: its state, its planes as they are captured, and its fit. */
 
-import { find, pageData } from "../site/dom.js";
+import { element, find, pageData } from "../site/dom.js";
+import { soonWords } from "../site/clock.js";
+import { keepFresh } from "../site/fresh.js";
 import { fixed } from "./format.js";
 import { drawCurve } from "./summary.js";
 import { FINAL, watchRun } from "../site/watch.js";
@@ -9,31 +11,41 @@ import { FINAL, watchRun } from "../site/watch.js";
 const run = pageData("run-data");
 const trouble = find("#trouble");
 
-/** @param {string} words */
-function say(words) {
-  find("#status").textContent = words;
+/** What each round of feedback may report. */
+const ERRORS = {
+  spread: "Spread of the spots",
+  error: "Error of the pictures and shapes",
+  disc_spread: "Spread of the discs",
+};
+
+/** @param {string} step @param {string} [more] @param {number} [share] of the step that is done */
+function say(step, more = "", share) {
+  find("#status").replaceChildren(element("b", {}, step), " ", more);
+  Object.assign(find("#step-progress"), { hidden: share === undefined, value: share ?? 0 });
 }
 
-/** @param {{state: string, label: string, waiting_for: string}} message */
-function showStep({ state, label, waiting_for }) {
+/** @param {{state: string, label: string, waiting_for: string, starts_at: string | null}} message */
+function showStep({ state, label, waiting_for, starts_at }) {
   const now = Object.keys(run.steps).indexOf(state);
   document.querySelectorAll(".steps li").forEach((step, index) => {
     step.classList.toggle("past", index < now);
     step.ariaCurrent = index === now ? "step" : null;
   });
-  say(state === "capturing" && label ? `${label}.` : `${run.steps[state]} ${waiting_for}`);
+  const waiting = starts_at ? `${waiting_for.replace(/\.$/, "")}, at ${soonWords(starts_at)}.` : waiting_for;
+  say(state === "capturing" && label ? `${label}.` : run.steps[state], waiting);
 }
 
-/** @param {{round: number, spread: number}[]} rounds */
+/** @param {Record<string, number>[]} rounds */
 function showFeedback(rounds) {
-  const measured = rounds.filter((figures) => "spread" in figures);
-  if (!measured.length) return;
+  const kinds = Object.entries(ERRORS).filter(([key]) => rounds.some((figures) => key in figures));
+  if (!kinds.length) return;
   find("#feedback").hidden = false;
+  const series = kinds.map(([key, name]) => [name, rounds.map((figures) => 100 * figures[key])]);
   drawCurve(find("#feedback .chart"), {
-    x: measured.map((figures) => figures.round),
+    x: rounds.map((figures) => figures.round),
     x_label: "Round",
-    y_label: "Spread (%)",
-    series: { Measured: measured.map((figures) => 100 * figures.spread) },
+    y_label: `${kinds.length > 1 ? "Error" : kinds[0][1]} (%)`,
+    series: Object.fromEntries(series),
   });
 }
 
@@ -41,7 +53,11 @@ let drawing = false;
 
 /** @param {{state: string, step: number, steps: number, history: [number, number][]}} progress */
 async function showFit({ state, step, steps, history }) {
-  say(`Fitting: step ${step} of ${steps}.${state === "analysing" ? " The rig is free for other runs." : ""}`);
+  say(
+    `Fitting: step ${step} of ${steps}.`,
+    state === "analysing" ? "The rig is free for other runs." : "",
+    step / steps,
+  );
   if (drawing) return;
   drawing = true;
   find("#fit").hidden = false;
@@ -51,6 +67,9 @@ async function showFit({ state, step, steps, history }) {
   setTimeout(() => (drawing = false), 1000);
 }
 
+// The rig's state, beside its emergency stop
+if (document.querySelector("[data-fresh]")) keepFresh(5000);
+
 watchRun(run.id, {
   state(message) {
     showFeedback(message.rounds);
@@ -59,9 +78,9 @@ watchRun(run.id, {
     else if (message.state !== run.state) location.reload();
   },
   progress({ state, passes, uniformity, captured, of, step, steps, history }) {
-    if (of) say(`Captured ${captured} of ${of}.`);
+    if (of) say(`Captured ${captured} of ${of} frames.`, "", captured / of);
     else if (steps) showFit({ state, step, steps, history });
-    else if (passes) say(`${run.steps[state]} Pass ${passes}, uniformity ${fixed(uniformity, 3)}.`);
+    else if (passes) say(run.steps[state], `After ${passes} passes, the uniformity is ${fixed(uniformity, 3)}.`);
   },
   plane(plane, picture) {
     const image = document.querySelector(`img[data-plane="${plane}"]`);

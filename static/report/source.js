@@ -14,6 +14,7 @@ export class Source {
   #loaded = new Map();
   /** @type {Map<string, Raster>} */
   #rasters = new Map();
+  failed = false;
 
   /**
    * @param {string} files the address under which the run's files lie
@@ -55,7 +56,14 @@ export class Source {
 
   /** @param {string} file */
   #bytes(file) {
-    if (!this.#loaded.has(file)) this.#load(file).then(() => this.arrived(), this.arrived);
+    if (!this.#loaded.has(file))
+      this.#load(file).then(
+        () => this.arrived(),
+        (error) => {
+          this.failed = true;
+          this.arrived(error);
+        },
+      );
     return this.#loaded.get(file);
   }
 

@@ -67,7 +67,7 @@ export class Viewer {
     this.#panels = [];
     const chosen = this.choice.value ? [Number(this.choice.value)] : [...Array(this.columnCount).keys()];
     this.box.classList.toggle("few", chosen.length < 3);
-    this.box.style.setProperty("--rows", String(Math.min(Math.max(rows.length, 2), 5)));
+    this.box.style.setProperty("--rows", String(Math.min(Math.max(rows.length, 2), 6)));
     this.box.replaceChildren(...chosen.map((k) => this.#column(k)));
     this.#rescale();
   }
@@ -118,7 +118,9 @@ export class Viewer {
     this.#panels.push(panel);
     this.view.attach(canvas, (place) => this.clicked({ plane: plane.index, ...place }, this.view.span_um / 20));
     canvas.addEventListener("pointermove", (event) => this.#readOut(panel, this.view.under(canvas, event)));
-    return element("figure", {}, element("figcaption", { title: label }, label), canvas, panel.bar);
+    const screen = element("div", { className: "screen" }, canvas, panel.bar);
+    screen.dataset.loading = "Loading…";
+    return element("figure", {}, element("figcaption", { title: label }, label), screen);
   }
 
   /** @param {Error} [error] */
@@ -187,7 +189,12 @@ export class Viewer {
   #paint(panel, size) {
     const raster = this.#rasterOf(panel, size);
     const dots = panel.source.dots(panel.kind);
-    if (!raster || !dots) return false;
+    const { dataset } = /** @type {HTMLElement} */ (panel.canvas.parentElement);
+    if (!raster || !dots) {
+      dataset.loading = panel.source.failed ? "Not loaded" : "Loading…";
+      return false;
+    }
+    delete dataset.loading;
     const { plane } = panel.source;
     const scale = this.#scales(plane.brightening)[panel.kind === "difference" ? "signed" : "plain"];
     const painter = new Painter(panel.canvas, size, this.view);

@@ -75,8 +75,11 @@ slider.addEventListener("input", () => {
   pause();
   show(slider.valueAsNumber);
 });
-sheet.addEventListener("load", () => show(slider.valueAsNumber));
-sheet.addEventListener("error", () => (find("#film-moment").textContent = "The film could not be loaded."));
+sheet.addEventListener("load", () => {
+  delete find("#film .screen").dataset.loading;
+  show(slider.valueAsNumber);
+});
+sheet.addEventListener("error", () => (find("#film .screen").dataset.loading = "The film could not be loaded."));
 show(0);
 
 const chart = document.querySelector("#trap-power .chart");

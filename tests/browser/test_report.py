@@ -1,13 +1,14 @@
 import io
 import re
+from xml.etree import ElementTree
 
 import pytest
 import tifffile
 from playwright.sync_api import expect
 
-from tests.support.lab import TARGET_FILE, embedded_lab
-from tests.support.optics.benches import write_rig
+from tests.support.lab import TARGET_FILE
 from tests.support.pages.accessibility import serious_findings
+from tests.support.pages.legibility import unreadable
 
 AWKWARD = '=<a href="//x">5"</a><b>'
 
@@ -32,9 +33,9 @@ def cookies(browser, author):
 
 @pytest.fixture
 def open_report(new_page, author, cookies, run):
-    def opened(**options):
-        page = new_page(storage_state=cookies, **options)
-        page.goto(f"{author.url}/runs/{run}")
+    def opened(path=run, **options):
+        page = new_page(**{"storage_state": cookies, "viewport": {"width": 900, "height": 700}} | options)
+        page.goto(f"{author.url}/runs/{path}")
         wait_for_pictures(page)
         return page
 
@@ -56,9 +57,17 @@ def drawn(page, selector, part):
     return page.locator(f"{selector} {part}")
 
 
-def test_all_pictures_zoom_together_down_to_the_raw_counts(report, author, run):
+def saved(page, control, folder):
+    with page.expect_download() as download:
+        control.click()
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def test_all_pictures_zoom_together_down_to_the_raw_counts_and_a_spot_leads_to_its_row(report, author, run):
     bars = report.locator(".scale-bar")
     expect(bars).to_have_text(["100 µm"] * 6)
+    report.get_by_role("link", name="Table of spots").click()
     report.get_by_label("Show spot 4").click()
     report.keyboard.press("+")
     expect(bars).to_have_text(["10 µm"] * 6)
@@ -79,8 +88,6 @@ def test_all_pictures_zoom_together_down_to_the_raw_counts(report, author, run):
     canvas.dblclick()
     expect(bars).to_have_text(["20 µm"] * 6)
 
-
-def test_a_spot_in_the_picture_leads_to_its_row_in_a_table_that_sorts(report):
     expect(report.locator("#spots tbody tr")).to_have_count(5)
     report.get_by_role("button", name="x (µm)", exact=True).click()
     expect(report.locator("#spots tbody button")).to_have_text(["1", "3", "5", "2", "4"])
@@ -94,7 +101,19 @@ def test_a_spot_in_the_picture_leads_to_its_row_in_a_table_that_sorts(report):
     expect(report.locator("#spots [aria-selected=true] button")).to_have_text("2")
 
 
-def test_the_difference_row_and_the_log_scale_come_with_their_colour_bars(report):
+def test_a_sign_shows_until_the_pictures_come_with_their_difference_and_log_scale(
+    new_page, author, cookies, run
+):
+    report, held = new_page(storage_state=cookies, viewport={"width": 700, "height": 900}), []
+    report.route("**/files/*.gz", lambda route: held.append(route) if held is not None else route.continue_())
+    report.goto(f"{author.url}/runs/{run}")
+    expect(report.get_by_role("heading", level=1)).to_have_text(AWKWARD)
+    expect(report.locator("#verdict")).to_contain_text("It worked well.")
+    expect(report.locator("[data-loading]")).to_have_count(6)
+    waiting, held = held, None
+    for route in waiting:
+        route.continue_()
+    expect(report.locator("[data-loading]")).to_have_count(0)
     simulated = report.locator("canvas[data-kind=simulated]").first
     linear = simulated.screenshot()
     report.get_by_label("Difference", exact=True).check()
@@ -108,47 +127,49 @@ def test_the_difference_row_and_the_log_scale_come_with_their_colour_bars(report
     assert simulated.screenshot() != linear
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1440, "light"), (390, "dark")])
-def test_the_report_has_its_charts_fits_the_screen_and_passes_axe(open_report, author, run, width, scheme):
-    page = open_report(viewport={"width": width, "height": 900}, color_scheme=scheme)
-    expect(page.get_by_role("heading", level=1)).to_have_text(AWKWARD)
+def test_charts_unfold_on_a_phone_and_download_as_svg_that_says_simulated(open_report, author, tmp_path):
+    scan = author.finished(author.submit(TARGET_FILE, method="wgs", scan={"steps": 7}))["id"]
+    page = open_report(scan, viewport={"width": 390, "height": 800}, color_scheme="dark")
+    for view in ("x–z view", "y–z view"):
+        drawn(page, f'#procedure figure:has-text("{view}")', ".hm image")
+    for fold in ("Each spot", "Crosstalk", "The spots in 3D"):
+        page.locator("summary", has_text=fold).click()
     expect(drawn(page, "#powers", ".scatterlayer .point")).to_have_count(10)
     expect(drawn(page, "#crosstalk", ".heatmap-label")).to_have_count(4)
     drawn(page, "#volume", "canvas")
-    for url in (None, "/", "/runs", f"/runs/{run}/sweep"):
-        if url:
-            page.goto(author.url + url)
-        assert serious_findings(page) == []
-        assert page.evaluate("document.documentElement.scrollWidth") == width
+    file = saved(page, page.locator("#powers + button"), tmp_path)
+    assert file.name == "power-of-each-spot-simulated.svg"
+    assert "Power of each spot (simulated rig)" in ElementTree.parse(file).getroot().itertext()
+    assert file.read_text().count('class="point"') == 10
+    assert unreadable(page) == []
 
 
-def test_a_note_is_kept_and_the_report_file_opens_offline_with_it(report, new_page, tmp_path):
+def offline(page, file):
+    """Opens a file with no network. No table may be wider than the text, on a screen or on A4."""
+    page.context.set_offline(True)
+    page.goto(file.as_uri())
+    assert serious_findings(page) == []
+    for media, width in (("screen", 1000), ("print", 688)):
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 700})
+        assert page.locator("table").evaluate_all(
+            "(tables) => tables.every((table) => table.offsetWidth <= table.parentElement.clientWidth)"
+        )
+    return page.evaluate("[...document.images].filter((image) => image.naturalWidth).length")
+
+
+def test_a_note_is_kept_and_the_report_file_opens_offline_with_it(report, tmp_path):
     report.get_by_label("What you changed").fill("Realigned <the> relay")
     report.get_by_role("button", name="Add note").click()
     expect(report.locator(".note")).to_have_text("Realigned <the> relay")
-    with report.expect_download() as download:
-        report.get_by_role("link", name="report.html").click()
-    assert re.fullmatch(
-        r"run-\d+-simulated-=_a href=___x__5___a__b_\.html", download.value.suggested_filename
-    )
-    download.value.save_as(tmp_path / "report.html")
-    offline = new_page(offline=True)
-    offline.goto((tmp_path / "report.html").as_uri())
-    expect(offline.locator(".note")).to_have_text("Realigned <the> relay")
-    assert offline.evaluate("[...document.images].filter((image) => image.naturalWidth).length") == 7
-    assert serious_findings(offline) == []
-
-
-def test_one_click_compares_the_three_methods_of_the_paper(report):
-    report.get_by_role("button", name="Compare three methods").click()
     wait_for_pictures(report)
-    expect(report.locator("#results tbody td:nth-child(2)")).to_have_text(["network", "gs", "sgd"])
-    expect(report.locator("#comparison .barlayer .point")).to_have_count(9)
-    expect(report.locator("canvas[data-kind=captured]")).to_have_count(6)
-    assert serious_findings(report) == []
+    file = saved(report, report.get_by_role("link", name="report.html"), tmp_path)
+    assert re.fullmatch(r"run-\d+-simulated-=_a href=___x__5___a__b_\.html", file.name)
+    assert offline(report, file) == 7
+    expect(report.locator(".note")).to_have_text("Realigned <the> relay")
 
 
-def test_a_sweep_of_spacings_names_a_bad_one_and_then_charts_the_good_ones(report, complaints):
+def test_a_sweep_names_a_bad_spacing_charts_the_good_ones_and_opens_offline(report, complaints, tmp_path):
     report.get_by_role("link", name="Sweep…").click()
     for spacings in ("500, 99000", "500, 3000"):
         report.get_by_label("Plane spacings").fill(spacings)
@@ -156,18 +177,17 @@ def test_a_sweep_of_spacings_names_a_bad_one_and_then_charts_the_good_ones(repor
         if "99000" in spacings:
             expect(report.get_by_role("alert")).to_contain_text("With planes 99,000 µm apart")
             assert "422" in complaints.pop()
-    report.get_by_label("Figure to chart").select_option("crosstalk")
-    expect(report.locator("#comparison .ytitle")).to_have_text("Crosstalk")
-    expect(report.locator("#comparison .scatterlayer .point")).to_have_count(2)
-
-
-def test_a_figure_that_no_run_has_is_charted_as_undefined(report, author):
-    stacked = {"planes": [{"z_um": z_um, "spots": [{"x_um": 90, "y_um": 60}]} for z_um in (0, 1000)]}
-    report.goto(f"{author.url}/runs/{author.finished(author.submit(stacked, method='wgs'))['id']}/sweep")
-    report.get_by_label("Plane spacings").fill("1000 2000")
-    report.get_by_role("button", name="Run the sweep").click()
-    report.get_by_label("Figure to chart").select_option("crosstalk")
-    expect(report.locator("#comparison")).to_contain_text("undefined for these runs")
+    wait_for_pictures(report)
+    expect(report.locator("canvas[data-kind=captured]")).to_have_count(4)
+    expect(report.locator("#comparison").get_by_role("img", name="Crosstalk")).to_contain_text(
+        "Plane spacing"
+    )
+    assert serious_findings(report) == []
+    report.set_viewport_size({"width": 390, "height": 800})
+    assert unreadable(report) == []
+    assert (
+        offline(report, saved(report, report.get_by_role("link", name="Download as one file"), tmp_path)) == 5
+    )
 
 
 def test_a_part_that_is_kept_fresh_stays_as_it_was_left_until_the_server_draws_it_otherwise(new_page, author):
@@ -189,45 +209,18 @@ def test_a_part_that_is_kept_fresh_stays_as_it_was_left_until_the_server_draws_i
     assert replaced_by == "Later"
 
 
-def test_ticked_runs_are_compared_and_their_names_stay_text_in_the_chart(report, author, run):
-    scan = author.finished(author.submit(TARGET_FILE, method="wgs", scan={"steps": 7}))["id"]
-    report.goto(f"{author.url}/runs")
-    for each in (run, scan):
-        report.get_by_label(f"Tick run {each}", exact=True).check()
-    report.get_by_role("button", name="Compare").click()
-    expect(report.locator("#comparison .xtick").first).to_have_text(f"Run {run}, {AWKWARD}")
-    expect(report.locator("#comparison .xtick a")).to_have_count(0)
-    expect(report.get_by_role("region", name="What differs")).to_contain_text("scan")
-    report.get_by_role("link", name=f"Run {scan}").click()
-    for view in ("x–z view", "y–z view"):
-        drawn(report, f'#procedure figure:has-text("{view}")', ".hm image")
+def test_a_report_asks_for_the_papers_methods_and_takes_a_pasted_column_of_measurements(
+    report, run, complaints
+):
+    report.route("**/sweep", lambda route: route.fulfill(status=409, json={"detail": "Not today."}))
+    with report.expect_request("**/sweep") as asked:
+        report.get_by_role("button", name="Compare three methods").click()
+    assert asked.value.post_data_json == {"methods": ["network", "gs", "sgd"], "seeds": [0]}
+    expect(report.get_by_text("Not today.")).to_be_visible()
 
-
-def test_a_run_is_followed_live_caught_up_after_a_reload_and_cancelled(new_page, tmp_path):
-    slow_rig = write_rig(tmp_path, stage={"settle_ms": 400})
-    with embedded_lab(tmp_path / "data", slow_rig) as lab:
-        person = lab.add_person()
-        page = new_page(person, viewport={"width": 390, "height": 800})
-        run = person.submit(TARGET_FILE, method="wgs", feedback=30)
-        page.locator("#running").get_by_role("link", name=TARGET_FILE["name"]).click()
-        for _ in ("first sight", "after a reload"):
-            expect(page.locator(".arrivals img:visible")).to_have_count(2)
-            expect(page.locator("#feedback .scatterlayer .point").nth(1)).to_be_attached()
-            page.reload()
-        page.get_by_role("button", name="Cancel").click()
-        expect(page.get_by_text("The run was cancelled.")).to_be_visible()
-        expect(page.locator(".arrivals img:visible")).to_have_count(2)
-        assert serious_findings(page) == []
-        page.get_by_role("button", name="Run again").click()
-        expect(page).to_have_url(f"{lab.url}/runs/{run + 1}")
-        expect(page.locator(".steps [aria-current]")).to_have_count(1)
-        page.close()
-
-
-def test_a_pasted_column_of_own_measurements_starts_a_run_from_this_hologram(report, run):
-    count = sum(len(plane["spots"]) for plane in TARGET_FILE["planes"])
-    form = report.locator("#own-feedback")
-    form.get_by_label(f"Your {count} numbers").fill("-1.2\n" + "-1\n" * (count - 1))
-    form.get_by_role("button", name="Solve on").click()
+    report.get_by_text("Feedback from your own measurement").click()
+    report.get_by_label("Your 5 numbers").fill("-1.2\n" + "-1\n" * 4)
+    report.get_by_role("button", name="Solve on").click()
     expect(report.get_by_role("heading", name=f"Solved on from run {run}")).to_be_visible()
-    expect(report.locator("#procedure")).to_contain_text("Spread of your measurement", timeout=60_000)
+    expect(report.locator("#verdict")).to_contain_text("Spread of your measurement")
+    assert "409" in complaints.pop()

@@ -11,6 +11,7 @@ def test_uploaded_phases_are_played_and_their_film_is_stepped_through(lab, page,
     page.locator("[data-phases]").set_input_files(tmp_path / "stack.npy")
     page.get_by_role("button", name="Upload and play").click()
     expect(page.get_by_text("Frame 1, at")).to_be_visible()
+    expect(page.locator("#verdict")).to_contain_text("The rig played all 3 frames")
     assert serious_findings(page) == []
     page.get_by_role("button", name="Play", exact=True).click()
     expect(page.get_by_text("Frame 3, at")).to_be_visible()

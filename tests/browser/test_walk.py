@@ -87,12 +87,12 @@ def test_a_newcomer_runs_the_letters_and_the_report_outlives_a_restart(new_page,
         levels = cv2.imdecode(np.frombuffer(phase, np.uint8), cv2.IMREAD_UNCHANGED)
         assert report["ideal"]["uniformity"] == pytest.approx(float64_uniformity(levels, target), abs=1e-4)
         assert report["measured"]["uniformity"] > 0.9
-        figures = page.locator("#figures").inner_text()
+        figures = page.locator("#figures").text_content()
         page.goto("about:blank")
 
     with embedded_lab(tmp_path / "data", rig_file=None) as lab:
         page.goto(lab.url)
         page.locator("#latest").get_by_role("link", name="I♡STU").click()
         assert_letters_can_be_read(page, target)
-        assert page.locator("#figures").inner_text() == figures
+        assert page.locator("#figures").text_content() == figures
         page.screenshot(path=tmp_path / "3-after-the-restart.png")

@@ -1,7 +1,7 @@
 """A stored report's pictures as PNGs, for where no script can draw them."""
 
 import gzip
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -18,17 +18,22 @@ _GREY = (160, 165, 154)
 
 
 def still_pictures(
-    plane: PicturedPlane, window: Region, read: Callable[[str], bytes], size: int = 400
+    plane: PicturedPlane,
+    window: Region,
+    read: Callable[[str], bytes],
+    size: int = 400,
+    rows: Sequence[str] = ROWS,
 ) -> list[bytes]:
-    """An upright picture for each of `ROWS`. `read` gives the bytes of one of the report's files."""
+    """An upright picture for each of `rows`. `read` gives the bytes of one of the report's files."""
     grid, layers, zero = picture_grid(window, size), plane.layers, plane.zero_order
     layer = layers.overview if plane.dot_share else layers.pixels
     dots = np.frombuffer(gzip.decompress(read(layers.dots)), "<f4").reshape(-1, 4)
     centres = grid.pixels_of(dots[:, 1], dots[:, 2]).round().astype(int).T.tolist()
     radii = (0.4 * size * plane.dot_share * abs(dots[:, 3]).clip(max=1) ** 0.25).round().astype(int).tolist()
     pngs = []
-    for row, intensity in enumerate(unpack(layers, layer, read(layer.file))):
-        pixels = pooled(intensity, layer.grid, grid)
+    intensities = unpack(layers, layer, read(layer.file))
+    for row in map(ROWS.index, rows):
+        pixels = pooled(intensities[row], layer.grid, grid)
         for k in np.flatnonzero(dots[:, 0] == row):
             cv2.circle(pixels, centres[k], radii[k], float(dots[k, 3]), cv2.FILLED)
         picture = coloured(pixels * plane.brightening / TOP)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,15 +11,15 @@ from hologen.analysis.record import Figures, ImageScores, Matrix
 from hologen.metrics import spread, uniformity
 
 SOURCES = {
-    "ideal": "The phase on a perfect bench. A run offsets its rig's beam and pixel envelope, which that "
-    "bench lacks, so the ideal spots can be less even than the measured ones.",
-    "predicted": "The phase with the rig's calibrated beam and pixel envelope, on the camera's pixels.",
-    "measured": "From the camera's frames, leaving out the marked region round the zero order.",
+    "ideal": "What the hologram would give on a perfect bench. The hologram makes up for the real rig's "
+    "uneven beam and pixel envelope, so the ideal spots can be less even than the measured ones.",
+    "predicted": "What the camera should see, computed from the rig's calibrated beam and pixel envelope.",
+    "measured": "What the camera saw. The marked region around the zero order is left out.",
 }
 SOURCES_WITH_TWIN = {
-    "ideal": "The phase on a perfect bench. It was solved to make up for the faults of the rig's twin, which "
-    "that bench lacks, so the ideal spots are less even than the measured ones.",
-    "predicted": "The frame that the SLM showed, through the rig's twin, on the camera's pixels.",
+    "ideal": "What the hologram would give on a perfect bench. The hologram makes up for the real rig's "
+    "faults, so the ideal spots are less even than the measured ones.",
+    "predicted": "What the camera should see, computed by the twin, which is a fitted model of the rig.",
     "measured": SOURCES["measured"] + " The camera's shot noise is taken out of the spread.",
 }
 
@@ -54,6 +54,7 @@ class Figure:
     by_spot: bool = False  # `{spot}` in its words stands for a spot's name.
     scanned: bool = False
     of_some: bool = False  # Only some kinds of design have it, and a table leaves it out for the others.
+    better: Literal["higher", "lower"] | None = None  # A comparison then marks the best run.
 
     @property
     def name(self) -> str:
@@ -79,59 +80,61 @@ CLEAR = "clear of the zero order and of other spots"
 FIGURES = [
     Figure(
         "efficiency", "Efficiency", "%", ".1%",
-        "The share of the light that lands in the spots, discs, pictures and shapes, "
-        "which a camera alone cannot measure.",
+        "The share of the light that lands in the spots, discs, pictures and shapes. "
+        "A camera alone cannot measure it.",
         lambda light: min(light.shares.sum(), 1) if light.shares is not None and len(light.shares) else None,
-        source="predicted",
+        source="predicted", better="higher",
     ),
     UNIFORMITY := Figure(
         "uniformity", "Uniformity", "", ".3f",
-        "1 − (max − min) / (max + min) of each spot's or disc's power over the power asked for; "
-        "1 is perfect.",
+        "How well the spots or discs have the powers that you asked for. It is 1 − (max − min) / (max + min) "
+        "of each one's power divided by the power asked for, so 1 is perfect.",
         lambda light: uniformity(light.relative),
-        needs=f"two spots that are {CLEAR}", most=1, of_power=True, by_plane=True,
+        needs=f"two spots that are {CLEAR}", most=1, of_power=True, by_plane=True, better="higher",
     ),
     Figure(
-        "spread", "Spread", "%", ".2%", "The standard deviation of those ratios over their mean.",
+        "spread", "Spread", "%", ".2%",
+        "The relative standard deviation of each spot's or disc's power divided by the power asked for.",
         lambda light: spread(light.relative, light.noise),
-        needs=UNIFORMITY.needs, of_power=True, by_plane=True,
+        needs=UNIFORMITY.needs, of_power=True, by_plane=True, better="lower",
     ),
     Figure(
         "crosstalk", "Crosstalk", "%", ".2%",
-        "The light in one plane at the places of another's spots, over the light in those spots, "
-        "for the worst pair of planes.",
+        "How much of a plane's spots is seen at the same places in another plane. "
+        "It is given for the worst pair of planes.",
         lambda light: worst_crosstalk(light.crosstalk), needs="measured spots in two planes", of_power=True,
+        better="lower",
     ),
     Figure(
         "ghost", "Brightest ghost", "%", ".1%",
-        "The brightest point of the pictured planes that is away from every spot and disc, "
-        "over the brightest point in one.",
+        "The brightest point that is away from every spot and disc, "
+        "as a share of the brightest point inside one.",
         lambda light: light.scores.ghost, needs="spots or discs, and no picture or shape", of_power=True,
-        of_some=True,
+        of_some=True, better="lower",
     ),
     RIPPLE := Figure(
         "ripple", "Ripple", "%", ".2%",
-        "The standard deviation over the mean inside a flat-top, or along a line or a ring. "
-        "That of a run is the worst.",
+        "The relative standard deviation of the intensity inside a flat-top, or along a line or a ring. "
+        "A run with several gives the worst.",
         lambda light: max((a.ripple for a in light.scores.areas if a.ripple is not None), default=None),
-        needs="a flat-top, a line or a ring", of_power=True, of_some=True,
+        needs="a flat-top, a line or a ring", of_power=True, of_some=True, better="lower",
     ),
     Figure(
         "signal_spread", "Two-photon spread", "%", ".2%",
-        "The standard deviation over the mean of each disc's two-photon signal over the one asked for.",
+        "The relative standard deviation of each disc's two-photon signal divided by the one asked for.",
         lambda light: spread(light.signals) if len(light.signals) > 1 else None,
-        needs="two discs that are clear of the zero order", of_power=True, of_some=True,
+        needs="two discs that are clear of the zero order", of_power=True, of_some=True, better="lower",
     ),
     PSNR := Figure(
         "psnr_db", "PSNR", "dB", ".1f",
-        "The target's peak over the root-mean-square error; a mostly dark image flatters it, "
-        "so read it against what a black one scores.",
-        lambda light: light.scores.psnr_db,
+        "The target's peak divided by the root-mean-square error. Any mostly dark image scores high, "
+        "so compare it with the score of a black image.",
+        lambda light: light.scores.psnr_db, better="higher",
     ),
     SSIM := Figure(
         "ssim", "SSIM", "", ".4f",
-        "Likeness to the target in brightness and structure, up to 1; a black image scores high too.",
-        lambda light: light.scores.ssim, most=1,
+        "How like the target the image is in brightness and structure, up to 1. A black one can score high.",
+        lambda light: light.scores.ssim, most=1, better="higher",
     ),
 ]  # fmt: skip
 POSITION_ERROR = Figure(
@@ -141,11 +144,11 @@ POSITION_ERROR = Figure(
 )  # fmt: skip
 CONTRAST = Figure(
     "contrast", "Contrast", "", ",.0f",
-    "The mean intensity where the target has over half of the plane's peak, over the mean where it is dark.",
+    "The mean intensity where the target is bright, divided by the mean where it is dark.",
 )  # fmt: skip
 KEEP_DARK = Figure(
     "dark_ratio", "Keep-dark", "", ".3f",
-    "The mean intensity in the keep-dark regions, over that of the rest of the background.",
+    "The mean intensity in the keep-dark regions, divided by that of the rest of the background.",
 )  # fmt: skip
 OVERLAP = Figure(
     "overlap", "Overlap", "", ".4f",

@@ -1,16 +1,18 @@
 """The pages that set runs side by side: chosen ones, and those of a sweep."""
 
+from urllib.parse import urlencode
+
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 import hologen
-from hologen.analysis.figures import FIGURES
 from labsite.accounts.access import person
 from labsite.core.downloads import attachment
 from labsite.reports import facts
 from labsite.reports.access import get_run_to_repeat, get_sweep
 from labsite.reports.comparisons import run_table
+from labsite.reports.comparisons.overview import charts_of, overview
 from labsite.reports.comparisons.sweeps import MOST_RUNS
 from labsite.reports.models import Sweep
 from labsite.runs.models import Run
@@ -28,10 +30,7 @@ def compare(request: HttpRequest) -> HttpResponse:
 
 def sweep_page(request: HttpRequest, sweep_id: int) -> HttpResponse:
     sweep = get_sweep(person(request), sweep_id)
-    runs = run_table.runs_of(sweep)
-    if not runs:  # All of them were deleted.
-        raise Http404
-    return _side_by_side(request, runs, sweep)
+    return _side_by_side(request, run_table.remaining_runs(sweep), sweep)
 
 
 def new_sweep(request: HttpRequest, run_id: int) -> HttpResponse:
@@ -46,24 +45,17 @@ def _side_by_side(request: HttpRequest, runs: list[Run], sweep: Sweep | None) ->
         return attachment(
             run_table.as_csv(runs), f"sweep-{sweep.pk}.csv" if sweep else "runs.csv", "text/csv"
         )
-    rows, warnings = run_table.table_of(runs).values()
-    ended = sum(run.finished for run in runs)
+    context = overview(runs) | {"sweep": sweep}
+    running, entries = context["ended"] < len(runs), []
     # While some still run, the page asks for itself every second and draws no pictures.
-    entries = [
-        row | {"label": label, "stack": facts.viewer_data(run)}
-        for run, row, label in zip(runs, rows, run_table.labels(rows), strict=True)
-        if run.report and ended == len(runs)
-    ]
-    context = {
-        "sweep": sweep,
-        "runs": runs,
-        "ended": ended,
-        "warnings": warnings,
-        "simulated": any(run.simulated for run in runs),
-        "metrics": FIGURES,
-        "rows": [(run, row, run_table.cells(run)) for run, row in zip(runs, rows, strict=True)],
-        "spaced": any(row["spacing_um"] for row in rows),
-        "differences": [] if sweep else run_table.differences(runs),
-        "data": {"entries": entries, "colours": facts.colours(), "running": ended < len(runs)},
+    if not running:
+        labelled = zip(runs, context["labels"], strict=True)
+        entries = [{"label": label, "stack": facts.viewer_data(run)} for run, label in labelled if run.report]
+        context["charts"] = charts_of(context)
+    context |= {
+        "files": f"/api/v1/sweeps/{sweep.pk}/comparison" if sweep else "/api/v1/comparison",
+        "query": "" if sweep else urlencode([("run", run.pk) for run in runs]),
+        "facts": None if sweep else run_table.grouped_facts(runs),
+        "data": {"entries": entries, "colours": facts.colours(), "running": running},
     }
     return render(request, "reports/compare.html", context)

@@ -12,7 +12,6 @@ from labsite.core.spreadsheets import csv_text
 from labsite.reports import facts
 from labsite.reports.access import whole_runs
 from labsite.reports.models import Sweep
-from labsite.reports.tables import cell
 from labsite.runs.models import Run
 
 
@@ -28,6 +27,13 @@ def chosen_runs(user: User, ids: Collection[int]) -> list[Run]:
 
 def runs_of(sweep: Sweep) -> list[Run]:
     return list(whole_runs(sweep.owner).filter(sweep_point__sweep=sweep).order_by("pk"))
+
+
+def remaining_runs(sweep: Sweep) -> list[Run]:
+    """A 404 if all of them were deleted."""
+    if runs := runs_of(sweep):
+        return runs
+    raise Http404
 
 
 def row_of(run: Run) -> dict[str, Any]:
@@ -68,23 +74,35 @@ def labels(rows: Sequence[dict[str, Any]]) -> list[str]:
     ]
 
 
-def cells(run: Run) -> list[tuple[str, str]]:
-    """The measured figures, but for efficiency, which can only be predicted."""
-    report = run.report or {}
-    return [cell(metric, report.get(metric.source, {})) for metric in FIGURES]
+def _facts(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:
+    """All that the runs depended on, with a text for each run."""
+    each = [dict(facts.provenance(run)) | _calibrations(run) for run in runs]
+    labels = dict.fromkeys(label for one in each for label in one if label not in ("Solving", "Calibrations"))
+    return [(label, [one.get(label, "–") for one in each]) for label in labels]
 
 
 def differences(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:
     """Of all that the runs depended on, what was not the same for each."""
-    each = [dict(facts.provenance(run)) | _calibrations(run) for run in runs]
-    labels = dict.fromkeys(label for one in each for label in one if label not in ("Solving", "Calibrations"))
-    rows = [(label, [one.get(label, "–") for one in each]) for label in labels]
-    return [(label, texts) for label, texts in rows if len(set(texts)) > 1]
+    return [(label, texts) for label, texts in _facts(runs) if len(set(texts)) > 1]
+
+
+def grouped_facts(runs: Sequence[Run]) -> dict[str, list[tuple[str, Any]]]:
+    """Those that are the `same` for all, and for each that `differs`, its texts with their runs' ids."""
+    grouped: dict[str, list[tuple[str, Any]]] = {"same": [], "differs": []}
+    for label, texts in _facts(runs):
+        ids: dict[str, list[int]] = {}
+        for run, text in zip(runs, texts, strict=True):
+            ids.setdefault(text, []).append(run.pk)
+        if len(ids) > 1:
+            grouped["differs"].append((label, list(ids.items())))
+        else:
+            grouped["same"].append((label, texts[0]))
+    return grouped
 
 
 def _calibrations(run: Run) -> dict[str, str]:
     return {
-        f"Calibration: {each.kind}": f"Version {each.version} ({each.source}, {each.sha256[:8]})"
+        f"Calibration: {each.title}": f"Version {each.version} ({each.source}, {each.sha256[:8]})"
         for each in run.calibrations.all()
     }
 

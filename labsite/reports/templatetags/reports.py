@@ -4,12 +4,19 @@ from hologen.analysis.figures import UNIFORMITY
 from hologen.analysis.warnings import warnings_of
 from labsite.reports.facts import method_of, name_of
 from labsite.reports.notes import histories
+from labsite.reports.verdict import verdict_of
 from labsite.runs.models import Run, State
 
 register = template.Library()
 register.filter("run_name", name_of)
 register.filter("run_method", method_of)
+register.filter("verdict", verdict_of)
 register.filter("note_histories", histories)
+
+
+@register.filter
+def rig_then(run: Run) -> str:
+    return run.rig.name_at(run.pk)
 
 
 @register.filter

@@ -35,7 +35,7 @@ def objection(run: Run, timetable: Timetable) -> str | None:
     overstays = run.booking_id and not timetable.own(run.owner_id, timetable.now)
     if overstays and others_wait(timetable, run.owner_id):
         return "The booking ended, and other people's runs were waiting."
-    return timetable.bar(run.owner)
+    return timetable.bar(run.owner, stored=True)
 
 
 def claim_next(timetable: Timetable, holder: Run | None) -> Run | None:

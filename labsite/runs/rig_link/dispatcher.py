@@ -90,7 +90,7 @@ class Dispatcher:
             return []
         if rig.obstacle or not renew(self.visit.run):
             return self.abandon(rig.obstacle or "")
-        if bar := timetable.bar(self.visit.run.owner):
+        if bar := timetable.bar(self.visit.run.owner, stored=True):
             cut_short(self.visit.run, bar)
             self.visit = None
             return [Stop()]

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models import Q
 from django.utils import timezone
 
+from labsite.accounts.clock import soon_words
 from labsite.accounts.directory.qualifications import missing_qualification
 from labsite.accounts.models import Role, User
 from labsite.bookings.holding import ahead
@@ -50,10 +51,6 @@ def held_back(bookings: list[Booking], people: dict[int, set[int]], due: datetim
     return blocked
 
 
-def clock(moment: datetime) -> str:
-    return f"{timezone.localtime(moment):%H:%M %Z on %d %b}"
-
-
 def taken(booking: Booking) -> str:
     return "closed for maintenance" if booking.maintenance else "booked by someone else"
 
@@ -85,11 +82,12 @@ class Timetable:
         own = self.own(user.pk, at)
         return missing_qualification(own.answers_for(user) if own else user, at)
 
-    def bar(self, user: User) -> str | None:
-        """Why the person may move nothing now."""
+    def bar(self, user: User, stored: bool = False) -> str | None:
+        """Why the person may move nothing now. Words that are `stored` name no time, as clocks differ."""
         soon = self.now + HANDOVER
         if booking := self.closed_to(user.pk, self.now, soon):
-            return f"{self.rig} is {taken(booking)} until {clock(booking.end)}."
+            until = "" if stored else f" until {soon_words(booking.end)}"
+            return f"{self.rig} is {taken(booking)}{until}."
         return self.missing_training(user, self.now) or self.missing_training(user, soon)
 
     def wait_of(self, run: Run, at: datetime) -> Wait | None:

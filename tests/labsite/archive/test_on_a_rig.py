@@ -110,7 +110,7 @@ def test_solving_again_uses_todays_calibration_and_lists_what_differs(done, hand
     hand_rig.rig.calibrations.filter(kind="wavefront").update(withdrawn=True)
     other = hand_rig.finish(started(call(member, f"POST runs/{done.pk}/solve-again")))
     changed = call(member, f"GET runs/{other.pk}/repeat").json()
-    assert "Calibration: wavefront" in [row["what"] for row in changed["differences"]]
+    assert "Calibration: Beam profile and wavefront" in [row["what"] for row in changed["differences"]]
     assert not changed["same_frame"]
     assert changed["agreement"]["planes"][0]["correlation"] < against["agreement"]["planes"][0]["correlation"]
 

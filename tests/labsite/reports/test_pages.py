@@ -93,7 +93,7 @@ def test_the_report_file_needs_nothing_outside_itself(done, member):
 def test_a_note_that_is_too_long_is_refused(done, member):
     response = call(member, "post", f"runs/{done.pk}/notes", {"text": "word " * 2001})
     assert response.status_code == 422
-    assert "at most 10000 characters" in response.text
+    assert "at most 10,000 characters" in response.text
     assert not done.notes.exists()
 
 

@@ -44,7 +44,7 @@ def test_one_request_runs_every_combination_and_gives_one_table(hand_rig, member
         ({"methods": ["wgs", "magic"]}, "no method 'magic'"),
         ({"methods": ["wgs", "gs"], "seeds": list(range(19))}, "That is 38 runs"),
         ({"seeds": [0, -1]}, "seed"),
-        ({"spacings_um": [0]}, "greater than 0"),
+        ({"spacings_um": [0]}, "more than 0"),
         ({"target": Target.from_rows([(90, 0, 0)]), "spacings_um": [100]}, "only one depth"),
     ],
 )

@@ -8,16 +8,19 @@ AXES = {"methods": ["gs"], "seeds": [0]}
 def furnish(world):
     world.sweep = start_sweep(world.owner, world.rig, world.design.latest, Axes(**AXES), Options())
     world.other_run = world.sweep.points.first().run
+    world.sweep.points.create(run=world.run)
 
 
 ROUTES = {
     "GET /runs/{run.pk}": TEAM,
+    "GET /runs/{other_run.pk}": TEAM,
     "GET /runs/{run.pk}/report.html": TEAM,
     "GET /runs/{run.pk}/target.json": TEAM,
     "GET /runs/{run.pk}/sweep": TEAM,
     "GET /runs/compare?run={run.pk}&run={other_run.pk}": TEAM,
     "GET /runs/sweeps/{sweep.pk}": OWNER,
     "GET /api/v1/runs/{run.pk}/report": TEAM,
+    "GET /api/v1/runs/{run.pk}/verdict": TEAM,
     "GET /api/v1/runs/{run.pk}/notes": TEAM,
     "POST /api/v1/runs/{run.pk}/notes": Route(OWNER, json={"text": "Sharp"}),
     "POST /api/v1/runs/{run.pk}/replay": Route(TEAM, json={}),
@@ -33,6 +36,10 @@ ROUTES = {
     "GET /api/v1/sweeps/{sweep.pk}": OWNER,
     "POST /api/v1/sweeps/{sweep.pk}/cancel": OWNER,
     "GET /api/v1/comparison?run={run.pk}&run={other_run.pk}": TEAM,
+    "GET /api/v1/comparison.html?run={run.pk}&run={other_run.pk}": TEAM,
+    "GET /api/v1/comparison.svg?run={run.pk}&run={other_run.pk}&figure=efficiency": TEAM,
+    "GET /api/v1/sweeps/{sweep.pk}/comparison.html": OWNER,
+    "GET /api/v1/sweeps/{sweep.pk}/comparison.svg?figure=efficiency": OWNER,
     "GET /api/v1/runs/{run.pk}/report.html": TEAM,
     "GET /api/v1/runs/{run.pk}/target.json": TEAM,
 }
