@@ -6,10 +6,9 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.template.defaultfilters import pluralize
-from django.utils import timezone
 from pydantic import Field
 
-from hologen.errors import InputError
+from hologen.errors import FieldError, InputError
 from labsite.accounts import audit
 from labsite.accounts.models import User
 from labsite.accounts.notifications import tell
@@ -21,6 +20,7 @@ from labsite.courses.spec import Id, Spec, Words
 from labsite.courses.work.criteria import flaw
 from labsite.courses.work.working import back_to_starter
 from labsite.rigs.access import visible_rigs
+from labsite.rigs.models import Rig
 
 MOST_ASSIGNMENTS = 100
 
@@ -57,12 +57,12 @@ def save(me: Enrolment, draft: Draft, assignment: Assignment | None = None) -> A
         _require_compatible(assignment, spec)
         _renew_starters(me, assignment, spec)
     if others.filter(title=draft.title).exists():
-        raise InputError(f"{me.course} already has an assignment named “{draft.title}”.")
+        raise FieldError("title", f"is taken: {me.course} already has an assignment named “{draft.title}”")
     if others.count() >= MOST_ASSIGNMENTS:
-        raise InputError(f"A course may have {MOST_ASSIGNMENTS} assignments.")
+        raise InputError(f"A course may have at most {MOST_ASSIGNMENTS} assignments.")
     added = set(draft.rigs) - set(assignment.rigs.values_list("pk", flat=True) if assignment.pk else ())
     if visible_rigs(me.user).filter(pk__in=added).count() < len(added):
-        raise InputError("One of those rigs does not exist, or is not open to you.")
+        raise FieldError("rigs", "has a rig that does not exist, is retired, or is not open to you")
     for name in SETTINGS:
         setattr(assignment, name, getattr(draft, name))
     assignment.spec, assignment.spec_json = spec, spec.model_dump_json()
@@ -70,16 +70,22 @@ def save(me: Enrolment, draft: Draft, assignment: Assignment | None = None) -> A
     assignment.rigs.set(draft.rigs)
     if assignment.published:
         students = User.objects.filter(enrolments__course=me.course, enrolments__role=Role.STUDENT)
-        url = assignment.get_absolute_url()
-        tell(students, f"New in {me.course}: {assignment}", url=url, key=f"assignment.{assignment.pk}")
+        url, due = assignment.get_absolute_url(), _due_words(assignment.due_at)
+        tell(
+            students,
+            f"New assignment in {me.course}: {assignment}",
+            due,
+            url,
+            key=f"assignment.{assignment.pk}",
+        )
     return assignment
 
 
 def _require_passable(spec: Spec) -> None:
-    for part in spec.parts:
-        for number, criterion in enumerate(part.criteria, 1):
+    for p, part in enumerate(spec.parts):
+        for c, criterion in enumerate(part.criteria):
             if reason := flaw(criterion):
-                raise InputError(f"Criterion {number} of “{part.title}” could never pass. {reason}")
+                raise FieldError(("parts", p, "criteria", c, "value"), f"could never be met. {reason}")
 
 
 def _require_compatible(assignment: Assignment, spec: Spec) -> None:
@@ -88,7 +94,7 @@ def _require_compatible(assignment: Assignment, spec: Spec) -> None:
     if spec != old and Submission.objects.filter(work__assignment=assignment).exists():
         raise InputError(
             "Work has been submitted, so the parts, criteria and questions are fixed. The handout, rigs, "
-            "attempts and due time can change, and you can adjust any mark."
+            "attempts and due time can still change, and you can adjust any mark."
         )
     if (len(spec.parts) < len(old.parts) or len(spec.questions) < len(old.questions)) and begun(assignment):
         raise InputError("Students have begun, so parts and questions can be changed but not removed.")
@@ -117,7 +123,7 @@ def consequences_of_change(assignment: Assignment, draft: Draft) -> Iterator[str
     for number, (old, new) in enumerate(zip(assignment.spec.parts, draft.parts, strict=False), 1):
         judged_alike = (old.criteria, old.all_or_nothing) == (new.criteria, new.all_or_nothing)
         if not judged_alike and (count := works.filter(attempts__part=number).count()):
-            yield f"Part {number} has {count} attempt{pluralize(count)}, which the new criteria judge anew."
+            yield f"Part {number} has {count} attempt{pluralize(count)}, to be judged by the new criteria."
 
 
 def begun(assignment: Assignment) -> bool:
@@ -129,7 +135,9 @@ def begun(assignment: Assignment) -> bool:
 def delete(me: Enrolment, assignment: Assignment) -> list[str]:
     """Says what is lost."""
     if begun(assignment):
-        raise InputError("Students have begun this assignment, so it stays. You can make it a draft again.")
+        raise InputError(
+            "Students have begun this assignment, so it cannot be deleted. You can make it a draft again."
+        )
     audit.record(me.user, "deleted", assignment)
     lost = [f"Deletes {assignment}, with its handout, parts, questions and solutions."]
     if assignment.returns.exists():
@@ -143,7 +151,25 @@ def extend(me: Enrolment, work: Work, until: datetime | None, attempts: int) -> 
     assignment, team = work.assignment, work.team
     work.extended_to, work.extra_attempts = until, attempts
     work.save()
-    due = f"Due {timezone.localtime(work.due_at):%d %b %Y, %H:%M %Z}. " if work.due_at else ""
-    terms = f"{due}Attempts at each part: {work.allowed_attempts or 'any number'}."
+    terms = (*_due_words(work.due_at), f"Attempts at each part: {work.allowed_attempts or 'no limit'}.")
     audit.record(me.user, "extended", work, terms)
-    tell(team.group.members.all(), f"Your terms for {assignment}", terms, assignment.get_absolute_url())
+    subject = f"Your due time or attempts for {assignment} have changed"
+    tell(team.group.members.all(), subject, terms, assignment.get_absolute_url())
+
+
+def _due_words(due_at: datetime | None) -> tuple[str | datetime, ...]:
+    return ("It is due on ", due_at, ". ") if due_at else ()
+
+
+def lose_rig(rig: Rig, **_: object) -> list[str]:
+    """The assignments go on naming a retired rig, since with none they would allow every rig."""
+    told = []
+    for assignment in Assignment.objects.filter(rigs=rig, course__archived=False).select_related("course"):
+        course, advice = (
+            assignment.course,
+            f"“{assignment}” is done on it. Check the rigs of this assignment.",
+        )
+        instructors = User.objects.filter(enrolments__course=course, enrolments__role=Role.INSTRUCTOR)
+        tell(instructors, f"{rig} has been retired", advice, f"{assignment.get_absolute_url()}/edit")
+        told.append(f"Tells the instructors of {course} that “{assignment}” may need another rig.")
+    return told

@@ -40,7 +40,7 @@ def create_course(user: User, name: str) -> Course:
     if not user.may_teach:
         raise PermissionDenied("Only an instructor may start a course. An operator can make you one.")
     if user.enrolments.filter(role=Role.INSTRUCTOR).count() >= MOST_COURSES:
-        raise InputError(f"One person may teach {MOST_COURSES:,} courses.")
+        raise InputError(f"One person may teach at most {MOST_COURSES:,} courses.")
     everyone = Group.objects.create(name=name, kind=Group.Kind.CLASS)
     staff = Group.objects.create(name=group_name(name, "Staff"), kind=Group.Kind.TEAM)
     course = Course.objects.create(name=name, everyone=everyone, staff=staff)

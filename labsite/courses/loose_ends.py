@@ -13,10 +13,10 @@ from labsite.courses.work.board import class_times
 def loose_ends(course: Course) -> Iterator[str]:
     assignments = columns_of(course)
     for assignment, counts in zip(assignments, counts_of(assignments), strict=True):
-        if counts.open and assignment.published:
-            yield f"{counts.open} team{pluralize(counts.open)} can no longer submit “{assignment}”."
-        if counts.to_mark:
-            yield f"“{assignment}” has {counts.to_mark} submission{pluralize(counts.to_mark)} still to mark."
+        if assignment.published and (teams := len(counts.open)):
+            yield f"{teams} team{pluralize(teams)} can no longer submit “{assignment}”."
+        if unmarked := len(counts.to_mark):
+            yield f"“{assignment}” has {unmarked} submission{pluralize(unmarked)} still to mark."
         if counts.submitted and not assignment.released:
             yield f"The marks for “{assignment}” are not released, so the students do not see them."
     if booked := class_times(course).count():

@@ -149,7 +149,8 @@ class SavedComment(models.Model):
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return self.text
+        """As a mark's comment has it."""
+        return f"{self.text} ({f'{self.points:+g}'.replace('-', '−')})" if self.points else self.text
 
 
 class Work(models.Model):

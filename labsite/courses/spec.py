@@ -11,6 +11,7 @@ from hologen.target import Plane, Target
 from labsite.accounts.schemas import Line
 
 MOST_QUESTIONS = 30
+FIGURES = markable()
 # PostgreSQL cannot store a NUL.
 Words = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00]*$")]
 Id = Annotated[int, Field(ge=1, lt=2**63)]
@@ -22,7 +23,7 @@ class Value(BaseModel):
 
 
 class Criterion(Value):
-    figure: str = Field(description=", ".join(markable()))
+    figure: str = Field(description=", ".join(FIGURES))
     test: Literal["at_least", "at_most", "near"] = "at_least"
     value: float | None = None
     question: int | None = Field(None, ge=1, description="Its answer is the goal, in place of a value")
@@ -35,13 +36,13 @@ class Criterion(Value):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if (figure := markable().get(self.figure)) is None:
-            raise ValueError(f"There is no figure {self.figure[:40]!r}. Choose from {', '.join(markable())}")
+        if (figure := FIGURES.get(self.figure)) is None:
+            raise ValueError(f"There is no figure {self.figure[:40]!r}. Choose from {', '.join(FIGURES)}")
         if self.figure == ANSWER:
             if self.value is None or self.question is None:
                 raise ValueError("To check an answer, give the number of its question and the right value")
         elif (self.value is None) == (self.question is None):
-            raise ValueError("Give either a value or the number of a question")
+            raise ValueError("Give either a value or the number of a question, but not both")
         if self.planes and not figure.by_plane:
             raise ValueError(f"{figure.name} is not measured plane by plane")
         if self.spot and not figure.by_spot:
@@ -79,15 +80,18 @@ class Part(Value):
     def _possible(self) -> Self:
         if self.own_phase and (self.scans or self.feedback):
             raise ValueError(
-                "An uploaded phase is shown as it is, so its part can have no z scan and no feedback"
+                "An uploaded phase is shown as it is, so this part can have no feedback rounds and no "
+                "criterion on the focus"
             )
         if self.scans and self.feedback:
-            raise ValueError("A criterion on the focus needs a z scan, which cannot go with feedback")
+            raise ValueError(
+                "A criterion on the focus needs a z scan, so this part can have no feedback rounds"
+            )
         return self
 
     @property
     def scans(self) -> bool:
-        return any(markable()[criterion.figure].scanned for criterion in self.criteria)
+        return any(FIGURES[criterion.figure].scanned for criterion in self.criteria)
 
     @property
     def predictions(self) -> list[int]:

@@ -1,25 +1,41 @@
 """The pages of a course's staff."""
 
+from collections import Counter
+
 from django.conf import settings
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
 import hologen
-from hologen.analysis.figures.coursework import markable
-from labsite.accounts.access import person
+from labsite.accounts.access import mentioning, person
 from labsite.core.paging import page_of
 from labsite.courses.access import get_assignment, get_enrolment
 from labsite.courses.assignments import Draft, draft_of
-from labsite.courses.marks.marking import unfinished, unplaced
+from labsite.courses.marks.counts import counts_of
+from labsite.courses.marks.gradebook import columns_of, rows_of, students_of
+from labsite.courses.marks.marking import unplaced
+from labsite.courses.marks.pile import in_order
 from labsite.courses.models import Assignment, Enrolment, Role
 from labsite.courses.people.enrolling import awaits_link
-from labsite.courses.spec import Criterion, Part, Question
+from labsite.courses.spec import FIGURES, Criterion, Part, Question
 from labsite.courses.work import board
 from labsite.courses.work.progress import progress_of
 from labsite.courses.work.submitters import names_of
 from labsite.designs.access import designs_for
 from labsite.rigs.access import visible_rigs
+from labsite.rigs.models import Rig
+
+# A page of the gradebook has about so many cells.
+GRADEBOOK_CELLS = 1500
+SHOWN = {
+    "submitted": "Submitted",
+    "marked": "Marked",
+    "to_mark": "To mark",
+    "late": "Late",
+    "missing": "Missing",
+}
 
 
 def people(request: HttpRequest, course_id: int) -> HttpResponse:
@@ -42,6 +58,26 @@ def people(request: HttpRequest, course_id: int) -> HttpResponse:
     return render(request, "courses/people.html", context)
 
 
+def gradebook(request: HttpRequest, course_id: int) -> HttpResponse:
+    me = get_enrolment(person(request), course_id, Role.ASSISTANT)
+    assignments, students = columns_of(me.course), students_of(me.course)
+    if search := request.GET.get("q", "").strip():
+        students = students.filter(mentioning(search, "name", "user__email", "team__name"))
+    page = page_of(request, students, min(100, GRADEBOOK_CELLS // max(len(assignments), 1)))
+    columns = list(zip(assignments, counts_of(assignments), strict=True))
+    context = {
+        "me": me,
+        "course": me.course,
+        "search": search,
+        "page": page,
+        "columns": columns,
+        "rows": rows_of(page, assignments),
+        "possible": sum(each.spec.points for each in assignments),
+        "unmarked": sum(len(counts.to_mark) for each, counts in columns if each.released),
+    }
+    return render(request, "courses/gradebook.html", context)
+
+
 def new_assignment(request: HttpRequest, course_id: int) -> HttpResponse:
     return editing(request, get_enrolment(person(request), course_id, Role.INSTRUCTOR), None)
 
@@ -56,16 +92,19 @@ def editing(request: HttpRequest, me: Enrolment, assignment: Assignment | None) 
     )
     draft = draft_of(assignment) if assignment else Draft(title="New assignment", parts=(part,))
     blanks = {"parts": part, "criteria": part.criteria[0], "questions": Question(prompt="Why?", points=1)}
+    offered = visible_rigs(me.user).filter(practice=False)
     context = {
+        "me": me,
         "course": me.course,
         "assignment": assignment,
         "data": {
             "draft": draft.model_dump(mode="json"),
             "blanks": {name: blank.model_dump(mode="json") for name, blank in blanks.items()},
         },
-        "figures": markable(),
+        "figures": FIGURES,
         "methods": hologen.METHODS,
-        "rigs": visible_rigs(me.user).filter(practice=False),
+        # Without a box for each rig that it names, saving would drop that rig.
+        "rigs": Rig.objects.filter(Q(pk__in=offered) | Q(pk__in=draft.rigs)),
         "designs": designs_for(me.user, "manage").filter(trashed=False).order_by("-updated")[:100],
     }
     return render(request, "courses/edit.html", context)
@@ -73,7 +112,10 @@ def editing(request: HttpRequest, me: Enrolment, assignment: Assignment | None) 
 
 def marking(request: HttpRequest, assignment_id: int) -> HttpResponse:
     me, assignment = get_assignment(person(request), assignment_id, Role.ASSISTANT)
-    page = page_of(request, board.student_teams(assignment), 100)
+    (counts,), listed = counts_of([assignment]), board.student_teams(assignment)
+    if show := request.GET.get("show") if request.GET.get("show") in SHOWN else None:
+        listed = listed.filter(pk__in=getattr(counts, show))
+    page = page_of(request, listed, 100)
     teams = list(page)
     context = {
         "me": me,
@@ -81,7 +123,11 @@ def marking(request: HttpRequest, assignment_id: int) -> HttpResponse:
         "assignment": assignment,
         "page": page,
         "rows": list(zip(progress_of(assignment, teams), names_of(assignment, teams), strict=True)),
-        "unmarked": len(unfinished([assignment])),
+        "counts": counts,
+        "filters": [(key, label, len(getattr(counts, key))) for key, label in SHOWN.items()],
+        "show": show,
+        "first_unmarked": in_order(assignment).filter(work__team__in=counts.to_mark).first(),
+        "lti_parameter": f"assignment={assignment.lti_key}",
         "lti": bool(settings.LTI_CONFIG),
         "unplaced": unplaced(assignment) if settings.LTI_CONFIG else 0,
         "returned": assignment.returns.filter(error="").exclude(sent_at=None).count(),
@@ -94,8 +140,19 @@ def marking(request: HttpRequest, assignment_id: int) -> HttpResponse:
 def live_board(request: HttpRequest, assignment_id: int) -> HttpResponse:
     me, assignment = get_assignment(person(request), assignment_id, Role.ASSISTANT)
     page = page_of(request, board.student_teams(assignment), 60)
-    context = {"course": me.course, "assignment": assignment, "page": page, "reveal": True}
-    return render(request, "courses/board.html", context | {"tiles": board.tiles(assignment, page)})
+    tiles = board.tiles(assignment, page)
+    context = {
+        "me": me,
+        "course": me.course,
+        "assignment": assignment,
+        "page": page,
+        "tiles": tiles,
+        "stages": sorted(Counter(tile.stage for tile in tiles).items(), reverse=True),
+        "stuck": [tile for tile in tiles if tile.stuck],
+        "chosen": next((tile for tile in tiles if str(tile.team.pk) == request.GET.get("team")), None),
+        "reveal": True,
+    }
+    return render(request, "courses/board.html", context)
 
 
 @never_cache

@@ -8,6 +8,7 @@ urlpatterns = [
     path("courses", views.course_list, name="list"),
     path("join/<slug:code>", views.join, name="join"),
     path("courses/<int:course_id>", views.course_page, name="course"),
+    path("courses/<int:course_id>/gradebook", staff_views.gradebook, name="gradebook"),
     path("courses/<int:course_id>/people", staff_views.people, name="people"),
     path("courses/<int:course_id>/assignments/new", staff_views.new_assignment, name="new-assignment"),
     path("assignments/<int:assignment_id>", views.assignment_page, name="assignment"),

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from hologen.errors import InputError
@@ -13,7 +14,9 @@ from labsite.core.paging import page_of
 from labsite.courses import access
 from labsite.courses.courses import course_with_code
 from labsite.courses.labs import LABS
-from labsite.courses.marks.marking import unfinished
+from labsite.courses.marks.counts import counts_of
+from labsite.courses.marks.gradebook import rows_of
+from labsite.courses.marks.pile import place_in_pile
 from labsite.courses.models import Assignment, Enrolment, Role, Submission, Work
 from labsite.courses.work import board
 from labsite.courses.work.progress import progress_of
@@ -24,8 +27,13 @@ from labsite.rigs.models import Rig
 
 
 def course_list(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, access.enrolments_of(person(request)))
-    return render(request, "courses/list.html", {"page": page})
+    enrolments, archived = access.enrolments_of(person(request)), "archived" in request.GET
+    context = {
+        "archived": archived,
+        "page": page_of(request, enrolments.filter(course__archived=archived)),
+        "in_the_archive": enrolments.filter(course__archived=True).count(),
+    }
+    return render(request, "courses/list.html", context)
 
 
 @login_not_required
@@ -43,23 +51,31 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 
 def course_page(request: HttpRequest, course_id: int) -> HttpResponse:
     me = access.get_enrolment(person(request), course_id)
-    assignments = list(access.visible_assignments(me))
-    works = {work.assignment_id: work for work in me.team.works.select_related("assignment")}
-    own = {each.work.assignment_id: each for each in me.user.submissions.select_related("work")}
-    titles = {assignment.title for assignment in assignments}
-    context = {
+    assignments = list(access.visible_assignments(me).defer("handout"))
+    context: dict[str, object] = {
         "me": me,
         "course": me.course,
-        "rows": [(a, works.get(a.pk, a).due_at, own.get(a.pk)) for a in assignments],
-        "labs": {slug: lab for slug, lab in LABS.items() if lab.title not in titles},
         "class_times": board.class_times(me.course)[:10],
+    }
+    if not me.is_staff:
+        (row,) = rows_of([me], assignments)
+        released = [each for each in row.entries if each.assignment.released]
+        context |= {
+            "entries": row.entries,
+            "earned": sum(each.total or 0 for each in released),
+            "possible": sum(each.assignment.spec.points for each in released),
+            "teammates": me.team.enrolments.exclude(pk=me.pk).select_related("user"),
+        }
+        return render(request, "courses/course_student.html", context)
+    titles = {assignment.title for assignment in assignments}
+    context |= {
+        "rows": list(zip(assignments, counts_of(assignments), strict=True)),
+        "labs": {slug: lab for slug, lab in LABS.items() if lab.title not in titles},
         "rigs": visible_rigs(me.user).filter(practice=False),
         "students": me.course.enrolments.filter(role=Role.STUDENT).count(),
-        "teammates": me.team.enrolments.exclude(pk=me.pk).select_related("user"),
-        "unmarked": len(unfinished([a for a in assignments if a.released])) if me.teaches else 0,
-        "site_url": settings.SITE_URL,
+        "join_link": settings.SITE_URL + reverse("courses:join", args=[me.course.join_code]),
     }
-    return render(request, "courses/course.html", context)
+    return render(request, "courses/course_staff.html", context)
 
 
 def rigs_for(me: Enrolment, assignment: Assignment) -> list[Rig]:
@@ -90,6 +106,7 @@ def assignment_page(request: HttpRequest, assignment_id: int) -> HttpResponse:
         "closed": closed(me, progress.work),
         "submission": me.user.submissions.filter(work__assignment=assignment).first(),
         "rigs": rigs_for(me, assignment),
+        "rigs_retired": all(retired := [rig.retired for rig in assignment.rigs.all()]) and bool(retired),
     }
     return render(request, "courses/assignment.html", context)
 
@@ -107,7 +124,6 @@ def submission_page(request: HttpRequest, submission_id: int) -> HttpResponse:
     assignment = submission.work.assignment
     handed_in = {each.part: each for each in submission.runs.select_related("run__rig")}
     frames = board.frames_of([each.run for each in handed_in.values()])
-    waiting = access.visible_submissions(me).filter(work__assignment=assignment, marked_by=None)
     context = {
         "me": me,
         "course": me.course,
@@ -122,6 +138,7 @@ def submission_page(request: HttpRequest, submission_id: int) -> HttpResponse:
         "questions": questions_of(assignment, submission),
         "reveal": True,
         "sees_mark": access.sees_mark(me, assignment),
-        "next": waiting.exclude(pk=submission.pk).order_by("pk").first(),
+        "pile": place_in_pile(submission) if me.is_staff else None,
+        "saved_comments": list(assignment.saved_comments.all()) if me.may_mark else [],
     }
     return render(request, "courses/submission.html", context)

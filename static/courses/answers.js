@@ -42,7 +42,7 @@ function takeIn(field, theirs) {
     field.value = merge(base, mine, theirs);
     field.setSelectionRange(follow(selectionStart, mine, field.value), follow(selectionEnd, mine, field.value));
   } else if (!isUnsaved(field)) field.value = theirs;
-  else if (theirs && theirs !== mine.trim()) remarks.set(field, `, in place of a teammate's ${theirs}`);
+  else if (theirs && theirs !== mine.trim()) remarks.set(field, `, in place of the ${theirs} that a teammate wrote`);
   stored.set(field, theirs);
 }
 

@@ -28,7 +28,19 @@ function append(list, values) {
 function draw(scope, values) {
   originals.set(scope, values);
   fill(scope, values);
+  offerForFigure(scope);
   for (const list of listsOf(scope)) for (const item of values[list.dataset.list ?? ""]) append(list, item);
+}
+
+/** A criterion asks for a spot or for planes only if its figure is measured in that way. @param {Element} item */
+function offerForFigure(item) {
+  const figure = item.querySelector(":scope > label > [name=figure] > :checked");
+  if (!(figure instanceof HTMLElement)) return;
+  for (const field of item.querySelectorAll("input")) {
+    if (!["spot", "planes"].includes(field.name) || !field.parentElement) continue;
+    field.parentElement.hidden = !figure.dataset.takes?.includes(field.name);
+    if (field.parentElement.hidden) field.value = "";
+  }
 }
 
 /** @param {Element} scope @returns {Promise<object>} */
@@ -53,6 +65,11 @@ form.addEventListener("click", ({ target }) => {
   const list = /** @type {HTMLElement} */ (target.previousElementSibling);
   append(list, blanks[list.dataset.list ?? ""]);
   list.lastElementChild?.querySelector("input, select, textarea")?.scrollIntoView({ block: "nearest" });
+});
+
+form.addEventListener("change", ({ target }) => {
+  const item = target instanceof Element && target.closest("[data-item]");
+  if (item) offerForFigure(item);
 });
 
 find("#show-handout").addEventListener("click", async () => {

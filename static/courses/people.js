@@ -13,7 +13,7 @@ hooks.bodies.roster = async () => {
   previewed = new FormData(form);
   const file = find("[name=file]", HTMLInputElement).files?.[0];
   const typed = find("#typed", HTMLTextAreaElement).value;
-  if (file && typed.trim()) throw new Error("Give either a file or a typed list.");
+  if (file && typed.trim()) throw new Error("Give either a file or a typed list, but not both.");
   // The bytes are kept, so that what is saved is what was previewed even if the file changes.
   previewed.set("file", new Blob([file ? await file.arrayBuffer() : typed]), "roster.csv");
   previewed.set("preview", "true");

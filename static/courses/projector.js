@@ -9,12 +9,16 @@ const STALE_MS = 3000;
 /** @param {HTMLImageElement} picture */
 function watchConsole(picture) {
   const status = find("#console-status");
+  const advice = [...status.childNodes];
   let stale = 0;
   const link = keepOpen(`rigs/${picture.dataset.rig}/console`, {
     picture(frame) {
       URL.revokeObjectURL(picture.src);
       Object.assign(picture, { src: URL.createObjectURL(frame), hidden: false });
       link.send({ type: "seen" });
+    },
+    connection(connected, words = "") {
+      status.replaceChildren(...(connected ? advice : [words]));
     },
     message({ type, z_um, exposure_ms }) {
       if (type !== "frame") return;
@@ -23,7 +27,7 @@ function watchConsole(picture) {
       // An old frame must never pass for the bench as it is now.
       stale = window.setTimeout(() => {
         picture.hidden = true;
-        status.textContent = "No live view.";
+        status.textContent = "There is no live view.";
       }, STALE_MS + exposure_ms);
     },
   });

@@ -118,7 +118,7 @@ ROWS = {
         for name in ("courses MOST_COURSES", "people.rosters MAX_STUDENTS", "assignments MOST_ASSIGNMENTS")
     ],
     "An assignment": ["labsite.courses.spec MOST_QUESTIONS"],
-    "Markdown": ["labsite.courses.markup LONGEST_FORMULA", "labsite.courses.markup MOST_CELLS"],
+    "Markdown": ["labsite.courses.formulas LONGEST_FORMULA", "labsite.courses.markup MOST_CELLS"],
     "API tokens": ["labsite.accounts.auth.tokens MOST_TOKENS"],
 }
 

@@ -77,9 +77,9 @@ class DraftChange(Edit, extra="forbid"):
     handout: str = ""
     rigs: frozenset[Id] = frozenset()
     simulated_counts: bool = Field(True, title="A simulated run counts")
-    attempts: int | None = None
+    attempts: int | None = Field(None, title="Attempts at each part")
     due_at: Moment | None = Field(None, title="Due")
-    published: bool = False
+    published: bool = Field(False, title="Students can see this assignment")
     parts: tuple[Part, ...] = Field((), max_length=10)
     questions: tuple[Question, ...] = Field((), max_length=MOST_QUESTIONS)
 

@@ -1,12 +1,12 @@
 """Marks across assignments, and what is due."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router, Schema
 from ninja.pagination import paginate
-from pydantic import AliasPath, BaseModel
+from pydantic import AliasPath, BaseModel, BeforeValidator
 
 from labsite.accounts.access import person
 from labsite.core.downloads import attachment
@@ -19,15 +19,17 @@ from labsite.courses.work.due import Due, due_for
 
 router = Router()
 
+Number = Annotated[int, BeforeValidator(len)]
+
 
 class SubmissionCounts(Schema):
     """Of teams. `late` and `marked` are among the `submitted`."""
 
-    teams: int
-    submitted: int
-    marked: int
-    late: int
-    missing: int
+    teams: Number
+    submitted: Number
+    marked: Number
+    late: Number
+    missing: Number
     mean: float | None = Field(description="Of the marked submissions")
 
 

@@ -39,7 +39,7 @@ Comment = Annotated[Words, Field(max_length=10_000)]
 
 
 class MarkChange(Edit, extra="forbid"):
-    question_points: QuestionPoints = {}
+    question_points: QuestionPoints = Field({}, title="Points for the questions")
     adjustment: Adjustment = 0
     comment: Comment = ""
 

@@ -53,6 +53,7 @@ class TileOut(Schema):
     name: str
     submitters: list[str] = Field(alias="names.submitters")
     state: str
+    stuck: str | None = Field(None, alias="stuck.reason", description="Why the team may need help")
     place: int | None = Field(None, alias="place.place")
     frame: int | None = Field(None, alias="newest_frame.pk")
     frame_run: int | None = Field(None, alias="newest_frame.run_id")

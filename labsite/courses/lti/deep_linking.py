@@ -43,7 +43,9 @@ def choose(me: Enrolment, assignment: Assignment, ticket: str) -> None:
     connect(me.course, launch)
     audit.record(me.user, "linked", assignment, f"To {launch.context_title or 'a course'} at {launch.iss}")
     if not cache.add(f"lti.chosen.{ticket}", _content_item(assignment), TICKET_S):
-        raise InputError("This link has its assignment already. For another, start on your platform again.")
+        raise InputError(
+            "This link has its assignment already. To link another, start again on your platform."
+        )
 
 
 def answer(ticket: str) -> dict[str, Any] | None:

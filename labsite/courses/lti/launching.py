@@ -16,7 +16,9 @@ from labsite.courses.people.enrolling import enrol, unused_student
 
 def assignment_of(launch: ResourceLaunch) -> Assignment:
     if not (launch.key and (found := Assignment.objects.filter(lti_key=launch.key).first())):
-        raise InputError("This link names no assignment of the lab. Its instructor must choose one for it.")
+        raise InputError(
+            "This link names no assignment of the lab. Ask your instructor to choose one for it."
+        )
     return found
 
 
@@ -50,7 +52,9 @@ def enter(launch: ResourceLaunch, user: User) -> str:
     if not user.is_active:
         raise InputError("Your account has no access to this lab. Ask an operator.")
     if not launch.is_learner and not course.enrolments.filter(user=user).exists():
-        raise InputError(f"You are no student there. Ask the instructor of {course} to add you.")
+        raise InputError(
+            f"Your platform does not list you as a student. Ask the instructor of {course} to add you."
+        )
     me = enrol(user, course, user, launch.name)
     identity, _ = LtiIdentity.objects.update_or_create(
         issuer=launch.iss, subject=launch.sub, defaults={"user": user, "signs_in": True}

@@ -99,10 +99,12 @@ def claims(request: HttpRequest) -> dict[str, Any]:
         try:
             found: dict[str, Any] = dict(launch.get_launch_data())
         except (*REFUSALS, ValueError) as error:
-            raise InputError(f"The launch could not be verified ({error}). Open it in a new tab.") from error
+            raise InputError(
+                f"Your platform's sign-in could not be verified ({error}). Open the link in a new tab."
+            ) from error
     unused = cache.add(f"lti.used.{found['nonce']}", True, 86_400)
     if not (unused and (launch.is_resource_launch() or launch.is_deep_link_launch())):
-        raise InputError("This launch cannot be used. Follow the assignment's link on your platform again.")
+        raise InputError("This sign-in cannot be used. Follow the assignment's link on your platform again.")
     if (ahead_s := max(found.get("iat", 0), found.get("nbf", 0)) - time.time()) > SKEW_S:
         raise InputError(f"The platform's clock is {ahead_s:.0f} s ahead of the lab's. Tell an operator.")
     return found | {"aud": launch.get_client_id()}

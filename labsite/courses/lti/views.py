@@ -105,7 +105,7 @@ def link(request: HttpRequest, tool: Any) -> HttpResponse:
 def choose(request: HttpRequest, tool: Any, ticket: str) -> HttpResponse:
     asked, user = deep_linking.asked(ticket), person(request)
     if not user.may_teach:
-        raise InputError(f"{user.email} is no instructor in this lab. An operator can make you one.")
+        raise InputError(f"{user.email} is not an instructor in this lab. An operator can make you one.")
     taught = enrolments_of(user).filter(role=Role.INSTRUCTOR, course__archived=False).values("course")
     assignments = Assignment.objects.filter(course__in=taught).select_related("course").defer("handout")
     context = {

@@ -11,45 +11,41 @@ from labsite.courses.models import Assignment, Enrolment, Role, Submission, Work
 
 @dataclass
 class Counts:
-    """Of teams. One that has not submitted is `missing` after its own due time, and `open` before it."""
+    """The ids of teams. One that has not submitted is `missing` after its due time, and `open` before it."""
 
-    submitted: int = 0
-    late: int = 0
-    missing: int = 0
-    open: int = 0
-    totals: list[float] = field(default_factory=list)  # of the marked submissions
-
-    @property
-    def teams(self) -> int:
-        return self.submitted + self.missing + self.open
+    marked: dict[int, float] = field(default_factory=dict)  # with their totals
+    to_mark: set[int] = field(default_factory=set)
+    late: set[int] = field(default_factory=set)
+    missing: set[int] = field(default_factory=set)
+    open: set[int] = field(default_factory=set)
 
     @property
-    def marked(self) -> int:
-        return len(self.totals)
+    def submitted(self) -> set[int]:
+        return self.to_mark.union(self.marked)
 
     @property
-    def to_mark(self) -> int:
-        return self.submitted - self.marked
+    def teams(self) -> set[int]:
+        return self.submitted | self.missing | self.open
 
     @property
     def mean(self) -> float | None:
-        return round(fmean(self.totals), 2) if self.totals else None
+        return round(fmean(self.marked.values()), 2) if self.marked else None
 
 
 def counts_of(assignments: Sequence[Assignment]) -> list[Counts]:
     by_id = {each.pk: (each, Counts()) for each in assignments}
-    submitted: dict[int, set[int]] = defaultdict(set)
     marks = ("at", "automatic_points", "question_points", "adjustment")
     submissions = Submission.objects.filter(work__assignment__in=by_id)
     for pk, team_id, at, automatic, given, adjustment in submissions.values_list(
         "work__assignment", "work__team", *marks
     ):
         assignment, counts = by_id[pk]
-        submitted[pk].add(team_id)
-        counts.submitted += 1
-        counts.late += assignment.is_late(at)
-        if not assignment.spec.unmarked(given):
-            counts.totals.append(total_of(automatic, given, adjustment))
+        if assignment.is_late(at):
+            counts.late.add(team_id)
+        if assignment.spec.unmarked(given):
+            counts.to_mark.add(team_id)
+        else:
+            counts.marked[team_id] = total_of(automatic, given, adjustment)
 
     students = defaultdict(list)
     enrolled = Enrolment.objects.filter(
@@ -61,9 +57,10 @@ def counts_of(assignments: Sequence[Assignment]) -> list[Counts]:
     extended = extensions_of(assignments)
     for pk, (assignment, counts) in by_id.items():
         teams = {team_id for user_id, team_id in students[assignment.course_id] if (pk, user_id) not in done}
-        waiting = teams - submitted[pk]
-        counts.missing = sum(assignment.is_overdue(extended.get((pk, team_id))) for team_id in waiting)
-        counts.open = len(waiting) - counts.missing
+        for team_id in teams - counts.submitted:
+            (counts.missing if assignment.is_overdue(extended.get((pk, team_id))) else counts.open).add(
+                team_id
+            )
     return [counts for _, counts in by_id.values()]
 
 

@@ -1,11 +1,11 @@
 """The marker's points and comments, and their release."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from django.conf import settings
 from django.db import transaction
 
-from hologen.errors import InputError
+from hologen.errors import FieldError, InputError
 from labsite.accounts import audit
 from labsite.accounts.models import User
 from labsite.accounts.notifications import tell
@@ -35,9 +35,9 @@ def mark(
         if not 1 <= number <= len(questions):
             raise InputError(f"There is no question {number}.")
         if given > questions[number - 1].points:
-            raise InputError(f"Question {number} is worth at most {questions[number - 1].points:g} points.")
+            raise FieldError(f"question_points.{number}", f"must be at most {questions[number - 1].points:g}")
     if abs(adjustment) > (most := assignment.spec.points) > 0:
-        raise InputError(f"{assignment} is worth {most:g} points, so no adjustment may be larger.")
+        raise FieldError("adjustment", f"is too large, since {assignment} is worth {most:g} points")
     if submission.members.filter(pk=me.user_id).exists():
         raise InputError("This is your own work, so someone else must mark it.")
     submission.question_points = {str(number): given for number, given in points.items()}
@@ -46,7 +46,11 @@ def mark(
     submission.save(update_fields=["question_points", "adjustment", "comment", "marked_by", "revision"])
     audit.record(me.user, "marked", submission)
     if assignment.released:
-        tell(submission.members.all(), f"Your mark for {assignment} is in", url=submission.get_absolute_url())
+        tell(
+            submission.members.all(),
+            f"Your mark for {assignment} is ready",
+            url=submission.get_absolute_url(),
+        )
         return_marks(assignment, submission.pk)
 
 
@@ -58,13 +62,12 @@ def oddities(submission: Submission) -> list[str]:
     return found
 
 
-def unfinished(assignments: Sequence[Assignment]) -> list[Submission]:
+def _unfinished(assignment: Assignment) -> list[Submission]:
     """The submissions in which a question still lacks its points."""
-    by_id = {assignment.pk: assignment for assignment in assignments}
-    submissions = Submission.objects.filter(work__assignment__in=assignments).select_related("work__team")
+    submissions = Submission.objects.filter(work__assignment=assignment).select_related("work__team")
     found = list(submissions.defer("answers", "comment", "work__answers").order_by("pk"))
     for submission in found:
-        submission.work.assignment = by_id[submission.work.assignment_id]
+        submission.work.assignment = assignment
     return [submission for submission in found if submission.unmarked_questions]
 
 
@@ -74,8 +77,8 @@ def consequences_of_release(assignment: Assignment) -> list[str]:
     if not assignment.released:
         found.append(f"Tells the students, and shows them their marks for {assignment}.")
     if _has_platform(assignment):
-        found.append("Sends the marks to the learning platform, in place of those that it has.")
-    waiting = unfinished([assignment])
+        found.append("Sends the marks to the learning platform, where they replace any earlier ones.")
+    waiting = _unfinished(assignment)
     names = names_of(assignment, [submission.work.team for submission in waiting])
     return found + [
         f"{name} has no points for question {number}, which counts as 0."
@@ -94,7 +97,7 @@ def release(me: Enrolment, assignment: Assignment, released: bool) -> None:
     if released:
         students = User.objects.filter(submissions__work__assignment=assignment)
         url, key = assignment.get_absolute_url(), f"marks.{assignment.pk}"
-        tell(students, f"Marks for {assignment} are out", url=url, key=key)
+        tell(students, f"Your mark for {assignment} is ready", url=url, key=key)
         return_marks(assignment)
 
 

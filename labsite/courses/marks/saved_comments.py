@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from hologen.errors import InputError
+from hologen.errors import FieldError, InputError
 from labsite.courses.courses import lock
 from labsite.courses.models import Assignment, SavedComment
 
@@ -16,10 +16,10 @@ def save(assignment: Assignment, saved: SavedComment) -> SavedComment:
     saved.assignment, saved.text = assignment, " ".join(saved.text.split())
     others = assignment.saved_comments.exclude(pk=saved.pk)
     if others.filter(text=saved.text).exists():
-        raise InputError("This comment is saved already.")
+        raise FieldError("text", "is saved already")
     if others.count() >= MOST_SAVED_COMMENTS:
         raise InputError(f"An assignment may have {MOST_SAVED_COMMENTS} saved comments. Delete one first.")
     if abs(saved.points) > (most := assignment.spec.points) > 0:
-        raise InputError(f"{assignment} is worth {most:g} points, so a comment cannot add or take away more.")
+        raise FieldError("points", f"is too large, since {assignment} is worth {most:g} points")
     saved.save()
     return saved

@@ -9,7 +9,7 @@ from django.core.validators import validate_email
 from django.db import transaction
 from django.db.models import QuerySet
 
-from hologen.errors import InputError
+from hologen.errors import FieldError, InputError
 from labsite.accounts import audit
 from labsite.accounts.directory import people
 from labsite.accounts.models import User
@@ -26,7 +26,9 @@ from labsite.courses.people.teams import seat, unseat
 def welcome(by: User, course: Course, seats: Sequence[Seat]) -> None:
     """Save new enrolments of students. The course is locked."""
     if seats and course.enrolments.filter(role=Role.STUDENT).count() + len(seats) > MAX_STUDENTS:
-        raise InputError(f"A course may have {MAX_STUDENTS:,} students, and {course} would have more.")
+        raise InputError(
+            f"A course may have at most {MAX_STUDENTS:,} students, and {course} would have more."
+        )
     seat(course, seats)
     audit.record_each(by, "enrolled", (each.user for each, _ in seats), f"In {course}")
     surprised = (each.user for each, _ in seats if each.user != by and not each.invited)
@@ -51,7 +53,7 @@ def admit(me: Enrolment, email: str, name: str = "") -> Enrolment:
     try:
         validate_email(email := email.lower())
     except ValidationError:
-        raise InputError(f'"{email}" is not an email address.') from None
+        raise FieldError("email", "must be an email address, such as ada@example.edu") from None
     users, new = people.admit_students(me.user, {email: name})
     return enrol(me.user, me.course, users[email], name, invited=bool(new))
 
@@ -66,7 +68,9 @@ def place(by: User, enrolment: Enrolment, role: str | None = None, team: str | N
     if role and role != enrolment.role:
         _require_other(by, enrolment)
         if role == Role.INSTRUCTOR and not user.may_teach:
-            raise InputError(f"{enrolment} is no instructor in this lab. They can be an assistant.")
+            raise InputError(
+                f"{enrolment} is not an instructor in this lab. Make them an assistant, or ask an operator."
+            )
         audit.record(by, "changed the role of", user, f"In {course}, from {enrolment.role} to {role}")
         if not enrolment.is_staff:
             consequences.append(f"{enrolment} joins the staff, and sees all solutions, coursework and marks.")
@@ -87,10 +91,11 @@ def remove(by: User, enrolment: Enrolment) -> list[str]:
     ]
     submitted = enrolment.course.assignments.filter(works__submission__members=enrolment.user)
     consequences += [
-        f"Their submission of {each} is kept, but no export has their mark." for each in submitted
+        f"Their submission of {each} is kept, but their mark leaves the gradebook and the exports."
+        for each in submitted
     ]
     if enrolment.listed:
-        consequences.append("Their ids from the roster are forgotten.")
+        consequences.append("The student number and other IDs that the roster gave for them are deleted.")
     unseat(enrolment)
     return consequences
 
@@ -111,7 +116,7 @@ def hand_over(user: User, by: User | None, **kwargs: Any) -> list[str]:
         heir.role = Role.INSTRUCTOR
         seat(course, [(heir, "")])
         audit.record(by, "handed over", course, ("From ", user, " to ", heir.user))
-        advice = (user, ", its only instructor, has left. You can add another on its list of people.")
+        advice = (user, ", its only instructor, has left. You can add another on its page People and teams.")
         tell([heir.user], f"You are now the instructor of {course}", advice, course.get_absolute_url())
         consequences.append(f"Makes {heir.user} the instructor of {course}.")
     return consequences
@@ -135,7 +140,9 @@ def _other_instructors(enrolment: Enrolment) -> QuerySet[Enrolment]:
 def _require_other(by: User, enrolment: Enrolment) -> None:
     """The course is locked, so two instructors cannot remove each other at once."""
     if enrolment.user == by or (enrolment.teaches and not _other_instructors(enrolment).exists()):
-        raise InputError("Only another instructor can change your place, so the course always has one.")
+        raise InputError(
+            "A course must keep an instructor, so only another instructor can change your role or remove you."
+        )
 
 
 def unused_student(user: User) -> bool:

@@ -160,7 +160,9 @@ def _typed(table: Table) -> Iterator[tuple[int, dict[str, str]]]:
     # Bare addresses may share a line. With other cells or below a heading, they are the columns of a table.
     for row in crowded:
         if "@" not in first or re.search(r"\w", _ADDRESS.sub("", lines[row - 1])):
-            raise InputError(f"Row {row} has several addresses. Name the column of the students' own Email.")
+            raise InputError(
+                f"Row {row} has several addresses. Name the column of the students' addresses Email."
+            )
     if "@" not in first:
         table.notes.append("No row names a column Email, so each line is read as an address and a name.")
     for row, line in enumerate(lines, 1):
@@ -183,7 +185,7 @@ def _not_a_student(cells: dict[str, str]) -> str:
     if _PREVIEW_LOGIN.search(login):
         return "Blackboard's preview user"
     if _STAFF.search(role := cells.get("role", "")) and "student" not in role.lower():
-        return "Listed as staff, whom you can add by hand"
+        return "Listed as staff, whom you can add under “Add one person”"
     return "" if cells.get("email") or login else "It lists no student"
 
 

@@ -1,12 +1,16 @@
 from typing import Any
 
 from django import template
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 
 from hologen.analysis.figures import FIGURES
 from labsite.accounts.models import User
+from labsite.courses.marks.gradebook import Entry, Status
 from labsite.courses.markup import to_html
 from labsite.courses.models import Attempt
 from labsite.courses.work.progress import tried
+from labsite.designs.run_options import METHOD_WORDS
 from labsite.runs.models import Run
 
 register = template.Library()
@@ -16,6 +20,25 @@ register.filter("markdown", to_html)
 @register.filter
 def points(value: float | None) -> str:
     return "" if value is None else f"{round(value, 2):g}"
+
+
+@register.filter
+def gradebook_cell(entry: Entry) -> str:
+    """A page has over a thousand, which a template would be slow to draw."""
+    if entry.submission is None:
+        return (
+            mark_safe('<span class="badge error">Missing</span>') if entry.status == Status.MISSING else "–"
+        )
+    if entry.status == Status.MARKED:
+        link = format_html('<a href="/submissions/{}">{}</a>', entry.submission, points(entry.total))
+    else:
+        link = format_html('<a class="badge warning" href="/submissions/{}">To mark</a>', entry.submission)
+    return format_html('{} <span class="badge">Late</span>', link) if entry.late else link
+
+
+@register.filter
+def method_words(method: str) -> str:
+    return f"{method}: {METHOD_WORDS[method]}" if method in METHOD_WORDS else method
 
 
 @register.filter

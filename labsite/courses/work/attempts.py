@@ -52,17 +52,20 @@ def check(runs: Sequence[Run]) -> None:
         _require_design(run, part)
     rigs = list(assignment.rigs.all())
     if rigs and first.rig not in rigs and not first.rig.practice:
-        raise InputError(f"{assignment} is done on {' or '.join(map(str, rigs))}.")
+        if names := " or ".join(str(rig) for rig in rigs if not rig.retired):
+            raise InputError(f"{assignment} is done on {names}.")
+        raise InputError(f"The rig for {assignment} has been retired. Ask your instructor to choose another.")
     if missing := [asked for asked in part.predictions if asked not in _predictions(work, part)]:
         raise InputError(
-            f"Answer question {missing[0]} of {assignment} first: a prediction comes before its run."
+            f"Answer question {missing[0]} of {assignment} first. A prediction must come before its run."
         )
     used, allowed = _used(work, number), work.allowed_attempts
     if allowed and used + len(runs) > allowed and _counts(first, work) and not me.is_staff:
         if used < allowed:
-            raise InputError(f"That is {len(runs)} attempts, and your team has {allowed - used} left.")
+            raise InputError(f"That would use {len(runs)} attempts, and your team has {allowed - used} left.")
         raise InputError(
-            f"Your team has used all {allowed} attempts at this part. Submit one, or ask for more."
+            f"Your team has used all {allowed} attempts at this part. "
+            "Submit one of them, or ask your instructor for more."
         )
     for run in runs:
         run.group = work.team.group
@@ -100,9 +103,10 @@ def _require_method(run: Run, part: Part) -> None:
     if run.phases or run.method not in part.methods:
         raise InputError(f"“{part.title}” is done with the method {' or '.join(part.methods)}.")
     if (options := run.options).procedure:
-        raise InputError(f"“{part.title}” is not done with “{run.title}”. Run it from the assignment's page.")
+        raise InputError(f"“{part.title}” does not allow “{run.title}”. Run it from the assignment's page.")
     if options.feedback > part.feedback:
-        raise InputError(f"“{part.title}” allows {part.feedback or 'no'} rounds of camera feedback.")
+        most = f"at most {part.feedback}" if part.feedback else "no"
+        raise InputError(f"“{part.title}” allows {most} rounds of camera feedback.")
     if part.scans and (options.scan is None or options.scan.get("spot", 1) != 1):
         raise InputError(
             f"“{part.title}” needs a z scan of the first spot. Run it from the assignment's page."
@@ -112,7 +116,10 @@ def _require_method(run: Run, part: Part) -> None:
 def _require_design(run: Run, part: Part) -> None:
     assert run.target is not None
     if part.may_change == "nothing" and run.target.planes != part.starter.planes:
-        raise InputError(f"“{part.title}” uses its design unchanged. Run it from the assignment's page.")
+        raise InputError(
+            f"“{part.title}” must be run with its design unchanged. "
+            "Run it from the assignment's page, which restores the design."
+        )
     if part.may_change == "depths" and _flat(run.target) != _flat(part.starter):
         raise InputError(f"In “{part.title}” only the planes' depths may change. Undo your other changes.")
 

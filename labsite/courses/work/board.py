@@ -13,6 +13,7 @@ from labsite.bookings.models import Booking
 from labsite.courses.courses import require_not_archived
 from labsite.courses.models import Assignment, Attempt, Course, Enrolment, Role, Team
 from labsite.courses.work.progress import Progress, progress_of
+from labsite.courses.work.stuck import Stuck, why_stuck
 from labsite.courses.work.submitters import Names, names_of, yet_to_submit
 from labsite.rigs.models import Rig
 from labsite.runs.models import Frame, Run
@@ -36,6 +37,7 @@ class Tile:
     names: Names
     frames: list[Picture]  # of the newest run that has any: the newest of each plane
     place: Place | None
+    stuck: Stuck | None
 
     @property
     def team(self) -> Team:
@@ -49,6 +51,15 @@ class Tile:
     def state(self) -> str:
         latest = self.progress.latest
         return "submitted" if self.progress.submission else latest.run.state if latest else "not started"
+
+    @property
+    def stage(self) -> str:
+        """How the board counts the team."""
+        if self.progress.submission:
+            return "submitted"
+        if self.progress.work.overdue:
+            return "missing"
+        return "stuck" if self.stuck else "working" if self.progress.started else "not started"
 
 
 def book_class(me: Enrolment, rig: Rig, start: datetime, end: datetime) -> Booking:
@@ -96,9 +107,10 @@ def tiles(assignment: Assignment, teams: Iterable[Team]) -> list[Tile]:
         sorted((run for run in own if run.started_at), key=attrgetter("started_at"))[-2:] for own in runs
     ]
     by_run = frames_of([run for own in started for run in own])
+    class_start = min((each.start for each in class_times(assignment.course) if each.under_way), default=None)
     found = []
     for team, names, own in zip(progress, names_of(assignment, teams), started, strict=True):
         shown = next((by_run[run.pk] for run in reversed(own) if run.pk in by_run), [])
-        latest = team.latest
-        found.append(Tile(team, names, shown, places.get(latest.run.pk) if latest else None))
+        place = places.get(team.latest.run.pk) if team.latest else None
+        found.append(Tile(team, names, shown, place, why_stuck(team, place, class_start)))
     return found

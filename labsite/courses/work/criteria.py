@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from hologen.analysis.figures.coursework import ANSWER, key_of, markable
-from labsite.courses.spec import Criterion, Part
+from hologen.analysis.figures.coursework import ANSWER, key_of
+from labsite.courses.spec import FIGURES, Criterion, Part
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Verdict:
 def wording(criterion: Criterion) -> str:
     if criterion.figure == ANSWER:
         return criterion.label or f"Your answer to question {criterion.question} is right"
-    figure = markable()[criterion.figure]
+    figure = FIGURES[criterion.figure]
     goal = f"your answer to question {criterion.question}"
     if criterion.value is not None:
         goal = _text(criterion.value, figure.unit)
@@ -62,7 +62,7 @@ def _of_answer(criterion: Criterion, predictions: Mapping[str, float]) -> Verdic
 
 
 def _of_figure(criterion: Criterion, figures: Mapping[str, Any], predictions: Mapping[str, float]) -> Verdict:
-    figure, key = markable()[criterion.figure], key_of(criterion.figure, criterion.spot or 1)
+    figure, key = FIGURES[criterion.figure], key_of(criterion.figure, criterion.spot or 1)
     goal, text = predictions.get(str(criterion.question), criterion.value), partial(_text, unit=figure.unit)
     values = [each[key] for each in (figures["by_plane"] if criterion.planes else [figures]) if key in each]
     if saturated := figures.get("saturated") and (figure.of_power or not values):
@@ -73,7 +73,7 @@ def _of_figure(criterion: Criterion, figures: Mapping[str, Any], predictions: Ma
     elif not values:
         found = f"Not measured: it needs {_naming_spot(figure.needs, criterion)}"
     elif criterion.planes:
-        found = f"Met in {met} of {len(values)}, from {text(min(values))} to {text(max(values))}"
+        found = f"Met in {met} of {len(values)} planes, from {text(min(values))} to {text(max(values))}"
     else:
         found = f"Measured {text(values[0])}"
     if criterion.question:
@@ -89,9 +89,9 @@ def _meets(criterion: Criterion, value: float, goal: float) -> bool:
 
 def flaw(criterion: Criterion) -> str:
     """Why no run could ever pass it, if none could."""
-    figure, value = markable()[criterion.figure], criterion.value
+    figure, value = FIGURES[criterion.figure], criterion.value
     if criterion.test == "near" and value == 0 and not criterion.within and criterion.figure != ANSWER:
-        return "A percentage of 0 leaves no margin. Give the margin in the figure's own unit."
+        return "A percentage of the value 0 leaves no margin. Give the margin in the figure's own unit."
     if criterion.test != "at_most" and value is not None and value > figure.most:
         return f"{figure.name} is never above {figure.most:g}, so it cannot reach {value:g}."
     return ""

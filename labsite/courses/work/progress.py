@@ -9,7 +9,9 @@ from labsite.courses.spec import Part
 from labsite.courses.work.criteria import Verdict, judge, wording
 from labsite.runs.models import Run
 
-SHOWN_OF_A_RUN = "rig design_version operators_only state error simulated method seed started_at binned_at"
+SHOWN_OF_A_RUN = (
+    "rig design_version operators_only state error simulated method seed started_at finished_at binned_at"
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,10 @@ class Tried:
         return sum(verdict.points for verdict in self.verdicts if verdict.passed)
 
     @property
+    def passed(self) -> bool:
+        return self.run.state == "done" and all(verdict.passed for verdict in self.verdicts)
+
+    @property
     def submittable(self) -> bool:
         return self.counts and self.run.state == "done"
 
@@ -40,6 +46,10 @@ class PartProgress:
     @property
     def best(self) -> Tried | None:
         return max((each for each in self.tries if each.submittable), key=lambda t: t.points, default=None)
+
+    @property
+    def solved(self) -> bool:
+        return any(each.passed for each in self.tries)
 
     @property
     def goals(self) -> list[tuple[str, float]]:
@@ -60,7 +70,7 @@ class Progress:
             found.append(PartProgress(number, part, tries, sum(each.still_counts for each in attempts)))
         return found
 
-    @property
+    @cached_property
     def latest(self) -> Tried | None:
         """The run that is under way, or else the newest."""
         tries = [each for part in self.parts for each in part.tries]
@@ -74,6 +84,11 @@ class Progress:
     @property
     def points(self) -> float:
         return sum(part.best.points for part in self.parts if part.best)
+
+    @property
+    def started(self) -> bool:
+        """An extension alone is no start."""
+        return bool(self.attempts or self.work.answers)
 
     @property
     def submission(self) -> Submission | None:

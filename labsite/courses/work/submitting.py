@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from hologen.errors import InputError
+from hologen.errors import FieldError, InputError
 from labsite.accounts import audit
 from labsite.accounts.notifications import tell
 from labsite.courses.models import Assignment, Enrolment, Submission
@@ -22,7 +22,7 @@ from labsite.runs.models import Right, Run, Share, State
 def hand_in(me: Enrolment, assignment: Assignment, run_ids: Sequence[int]) -> Submission:
     """At most one run for each part. A part without one earns nothing."""
     if me.is_staff:
-        raise InputError("The staff can try an assignment, but only students submit it.")
+        raise InputError("The staff can try an assignment, but only students can submit it.")
     work, chosen = open_work(me, assignment), {}
     # The lock keeps a run from going to the bin meanwhile.
     runs = Run.objects.select_for_update(no_key=True).filter(pk__in=run_ids, binned_at=None)
@@ -31,7 +31,7 @@ def hand_in(me: Enrolment, assignment: Assignment, run_ids: Sequence[int]) -> Su
         if not (attempt := attempts.get(run_id)) or not attempt.run:
             raise InputError(f"Run {run_id} is not one of your team's attempts at this assignment.")
         if attempt.run.state != State.DONE:
-            raise InputError(f"Run {run_id} has no report, so it cannot be submitted.")
+            raise InputError(f"Run {run_id} has not ended with a report, so it cannot be submitted.")
         if not attempt.still_counts:
             raise InputError(
                 f"Run {run_id} was a rehearsal, made while simulated runs did not count. Run it again."
@@ -100,7 +100,7 @@ def reopen(me: Enrolment, submission: Submission, until: datetime | None) -> Non
         raise InputError(f"{moved} has left this team, and would lose their mark. Put them back in it first.")
     work.extended_to = until or work.extended_to
     if work.due_at and work.due_at <= timezone.now():
-        raise InputError("The due time has passed. Give a later one, or they could not submit again.")
+        raise FieldError("until", "must be in the future, or the team could not submit again")
     work.save()
     audit.record(me.user, "reopened", submission, f"For {assignment} in {me.course}")
     shares = Share.objects.filter(run__submitted__submission=submission, source=me.course.get_absolute_url())

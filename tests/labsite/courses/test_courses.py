@@ -52,8 +52,8 @@ def test_without_mail_an_instructor_hands_out_links_only_to_unused_accounts_that
 
 def test_a_course_keeps_its_instructor(room):
     own = f"courses/{room.course.pk}/people/{room.course.enrolments.get().pk}"
-    assert "always has one" in room.teacher.refusal(f"DELETE {own}")
-    assert "always has one" in room.teacher.refusal(f"PATCH {own}", {"role": "student"})
+    assert "must keep an instructor" in room.teacher.refusal(f"DELETE {own}")
+    assert "must keep an instructor" in room.teacher.refusal(f"PATCH {own}", {"role": "student"})
 
 
 def test_an_assistant_sees_the_work_but_sets_and_releases_nothing(room):
@@ -119,7 +119,7 @@ def test_two_instructors_cannot_remove_each_other_at_once(room):
     room.enrol("other", role="instructor")
     first, second = room.teacher.user.enrolments.get(), other.enrolments.get()
     enrolling.remove(first.user, second)
-    with pytest.raises(InputError, match="always has one"):
+    with pytest.raises(InputError, match="must keep an instructor"):
         enrolling.remove(other, first)
 
 
@@ -169,7 +169,8 @@ def test_the_staffs_pages_make_no_more_queries_for_a_larger_class(bench_room):
         f"/{path}/marking",
         f"/{path}/projector",
         f"/api/v1/{path}/board",
-        f"/courses/{room.course.pk}/people",
+        *(f"/courses/{room.course.pk}{page}" for page in ("", "/people", "/gradebook")),
+        f"/api/v1/courses/{room.course.pk}/gradebook",
     ]
     pages.append(f"/api/v1/courses/{room.course.pk}/marks/canvas.csv")
     room.teacher.api(f"POST {path}/release")
@@ -202,7 +203,7 @@ def test_someone_who_may_no_longer_teach_admits_nobody_to_the_lab(room):
 def test_a_full_course_admits_nobody_by_code_or_by_hand(room, member, monkeypatch):
     monkeypatch.setattr("labsite.courses.people.enrolling.MAX_STUDENTS", 1)
     room.enrol("ada")
-    assert "may have 1 students" in Caller(member).refusal(
+    assert "at most 1 students" in Caller(member).refusal(
         "POST courses/join", {"code": room.course.join_code}
     )
     assert "may have" in room.teacher.refusal(

@@ -95,7 +95,7 @@ def test_blank_points_are_named_before_release_and_beside_the_exports(room, path
     )
     assert not room.teacher.api(f"GET {path}")["released"]
     room.teacher.api(f"POST {path}/release")
-    assert "The files count it as 0" in room.teacher.client.get(room.course.get_absolute_url()).text
+    assert "The files count it as 0" in room.teacher.client.get(f"/courses/{room.course.pk}/gradebook").text
 
 
 def test_submitting_lists_what_is_missing_and_what_would_earn_more(bench_room):
@@ -128,7 +128,7 @@ def test_the_last_attempt_and_new_terms_for_work_already_done_are_asked_about(be
     changed = part | {"criteria": [], "starter": {"planes": [{"z_um": 5}]}}
     assert room.teacher.asked(f"PATCH {path}", {"parts": [changed]}) == [
         "The new starter of part 1 replaces the design of 1 team.",
-        "Part 1 has 1 attempt, which the new criteria judge anew.",
+        "Part 1 has 1 attempt, to be judged by the new criteria.",
     ]
 
 
@@ -140,7 +140,7 @@ def test_what_an_instructor_cannot_undo_is_listed_first_and_not_yet_done(room, p
         (
             f"DELETE {room.place_of(ada)}",
             {},
-            "submission of Five spots is kept, but no export has their mark",
+            "submission of Five spots is kept, but their mark leaves the gradebook",
         ),
         (f"PATCH {room.place_of(ada)}", {"team": "Blue"}, "Ada leaves Red, which keeps its designs"),
         (f"PATCH {room.place_of(bob)}", {"team": "Red"}, "Bob gets no mark for what Red has submitted"),

@@ -1,10 +1,12 @@
 import csv
 import html
 import io
+import re
 from html.parser import HTMLParser
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.html import strip_tags
 
 from labsite.accounts.models import User
 from labsite.courses.labs import LABS
@@ -107,8 +109,13 @@ def test_handouts_answers_names_and_comments_stay_text_on_every_page(bench_room)
     submission = f"submissions/{room.submit(ada, path)['id']}"
     room.teacher.api(f"PUT {submission}/mark", {"comment": text})
     room.teacher.api(f"POST {path}/release")
+    room.teacher.api(f"POST {path}/saved-comments", {"text": '" onclick="alert(1)' + SCRIPTED[1]})
     pages.append(ada.client.get(f"/{submission}"))
-    views = [submission, *(f"{path}/{view}" for view in ("edit", "board", "marking", "projector"))]
+    views = [
+        submission,
+        f"courses/{room.course.pk}/gradebook",
+        *(f"{path}/{view}" for view in ("edit", "board", "marking", "projector")),
+    ]
     pages += [room.teacher.client.get(f"/{view}") for view in views]
     for page in pages:
         assert "onerror=" in page.text.replace("\\u003D", "=")
@@ -121,8 +128,36 @@ def test_handouts_answers_names_and_comments_stay_text_on_every_page(bench_room)
 def test_formulas_become_mathml_and_one_that_cannot_is_shown_as_typed():
     assert "<mfrac><mrow><mi>λ</mi></mrow><mrow><mn>2</mn></mrow></mfrac>" in to_html(r"$\frac{\lambda}{2}$")
     assert "<mo>&lt;</mo><mi>b</mi>" in to_html("$a<b$")
-    for tex in (r"\left( x", r"\def\a{\a\a}\a", "{" * 900):
+    for tex in (r"\left( x", r"\def\a{\a\a}\a", "{" * 900, r"\begin{tikzcd}a\end{tikzcd}"):
         assert f"<code>{tex}</code>" in to_html(f"${tex}$")
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        *(
+            rf"$$\begin{{{name}}} a &= b \\[2pt] c &= d \label{{x}} \end{{{name}}}$$"
+            for name in (
+                "aligned",
+                "align",
+                "align*",
+                "split",
+                "cases",
+                "dcases",
+                "rcases",
+                "pmatrix",
+                "vmatrix",
+            )
+        ),
+        r"$$\begin{alignat*}{1} a &= b \\ c &= d \nonumber \end{alignat*}$$",
+        r"$$\begin{equation}\begin{array}{r|l} a &= b \\ \hline c &= d \end{array}\end{equation}$$",
+        r"So $$a &= b \\ c &= d$$ holds.",
+        r"\begin{align} a &= b \\ c &= d \end{align}",
+    ],
+)
+def test_a_formula_of_several_lines_becomes_a_table_of_just_its_terms(markdown):
+    rows = [re.findall("<mtd.*?</mtd>", row) for row in re.findall("<mtr>.*?</mtr>", to_html(markdown))]
+    assert [list(map(strip_tags, cells)) for cells in rows] == [["a", "=b"], ["c", "=d"]]
 
 
 def test_every_formula_of_the_shipped_labs_is_typeset():

@@ -10,6 +10,7 @@ from hardware import messages
 from labsite.courses import figures
 from labsite.designs.models import Design
 from labsite.designs.versions import save_version
+from labsite.rigs.retiring import retire
 from labsite.runs import files, rounds
 from labsite.runs.lifecycle import states
 from labsite.runs.lifecycle.hooks import costs_of
@@ -97,6 +98,20 @@ def test_only_the_allowed_rigs_take_attempts(room):
     other = type(room.hand.rig).objects.create(name="Bench B", operators_only=False)
     ada, path = room.enrol("ada"), room.assign(rigs=[other.pk])
     assert "is done on Bench B" in ada.refusal(
+        f"POST {path}/parts/1/runs", {"rig": room.hand.rig.pk, "method": "gs"}
+    )
+
+
+def test_an_assignment_whose_rig_is_retired_says_so_and_does_not_come_to_allow_every_rig(room, operator):
+    other = type(room.hand.rig).objects.create(name="Bench B", operators_only=False)
+    ada, path = room.enrol("ada"), room.assign(rigs=[other.pk])
+    assert "Tells the instructors of Optics that “Five spots” may need another rig." in retire(
+        operator, other
+    )
+    assert room.teacher.user.notices.first().url == f"/{path}/edit"
+    assert "Bench B (retired)" in room.teacher.client.get(f"/{path}/edit").text
+    assert "has been retired" in ada.client.get(f"/{path}").text
+    assert "has been retired" in ada.refusal(
         f"POST {path}/parts/1/runs", {"rig": room.hand.rig.pk, "method": "gs"}
     )
 
@@ -227,7 +242,9 @@ def test_only_the_teams_own_attempt_can_be_submitted(room):
     theirs, private = room.attempt(ada, path), room.hand.finish(room.hand.submit(cy.user))
     for run_id in (theirs.pk, private.pk, 10**6):
         assert "not one of your team's attempts" in cy.refusal(f"POST {path}/submission", {"runs": [run_id]})
-    assert "no report" in cy.refusal(f"POST {path}/submission", {"runs": [room.start(cy, path).pk]})
+    assert "not ended with a report" in cy.refusal(
+        f"POST {path}/submission", {"runs": [room.start(cy, path).pk]}
+    )
 
 
 def test_a_submission_is_frozen_and_its_run_cannot_be_deleted(room):
@@ -237,7 +254,7 @@ def test_a_submission_is_frozen_and_its_run_cannot_be_deleted(room):
     assert "no longer be changed" in bob.refusal(f"PATCH {path}/work", {"answers": {2: "Later"}})
     assert "no longer be changed" in bob.refusal(f"POST {path}/submission", {"runs": [run.pk]})
     assert "are fixed" in room.teacher.refusal(f"PUT {path}", DRAFT | part_with(criteria=[]))
-    assert "it stays" in room.teacher.refusal(f"DELETE {path}")
+    assert "cannot be deleted" in room.teacher.refusal(f"DELETE {path}")
     room.teacher.api(f"PUT {path}", DRAFT | {"handout": "A better one"})
     assert "submission" in ada.refusal("POST bin/runs", {"runs": [run.pk]})
     with pytest.raises(ProtectedError):
@@ -296,7 +313,7 @@ def test_a_reopened_submission_is_made_again_with_whoever_is_in_the_team_now(roo
     assert "would lose their mark" in room.teacher.refusal(reopen)
     room.enrol("ada", "Red")
     room.teacher.api(f"PUT {path}", DRAFT | {"due_at": "2020-01-01T00:00:00Z"})
-    assert "due time has passed" in room.teacher.refusal(reopen)
+    assert "must be in the future" in room.teacher.refusal(reopen)
     room.teacher.api(reopen, {"until": (timezone.now() + timedelta(days=1)).isoformat()})
 
     assert "open to you again" in bob.user.notices.first().subject

@@ -58,6 +58,7 @@ ROUTES = {
     "GET /join/{course.join_code}": ANYONE,
     "GET /courses/{course.pk}": CLASS,
     "GET /courses/{other_course.pk}": NOBODY,
+    "GET /courses/{course.pk}/gradebook": STAFF,
     "GET /courses/{course.pk}/people": STAFF,
     "GET /courses/{course.pk}/assignments/new": STAFF,
     "GET /assignments/{assignment.pk}": CLASS,
