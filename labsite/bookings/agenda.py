@@ -1,5 +1,6 @@
 """A rig's calendar as one person may see it, and a person's own bookings."""
 
+from collections import defaultdict
 from datetime import datetime
 from typing import Literal
 
@@ -11,13 +12,15 @@ from hologen.errors import InputError
 from labsite.accounts.access import require_operator
 from labsite.accounts.models import User
 from labsite.bookings.access import may_change, visible_bookings
-from labsite.bookings.models import STANDING, Amendment, Booking, BookingQuerySet, Rules, State
+from labsite.bookings.changes.wait_list import wishes_of
+from labsite.bookings.models import STANDING, Amendment, Booking, BookingQuerySet, Rules, State, Wish
 from labsite.bookings.rules.opening_hours import open_spans
-from labsite.bookings.schemas import BookingState
+from labsite.bookings.schemas import BookingState, PlaceInLine
 from labsite.bookings.times import DAY, HOUR, Span
 from labsite.rigs.models import Rig
 
 WIDEST = 62 * DAY
+MOST_REQUESTED = 500
 Selection = Literal["coming", "past", "pending"]
 
 
@@ -32,12 +35,15 @@ class Entry(BaseModel):
     holder: str
     yours: bool
     may_change: bool
+    repeats: bool = Field(description="Whether it is one of a series. False for another person's booking")
+    waiting: int = Field(description="How many people wait for some of its time")
 
 
 class Agenda(BaseModel):
     time_zone: str = Field(description="The rig's")
     items: list[Entry]
     closed: list[Span] = Field(description="Outside the opening hours")
+    wishes: list[PlaceInLine] = Field(description="Your own places on the wait list")
 
 
 def agenda(user: User, rig: Rig, span: Span) -> Agenda:
@@ -50,6 +56,8 @@ def agenda(user: User, rig: Rig, span: Span) -> Agenda:
     concerned = Booking.objects.filter(pk__in={booking.pk for booking, _, _ in claims})
     seen = set((concerned & visible_bookings(user)).values_list("pk", flat=True))
     own = set(concerned.including(user).values_list("pk", flat=True))
+    in_view = Q(rig=rig, start__lt=span.end, end__gt=span.start)
+    wishes = list(Wish.objects.filter(in_view).values_list("user", "start", "end"))
     items = [
         Entry(
             id=booking.pk if booking.pk in seen else None,
@@ -62,11 +70,18 @@ def agenda(user: User, rig: Rig, span: Span) -> Agenda:
             holder=str(booking.holder) if booking.pk in seen else "",
             yours=booking.pk in own,
             may_change=state == booking.state and booking.unfinished and may_change(user, booking),
+            repeats=booking.pk in seen and booking.series is not None,
+            waiting=len({who for who, start, end in wishes if start < part.end and part.start < end}),
         )
         for booking, part, state in sorted(claims, key=lambda claim: claim[1])
     ]
     rules = Rules.of(rig)
-    return Agenda(time_zone=rules.time_zone, items=items, closed=span.without(open_spans(rules, span)))
+    return Agenda(
+        time_zone=rules.time_zone,
+        items=items,
+        closed=span.without(open_spans(rules, span)),
+        wishes=[PlaceInLine.from_orm(wish) for wish in wishes_of(user).filter(in_view)],
+    )
 
 
 def listed(user: User, selection: Selection) -> BookingQuerySet:
@@ -80,3 +95,13 @@ def listed(user: User, selection: Selection) -> BookingQuerySet:
     else:
         bookings = own.standing().unfinished()
     return bookings.select_related("rig__rules", "holder", "group", "amendment__heir")
+
+
+def requests(user: User) -> list[list[Booking]]:
+    """What awaits approval. The dates of a series that ask for the same kind of thing are one request."""
+    together = defaultdict(list)
+    for booking in listed(user, "pending")[:MOST_REQUESTED]:
+        amendment = Amendment.of(booking)
+        kind = booking.state, amendment and amendment.heir_id
+        together[booking.series or booking.pk, booking.holder_id, kind].append(booking)
+    return list(together.values())

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from labsite.accounts.mentions import Text
 from labsite.accounts.notifications import tell_operators
 from labsite.bookings.models import Trouble
 from labsite.core import storage
@@ -19,13 +20,13 @@ PATIENCE = timedelta(minutes=1)
 RECOVERY = 1.25
 
 
-def present(known: set[str]) -> Iterator[tuple[str, str, str, str]]:
+def present(known: set[str]) -> Iterator[tuple[str, str, Text, str]]:
     """Key, subject, body and link of each trouble."""
     expected = Rig.objects.filter(switched_off=False).exclude(seen_at=None).exclude(token_digest="")
     for rig in expected.defer("description"):
-        if not rig.online:
-            body = f"It was last heard at {rig.seen_at:%Y-%m-%d %H:%M %Z}. Check its worker and its network."
-            yield f"rig {rig.pk}", f"{rig} is offline", body, rig.get_absolute_url()
+        if rig.seen_at and not rig.online:
+            advice = "The lab last heard from it on ", rig.seen_at, ". Check its worker and its network."
+            yield f"rig {rig.pk}", f"{rig} is offline", advice, rig.get_absolute_url()
     free_gb = min(shutil.disk_usage(settings.DATA).free, storage.free_bytes()) / 1e9
     if free_gb < settings.LOW_DISK_GB * (RECOVERY if "disk" in known else 1):
         body = f"{free_gb:.1f} GB are free for the data folder or the stored files. Runs need room there."

@@ -6,7 +6,9 @@ class BookingsConfig(AppConfig):
 
     def ready(self) -> None:
         from labsite.accounts.signals import anonymising, leaving
-        from labsite.bookings.changes.leaving import forget, withdraw
+        from labsite.bookings.changes.leaving import close_calendar, forget, withdraw
+        from labsite.rigs.retiring import retiring
 
         leaving.connect(withdraw)
         anonymising.connect(forget)
+        retiring.connect(close_calendar)

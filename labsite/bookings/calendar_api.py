@@ -13,7 +13,7 @@ from labsite.bookings.agenda import Agenda, agenda
 from labsite.bookings.changes import maintenance, wait_list
 from labsite.bookings.models import Booking, Feed, Rules, Wish
 from labsite.bookings.policy import Policy, set_rules
-from labsite.bookings.schemas import BlockRequest, BookingOut, RulesChange, Slot, Times, WishOut
+from labsite.bookings.schemas import BlockRequest, ChangedOut, RulesChange, Slot, Times, WishOut
 from labsite.bookings.times import Span
 from labsite.core.confirmations import confirm
 from labsite.rigs.access import get_rig
@@ -36,7 +36,7 @@ def change_rules(request: HttpRequest, rig_id: int, body: RulesChange) -> Rules:
     return set_rules(person(request), get_rig(person(request), rig_id), body)
 
 
-@router.post("rigs/{int:rig_id}/maintenance", response=BookingOut)
+@router.post("rigs/{int:rig_id}/maintenance", response=ChangedOut)
 def add_maintenance(request: HttpRequest, rig_id: int, body: BlockRequest) -> Booking:
     """Bookings in its way are shortened or cancelled. It is moved and cancelled as a booking is."""
     user = person(request)
@@ -53,7 +53,7 @@ def join_wait_list(request: HttpRequest, body: Slot) -> Wish:
 @router.get("wait-list", response=list[WishOut])
 def show_wait_list(request: HttpRequest) -> QuerySet[Wish]:
     """The slots for which you wait."""
-    return person(request).wishes.all()
+    return wait_list.wishes_of(person(request))
 
 
 @router.delete("wait-list/{int:wish_id}", response={204: None})

@@ -4,11 +4,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from labsite.bookings import alerts
-from labsite.bookings.changes import amending
+from labsite.bookings.changes import amending, steps
 from labsite.bookings.changes.changing import give_up
-from labsite.bookings.changes.ledger import announce, lock_booking, people_of, set_deadlines
+from labsite.bookings.changes.ledger import announce, lock_booking, set_deadlines
 from labsite.bookings.changes.wait_list import offer
-from labsite.bookings.models import Amendment, Booking, Rules, State, Wish
+from labsite.bookings.models import Amendment, Booking, Rules, State, Step, Wish
 from labsite.core.failures import isolated
 
 
@@ -24,8 +24,9 @@ def tick() -> None:
         if not amending.still_possible(amendment):
             with isolated(f"Dropping the change to booking {amendment.pk}"):
                 lapse(amendment.booking)
-    if (stale := Wish.objects.filter(end__lte=now)).exists():
-        stale.delete()
+    for stale in (Wish.objects.filter(end__lte=now), Step.objects.filter(made_at__lte=now - steps.KEPT)):
+        if stale.exists():
+            stale.delete()
     alerts.watch()
 
 
@@ -35,16 +36,19 @@ def remind(booking: Booking) -> None:
     due = Booking.objects.filter(pk=booking.pk, remind_at__lte=timezone.now())
     if due.update(remind_at=None) and booking.unfinished:
         grace_min = Rules.of(booking.rig).grace_min
-        remark = f"Start a run, take the console or check in within {grace_min} min, or it is released."
+        remark = (
+            f"Check in, start a run or take the console within {grace_min} min of the start. "
+            "Otherwise the time is released for others."
+        )
         subject = f"Your booking of {booking.rig} starts soon"
-        announce(None, people_of(booking), subject, booking, remark if booking.release_at else "")
+        announce(None, subject, [booking], remark if booking.release_at else "")
 
 
 @transaction.atomic
 def lapse(booking: Booking) -> None:
     lock_booking(booking)
     if (amendment := Amendment.of(booking)) and not amending.still_possible(amendment):
-        offer(booking.rig, *amending.drop(None, booking, "dropped"))
+        offer(booking.rig, *amending.drop(None, [booking], "dropped"))
 
 
 @transaction.atomic
@@ -53,7 +57,7 @@ def release(booking: Booking) -> None:
     if booking.release_at is None or booking.release_at > timezone.now():
         return
     if booking.state == State.OFFERED:
-        give_up(None, booking, State.DECLINED, "The offer was not accepted in time.")
+        give_up(None, [booking], State.DECLINED, "The offer was not accepted in time.")
     elif not booking.unfinished:
         Booking.objects.filter(pk=booking.pk).update(release_at=None)
     elif booking.rig.obstacle:
@@ -61,4 +65,4 @@ def release(booking: Booking) -> None:
         set_deadlines(booking)
         booking.save(update_fields=["release_at"])
     else:
-        give_up(None, booking, State.RELEASED, "Nobody came within the grace time.")
+        give_up(None, [booking], State.RELEASED, "Nobody checked in or used the rig in time.")

@@ -50,6 +50,10 @@ class Rules(models.Model):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
 
+    @property
+    def latest_start(self) -> datetime:
+        return timezone.now() + timedelta(days=self.ahead_days)
+
 
 class State(models.TextChoices):
     CONFIRMED = "confirmed"
@@ -147,6 +151,9 @@ class Booking(models.Model):
         return self.holder if self.supervised and self.holder.may_teach and self.holder.is_active else user
 
 
+Invitation = Booking.guests.through
+
+
 class Amendment(models.Model):
     """Another time or holder that is asked for a confirmed booking. It keeps that time from others."""
 
@@ -173,6 +180,27 @@ class Amendment(models.Model):
     @property
     def new_time(self) -> list[Span]:
         return Span(self.start, self.end).without([self.booking.span])
+
+
+class Step(models.Model):
+    """The last change that was made through a booking, for as long as it can be undone."""
+
+    class Action(models.TextChoices):
+        """Each with the words of the button that undoes it."""
+
+        BOOKED = "booked", "Undo the booking"
+        CHANGED = "changed", "Undo the change"
+        REPEATED = "repeated", "Undo the repeats"
+        CANCELLED = "cancelled", "Restore the booking"
+
+    booking = models.OneToOneField(Booking, models.CASCADE, primary_key=True, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    action = models.CharField(max_length=16, choices=Action)
+    changes = models.JSONField()
+    made_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Last change to booking {self.pk}"
 
 
 class Wish(models.Model):

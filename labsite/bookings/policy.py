@@ -41,9 +41,9 @@ class Policy(BaseModel, from_attributes=True, extra="forbid"):
     @model_validator(mode="after")
     def consistent(self) -> Self:
         if self.shortest_min > self.longest_h * 60:
-            raise ValueError("The shortest slot is longer than the longest")
+            raise ValueError("The shortest slot must not be longer than the longest slot")
         if self.opens.tzinfo or self.closes.tzinfo:
-            raise ValueError("Opening hours are on the rig's clock, so they take no offset")
+            raise ValueError("Opening hours are on the rig's clock, so give them without an offset from UTC")
         return self
 
 
@@ -68,15 +68,17 @@ def set_rules(user: User, rig: Rig, edit: Edit) -> Rules:
 def in_words(rules: Rules) -> dict[str, str]:
     shortest = f"{length_words(timedelta(minutes=rules.shortest_min))} " if rules.shortest_min else "up "
     quotas = [
-        f"{length_words(hours * HOUR)} a {unit}"
+        f"{length_words(hours * HOUR)} for each {unit}"
         for unit, hours in (("person", rules.person_quota_h), ("group", rules.group_quota_h))
         if hours is not None
     ]
     return {
         "Opening hours": opening_words(rules),
         "A slot lasts": f"{shortest}to {length_words(rules.longest_h * HOUR)}",
-        "Booking opens": f"{rules.ahead_days} days ahead",
+        "Can be booked": f"up to {rules.ahead_days} days ahead",
         "Weekly quota": ", ".join(quotas) or "none",
         "Approval": "by an operator" if rules.needs_approval else "not needed",
-        "A no-show": f"is released after {rules.grace_min} min" if rules.grace_min else "keeps the slot",
+        "If nobody comes": f"the slot is released after {rules.grace_min} min"
+        if rules.grace_min
+        else "the slot is kept",
     }

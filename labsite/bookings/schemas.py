@@ -1,11 +1,12 @@
 from datetime import UTC, datetime, time
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID
 
 from ninja import Field, Schema
 from pydantic import AwareDatetime, WithJsonSchema
 
 from labsite.bookings.changes.making import LONGEST_TITLE
+from labsite.bookings.changes.steps import last_step
 from labsite.bookings.models import Amendment, Booking, State
 from labsite.bookings.rules.recurrence import Repeat
 from labsite.bookings.times import HOUR
@@ -50,17 +51,17 @@ class RulesChange(Edit, extra="forbid"):
     """Any of the fields of `Policy`, which has their bounds."""
 
     bookable: bool | None = Field(None, title="The rig takes bookings")
-    time_zone: str | None = None
+    time_zone: str | None = Field(None, title="The rig's time zone")
     open_days: list[int] | None = Field(None, title="Open on")
     opens: time | None = None
     closes: time | None = None
     shortest_min: int | None = Field(None, title="Shortest slot")
     longest_h: float | None = Field(None, title="Longest slot")
-    ahead_days: int | None = Field(None, title="Booking opens")
+    ahead_days: int | None = Field(None, title="Can be booked, days ahead")
     person_quota_h: float | None = Field(None, title="Hours a week for a person")
     group_quota_h: float | None = Field(None, title="Hours a week for a group")
-    needs_approval: bool | None = Field(None, title="An operator approves each one")
-    grace_min: int | None = Field(None, title="Release a no-show after")
+    needs_approval: bool | None = Field(None, title="An operator approves each booking")
+    grace_min: int | None = Field(None, title="Release if nobody comes")
 
 
 class Named(Schema):
@@ -105,8 +106,22 @@ class BookingOut(Schema):
         return (booking.end - booking.start) / HOUR
 
 
-class WishOut(Schema):
+class ChangedOut(BookingOut):
+    undoable: bool = Field(
+        description="Whether there is a change of yours that `undo` could try to take back"
+    )
+
+    @staticmethod
+    def resolve_undoable(booking: Booking, context: dict[str, Any]) -> bool:
+        return last_step(context["request"].user, booking) is not None
+
+
+class PlaceInLine(Schema):
     id: int
-    rig: int = Field(alias="rig_id")
     start: datetime
     end: datetime
+    place: int = Field(description="From 1, among those who wait for any of the same time")
+
+
+class WishOut(PlaceInLine):
+    rig: int = Field(alias="rig_id")

@@ -1,6 +1,6 @@
 """Spans of time. They are kept in UTC, since Python subtracts two times of one zone by the wall clock."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from django.utils import timezone
 
 from hologen.errors import InputError
+from labsite.accounts.clock import span_words
 
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
 
@@ -37,6 +38,14 @@ class Span:
             raise InputError("The end must come after the start.")
         return span
 
+    @classmethod
+    def around(cls, spans: Collection["Span"]) -> "Span":
+        return cls(min(span.start for span in spans), max(span.end for span in spans))
+
+    def __str__(self) -> str:
+        """On the reader's clock. A notice takes the span itself as a part."""
+        return span_words(self)
+
     @property
     def length(self) -> timedelta:
         return self.end - self.start
@@ -64,15 +73,6 @@ class Span:
         while (start := instant(monday, time(0), zone)) < self.end:
             monday += 7 * DAY
             yield Span(start, instant(monday, time(0), zone))
-
-    def words(self, zone: ZoneInfo) -> str:
-        start, end = self.start.astimezone(zone), self.end.astimezone(zone)
-        last_day = "" if start.date() == end.date() else f"{day_words(end)}, "
-        return f"{day_words(start)}, {start:%H:%M} to {last_day}{end:%H:%M} ({zone})"
-
-
-def day_words(day: date) -> str:
-    return f"{day:%a} {day.day} {day:%b %Y}"
 
 
 def length_words(length: timedelta) -> str:

@@ -1,37 +1,33 @@
-/** The calendar of one rig, on the viewer's clock with the rig's beside it. */
+/** The calendar of one rig, on the viewer's clock. */
 
-import { keepFresh } from "../site/fresh.js";
 import { api } from "../site/api.js";
-import { element, find } from "../site/dom.js";
-import { VIEWER_ZONE, dayWords, spanWords, timeWords } from "./clocks.js";
-import { bookingDialog } from "./dialog.js";
-import { contentOf, eventsOf } from "./events.js";
+import { spanWords } from "../site/clock.js";
+import { find } from "../site/dom.js";
+import { keepFresh } from "../site/fresh.js";
+import { askForDates, whichDates } from "./dates.js";
+import { contentOf, eventsOf, sketchEvent } from "./events.js";
+import { shortcuts } from "./keys.js";
+import { suggestNames } from "./names.js";
+import { newBooking } from "./new_booking.js";
+import { openedBooking } from "./opened.js";
+import { failed, report, undoLast } from "./outcome.js";
+import { waitList } from "./waiting.js";
 
 const REFRESH_MS = 15_000;
 const HOUR_MS = 3.6e6;
-const VIEWS = ["timeGridDay", "timeGridWeek", "dayGridMonth"];
+const VIEWS = { timeGridDay: "Day", timeGridWeek: "Week", dayGridMonth: "Month", listWeek: "List" };
 
 const box = find("#calendar");
-const [rig, rigZone] = [Number(box.dataset.rig), box.dataset.zone ?? "UTC"];
+const rig = Number(box.dataset.rig);
 const mayBook = document.querySelector("#new-booking") !== null;
 const address = new URL(location.href);
-const openDialog = mayBook ? bookingDialog(rig, rigZone, changed) : null;
+const [openNew, waiting] = mayBook ? [newBooking(rig, sketch), waitList()] : [];
+const openBooking = openedBooking();
 let dragging = false;
 /** @type {object[]} */
 let events = [];
-
-/** @param {string} words */
-function changed(words) {
-  find("#refusal").textContent = "";
-  find("#done").textContent = words;
-  calendar.refetchEvents();
-}
-
-/** @param {unknown} error */
-function failed(error) {
-  find("#done").textContent = "";
-  find("#refusal").textContent = error instanceof Error ? error.message : "";
-}
+/** The key of the event that gets the focus once the events are drawn anew. @type {string | undefined} */
+let focused;
 
 /** @param {{start: Date, end: Date}} range */
 async function load({ start, end }) {
@@ -46,19 +42,46 @@ async function load({ start, end }) {
   return events;
 }
 
+/** @param {number} [id] of the booking that gets the focus. By default, the one that has it keeps it */
+function refresh(id) {
+  focused =
+    id?.toString() ??
+    focused ??
+    box.querySelector(".ec-event-body:focus [data-key]")?.getAttribute("data-key") ??
+    undefined;
+  calendar.refetchEvents();
+}
+
+function restoreFocus() {
+  // Whoever has moved the focus out of the calendar in the meantime keeps it there.
+  if (focused && (document.activeElement === document.body || box.contains(document.activeElement))) {
+    const event = box.querySelector(`.ec-event-body:has([data-key="${focused}"])`);
+    (event instanceof HTMLElement ? event : box).focus({ preventScroll: true });
+  }
+  focused = undefined;
+}
+
+/** @param {import("./events.js").Span} [span] */
+function sketch(span) {
+  calendar.removeEventById("sketch");
+  if (span) calendar.addEvent(sketchEvent(span));
+}
+
 /**
  * @param {{event: any, revert: () => void}} change
  * @param {import("../site/openapi.js").SentChange} times
  */
 async function move({ event, revert }, times) {
-  const { id, start, end } = event.extendedProps;
+  const { id, start, end, repeats } = event.extendedProps.entry;
+  const dates = repeats ? await whichDates("Change which dates?") : "one";
+  if (!dates) return revert();
   try {
-    const booking = await api("PATCH", `bookings/${id}`, { ...times, was: { start, end } });
-    const asked = booking.amendment && `${spanWords(booking.amendment)} awaits an operator's approval.`;
-    changed(asked ? `${asked} Until then it stays as it was.` : `It is now ${spanWords(booking)}.`);
+    const booking = await api("PATCH", `bookings/${id}?dates=${dates}`, { ...times, was: { start, end } });
+    const others = { later: " The later dates have changed with it.", all: " All dates have changed with it." }[dates];
+    report(booking.amendment ? "" : `The booking is now on ${spanWords(booking)}.${others ?? ""}`, booking);
   } catch (error) {
     revert();
-    calendar.refetchEvents();
+    refresh();
     failed(error);
   }
 }
@@ -69,87 +92,110 @@ async function move({ event, revert }, times) {
  */
 function propose({ start, end }) {
   const now = new Date();
-  openDialog?.({ start: start < now && now < end ? now : start, end });
+  calendar.unselect();
+  if (!openNew) return;
+  if (end <= now) return failed(new Error("That time has passed. A booking may start now or later."));
+  openNew({ start: start < now ? now : start, end }, () => box.querySelector(".sketch") ?? find("#new"));
 }
 
-/**
- * One column of hours serves all days in view, so it shows the rig's clock of the last.
- * @param {{end: Date, view: any}} range
- */
-function showRange({ end, view }) {
-  const day = new Date(end.getTime() - 12 * HOUR_MS);
-  /** @param {Date} moment */
-  const gap = (moment) => timeWords(new Date(new Date(moment).setHours(12)), rigZone);
-  const beside = rigZone === VIEWER_ZONE ? "as at the rig" : `with the rig's (${rigZone}) in grey`;
-  const caveat = gap(view.activeStart) === gap(day) ? "" : ` Clocks change: grey hours are for ${dayWords(day)}.`;
-  find("#zones").textContent = `Your time (${VIEWER_ZONE}), ${beside}.${caveat}`;
-  calendar.setOption("slotLabelFormat", (/** @type {Date} */ slot) => {
-    const atRig = timeWords(new Date(new Date(day).setHours(slot.getHours(), slot.getMinutes())), rigZone);
-    const grey = rigZone === VIEWER_ZONE ? [] : [element("small", { className: "muted" }, atRig), " "];
-    return { domNodes: [element("span", {}, ...grey, timeWords(slot))] };
-  });
-  address.searchParams.set("view", view.type);
-  address.searchParams.set("date", view.currentStart.toLocaleDateString("sv"));
+function proposeNext() {
+  const start = new Date(Math.max(Date.now(), new Date(calendar.getView().currentStart).setHours(9)));
+  propose({ start, end: new Date(start.getTime() + HOUR_MS) });
+}
+
+/** @param {{event: any, el: HTMLElement, jsEvent: Event}} click */
+function open({ event, el, jsEvent }) {
+  // The same Enter would also press the button that gets the focus.
+  jsEvent.preventDefault();
+  const { entry, wish } = event.extendedProps;
+  if (wish) waiting?.showWish(wish, el);
+  else if (entry?.id) openBooking(entry.id, el);
+  else if (entry && new Date(entry.end) > new Date()) waiting?.showTaken(entry, el);
+}
+
+/** The address keeps the view, and so do the links to the other rigs. @param {{view: any}} range */
+function keepView({ view }) {
+  for (const link of [address, ...document.querySelectorAll(".rig-tabs a")]) {
+    const url = /** @type {URL | HTMLAnchorElement} */ (link);
+    const query = new URLSearchParams(url.search);
+    query.set("view", view.type);
+    query.set("date", view.currentStart.toLocaleDateString("sv"));
+    url.search = String(query);
+  }
   history.replaceState(null, "", address);
 }
 
-const askedView = VIEWS.find((view) => view === address.searchParams.get("view"));
+const askedView = Object.keys(VIEWS).find((view) => view === address.searchParams.get("view"));
 const askedDate = /^2\d{3}-\d\d-\d\d$/.exec(address.searchParams.get("date") ?? "")?.[0];
 const calendar = /** @type {any} */ (window).EventCalendar.create(box, {
-  view: askedView ?? VIEWS[matchMedia("(max-width: 40rem)").matches ? 0 : 1],
+  view: askedView ?? (matchMedia("(max-width: 40rem)").matches ? "timeGridDay" : "timeGridWeek"),
   date: askedDate ?? new Date(),
   locale: "en-GB",
   firstDay: 1,
-  height: "max(28rem, 100vh - 17rem)",
-  headerToolbar: { start: "prev,next today", center: "title", end: VIEWS.join(",") },
-  buttonText: (/** @type {object} */ words) => ({
-    ...words,
-    today: "Today",
-    timeGridDay: "Day",
-    timeGridWeek: "Week",
-    dayGridMonth: "Month",
-  }),
+  height: "max(28rem, 100dvh - 14rem)",
+  headerToolbar: { start: "prev,next today", center: "title", end: Object.keys(VIEWS).join(",") },
+  buttonText: (/** @type {object} */ words) => ({ ...words, today: "Today", ...VIEWS }),
   views: { timeGridWeek: { dayHeaderFormat: { weekday: "short", day: "numeric" } } },
+  slotLabelFormat: { hour: "2-digit", minute: "2-digit" },
+  noEventsContent: `Nothing is booked in this week.${mayBook ? " Press New booking to book a time." : ""}`,
   allDaySlot: false,
   nowIndicator: true,
   lazyFetching: false,
+  slotEventOverlap: false,
   scrollTime: `${Math.min(new Date().getHours(), 8)}:00`,
   snapDuration: "00:15",
   selectable: mayBook,
   longPressDelay: 400,
   eventSources: [{ events: load }],
-  eventContent: (/** @type {any} */ shown) => contentOf(shown, rigZone),
-  loading: (/** @type {boolean} */ busy) => (box.ariaBusy = String(busy)),
-  datesSet: showRange,
+  eventContent: contentOf,
+  loading(/** @type {boolean} */ busy) {
+    box.ariaBusy = String(busy);
+    if (!busy) requestAnimationFrame(restoreFocus);
+  },
+  datesSet: keepView,
   select: propose,
   dateClick: (/** @type {{date: Date, allDay: boolean}} */ { date, allDay }) =>
     propose({ start: date, end: new Date(allDay ? new Date(date).setHours(24) : date.getTime() + HOUR_MS) }),
-  eventClick: (/** @type {any} */ { event: { extendedProps: entry } }) => {
-    if (entry.id) location.assign(`/bookings/${entry.id}`);
-    else if (new Date(entry.end) > new Date()) {
-      openDialog?.({ start: new Date(Math.max(Date.parse(entry.start), Date.now())), end: entry.end }, true);
-    }
-  },
+  eventClick: open,
   eventDrop: (/** @type {any} */ change) => move(change, { start: change.event.start, end: change.event.end }),
   eventResize: (/** @type {any} */ change) => move(change, { end: change.event.end }),
 });
 
-document.querySelector("#new")?.addEventListener("click", () => {
-  const start = new Date(Math.max(Date.now(), new Date(calendar.getView().currentStart).setHours(9)));
-  propose({ start, end: new Date(start.getTime() + HOUR_MS) });
-});
-
-// The library calls its grid a table, in which a screen reader would find no cell that holds a booking.
+// The library's markup is mended for screen readers.
+// It calls its grid a table, in which they would find no cell that holds a booking.
 new MutationObserver(() => {
-  for (const part of box.querySelectorAll("[role]:not([role=button])")) {
+  for (const part of box.querySelectorAll("[role]:not([role=button], [role=img])")) {
     for (const name of ["role", "aria-colindex", "aria-colspan"]) part.removeAttribute(name);
+  }
+  for (const day of box.querySelectorAll("h4")) day.ariaLevel = "3";
+  // An <article> may not be a button, so the part inside it takes that role.
+  for (const body of box.querySelectorAll(".ec-event[role=button] > .ec-event-body")) {
+    for (const name of ["role", "tabindex"]) body.parentElement?.removeAttribute(name);
+    Object.assign(body, { role: "button", tabIndex: 0 });
   }
 }).observe(box, { childList: true, subtree: true });
 
+function keepCurrent() {
+  // Drawing the events anew would take them from under a hand or a popover.
+  if (!document.hidden && !dragging && !document.querySelector("dialog[open]")) refresh();
+}
+
 box.addEventListener("pointerdown", () => (dragging = true));
 for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (dragging = false));
-setInterval(() => {
-  // Drawing the events anew would take them from under a hand or the keyboard's focus.
-  if (!document.hidden && !dragging && !box.querySelector(".ec-event:focus")) calendar.refetchEvents();
-}, REFRESH_MS);
+document.addEventListener("changed", (event) => refresh(/** @type {CustomEvent} */ (event).detail));
+document.addEventListener("visibilitychange", keepCurrent);
+document.querySelector("#new")?.addEventListener("click", proposeNext);
+setInterval(keepCurrent, REFRESH_MS);
 keepFresh(REFRESH_MS);
+askForDates();
+suggestNames();
+shortcuts({
+  c: proposeNext,
+  z: undoLast,
+  p: () => calendar.prev(),
+  n: () => calendar.next(),
+  t: () => calendar.setOption("date", new Date()),
+  ...Object.fromEntries(
+    Object.entries(VIEWS).map(([view, name]) => [name.charAt(0).toLowerCase(), () => calendar.setOption("view", view)]),
+  ),
+});

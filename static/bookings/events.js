@@ -1,13 +1,25 @@
 /** A rig's agenda as EventCalendar's events. */
 
-/** @import { Agenda, Entry, Span } from "../site/openapi.js" */
+/** @import { Agenda, Entry, PlaceInLine } from "../site/openapi.js" */
 
+import { dayWords, timeWords } from "../site/clock.js";
 import { element } from "../site/dom.js";
 import { wallClock } from "../site/fields.js";
-import { VIEWER_ZONE, dayWords, lengthWords, timeWords } from "./clocks.js";
+
+/** @typedef {{start: Date | string, end: Date | string}} Span */
 
 /** @type {Record<string, string>} */
 const UNCONFIRMED = { pending: "Awaits approval", offered: "On offer" };
+
+/** @param {number} hours */
+export function lengthWords(hours) {
+  const minutes = Math.round(hours * 60);
+  const parts = [minutes >= 60 && `${Math.floor(minutes / 60)} h`, (minutes % 60 || !minutes) && `${minutes % 60} min`];
+  return parts.filter(Boolean).join(" ");
+}
+
+/** @param {Span} span */
+const hoursOf = ({ start, end }) => `${timeWords(start)}–${timeWords(end)}`;
 
 /**
  * EventCalendar shifts times by one fixed offset, which is wrong beyond a change of the clocks. So it gets wall times.
@@ -18,34 +30,51 @@ function onWall({ start, end }) {
   return { start: from, end: to > from ? to : from };
 }
 
-/** @param {Agenda} agenda */
-export function eventsOf({ items, closed }) {
-  const entries = items.map((entry) => ({
+/** @param {Entry} entry */
+function bookingEvent(entry) {
+  const kind = entry.maintenance ? "Maintenance" : UNCONFIRMED[entry.state];
+  const name = [kind, entry.title].filter(Boolean).join(": ") || (entry.yours ? "Your booking" : "Booked");
+  const lines = [hoursOf(entry)];
+  if (entry.waiting) lines.push(`${entry.waiting} waiting`);
+  if (entry.holder && !entry.yours && !entry.maintenance) lines.push(entry.holder);
+  lines.push(lengthWords(entry.hours));
+  return {
     ...onWall(entry),
     startEditable: entry.may_change && new Date(entry.start) > new Date(),
     durationEditable: entry.may_change,
     classNames: [entry.maintenance ? "maintenance" : entry.yours ? "yours" : "taken", entry.state],
-    extendedProps: entry,
-  }));
-  return [...entries, ...closed.map((span) => ({ ...onWall(span), display: "background" }))];
+    extendedProps: { entry, name, lines, key: entry.id ?? entry.start },
+  };
 }
 
-/**
- * @param {{event: any, timeText: string}} shown
- * @param {string} rigZone
- */
-export function contentOf({ event, timeText }, rigZone) {
-  /** @type {Entry} */
-  const entry = event.extendedProps;
-  if (event.display !== "auto" || !entry.start) return event.display === "background" ? "" : timeText;
-  const kind = entry.maintenance ? "Maintenance" : UNCONFIRMED[entry.state];
-  const name = [kind, entry.title].filter(Boolean).join(": ") || (entry.yours ? "Your booking" : "Booked");
-  /** @param {string} [zone] */
-  const hours = (zone) => `${timeWords(entry.start, zone)}–${timeWords(entry.end, zone)}`;
-  const lines = [`${hours()} · ${lengthWords(entry.hours)}`];
-  if (hours(rigZone) !== hours(VIEWER_ZONE)) lines.push(`Rig ${hours(rigZone)}`);
-  if (entry.holder && !entry.yours && !entry.maintenance) lines.push(entry.holder);
-  const title = [name, ...lines].join("\n");
-  const day = element("span", { className: "visually-hidden" }, dayWords(entry.start));
-  return { domNodes: [day, element("b", { title }, name), ...lines.map((line) => element("span", { title }, line))] };
+/** @param {PlaceInLine} wish */
+function wishEvent(wish) {
+  const lines = [hoursOf(wish), `Number ${wish.place} in line`];
+  const extendedProps = { wish, name: "Wait list", lines, key: `wish ${wish.id}` };
+  return { ...onWall(wish), editable: false, classNames: ["wish"], extendedProps };
+}
+
+/** The time that the form for a new booking has. @param {Span} span */
+export function sketchEvent(span) {
+  const extendedProps = { name: "New booking", lines: [hoursOf(span)], key: "sketch" };
+  return { id: "sketch", ...onWall(span), editable: false, classNames: ["sketch"], extendedProps };
+}
+
+/** @param {Agenda} agenda */
+export function eventsOf({ items, wishes, closed }) {
+  const shaded = closed.map((span) => ({ ...onWall(span), display: "background" }));
+  return [...items.map(bookingEvent), ...wishes.map(wishEvent), ...shaded];
+}
+
+/** @param {{event: any, timeText: string}} shown */
+export function contentOf({ event, timeText }) {
+  /** @type {{entry?: Entry, name?: string, lines: string[], key: string}} */
+  const { entry, name, lines, key } = event.extendedProps;
+  if (event.display !== "auto" || !name) return event.display === "background" ? "" : timeText;
+  const title = [name, ...lines, ...(entry?.repeats ? ["Repeats"] : [])].join("\n");
+  const day = element("span", { className: "visually-hidden" }, dayWords(event.start));
+  const heading = element("b", { title }, element("span", { className: "starts" }, `${timeWords(event.start)} `), name);
+  heading.dataset.key = key;
+  if (entry?.repeats) heading.prepend(element("span", { role: "img", ariaLabel: "Repeats" }, "↻ "));
+  return { domNodes: [day, heading, ...lines.map((line) => element("span", { title }, line))] };
 }

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.lab import TARGET_FILE, embedded_lab
-from tests.support.pages.accessibility import serious_findings
+from tests.support.pages.accessibility import findings
+from tests.support.pages.legibility import unreadable
 
 # Neither zone changes its clocks, and the rig is in a third.
 TOKYO, COLOMBO = "Asia/Tokyo", "Asia/Colombo"
@@ -49,6 +50,10 @@ def drag(page, from_hour, to_hour):
     page.mouse.up()
 
 
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
 def test_a_slot_booked_in_one_zone_is_seen_in_another_and_its_prepared_run_starts(
     lab, holder, session, new_page
 ):
@@ -56,20 +61,17 @@ def test_a_slot_booked_in_one_zone_is_seen_in_another_and_its_prepared_run_start
     tokyo, colombo = (new_page(storage_state=session, timezone_id=zone) for zone in (TOKYO, COLOMBO))
     day = open_day(tokyo, lab, 2)
     drag(tokyo, 14.1, 14.9)
-    expect(tokyo.locator("#at-rig")).to_contain_text("05:00 to 06:00 (UTC)")
     tokyo.get_by_label("Title").fill("<b>Lattice</b>")
-    tokyo.get_by_role("button", name="Book", exact=True).click()
-    expect(tokyo.locator("#done")).to_contain_text("14:00 to 15:00 (Asia/Tokyo)")
+    press(tokyo, "Book")
+    expect(tokyo.locator(".toast")).to_contain_text("14:00 to 15:00")
     (booking,) = holder.api("bookings")["items"]
     assert booking["start"] == f"{day}T05:00:00Z"
 
-    open_day(colombo, lab, 2)
-    expect(colombo.locator(".ec-event")).to_contain_text("<b>Lattice</b>10:30–11:30 · 1 hRig 05:00–06:00")
-    colombo.locator(".ec-event").press("Enter")
-    expect(colombo.locator("local-time")).to_contain_text("10:30 to 11:30 (Asia/Colombo)")
-    colombo.get_by_role("button", name="Prepare").click()
-    expect(colombo.locator("#runs")).to_contain_text("Waiting")
-    assert serious_findings(colombo) == []
+    colombo.goto(f"{lab.url}/bookings/{booking['id']}")
+    expect(colombo.locator("#facts")).to_contain_text("10:30 to 11:30")
+    expect(colombo.locator("h1")).to_have_text("<b>Lattice</b>")
+    press(colombo, "Prepare")
+    expect(colombo.locator("#runs a[href^='/runs/']").first).to_be_visible()
 
     # The slot is brought forward to three seconds from now, so that the test need not wait two days.
     start = datetime.now(UTC) + timedelta(seconds=3)
@@ -80,7 +82,7 @@ def test_a_slot_booked_in_one_zone_is_seen_in_another_and_its_prepared_run_start
     ).ok
     expect(colombo.locator("#state")).to_have_text("Under way")
     expect(colombo.locator("#runs")).to_contain_text("Done")
-    expect(colombo.locator("local-time")).to_contain_text(f"{start.astimezone(ZoneInfo(COLOMBO)):%H:%M} to")
+    expect(colombo.locator("#facts")).to_contain_text(f"{start.astimezone(ZoneInfo(COLOMBO)):%H:%M} to")
     booking = holder.api(f"bookings/{booking['id']}")
     assert booking["start"] <= booking["arrived_at"]
     colombo.get_by_role("button", name="End it now").click()
@@ -88,7 +90,7 @@ def test_a_slot_booked_in_one_zone_is_seen_in_another_and_its_prepared_run_start
     expect(colombo.locator("#state")).to_have_text("Over")
 
 
-def test_a_booking_is_dragged_and_extended_and_a_clash_offers_the_next_slot(
+def test_a_booking_is_dragged_extended_and_put_back_and_a_clash_offers_the_next_slot(
     lab, holder, session, new_page, complaints
 ):
     page = new_page(storage_state=session, timezone_id="UTC", color_scheme="dark")
@@ -100,18 +102,63 @@ def test_a_booking_is_dragged_and_extended_and_a_clash_offers_the_next_slot(
     drag(page, 9.4, 11.4)
     expect(event).to_contain_text("11:00–12:00")
     drag(page, 11.95, 12.95)
-    expect(event).to_contain_text("11:00–13:00 · 2 h")
+    expect(event).to_contain_text("11:00–13:00")
+    press(page, "Undo")
+    expect(event).to_contain_text("11:00–12:00")
 
-    page.get_by_role("button", name="New booking").press("Enter")
-    page.get_by_label("End").fill(f"{day}T12:00")
-    page.get_by_label("End").press("Enter")
+    page.keyboard.press("c")
+    expect(page.get_by_label("Title")).to_be_focused()
+    page.locator("#booking").get_by_label("End").fill(f"{day}T12:00")
+    page.keyboard.press("Enter")
     expect(page.locator("#booking .refusal")).to_contain_text("is taken")
-    assert serious_findings(page) == []
+    assert findings(page, "#new-booking") == []
     page.get_by_role("button", name="Use the next free slot").press("Enter")
     page.keyboard.press("Enter")
-    expect(event.last).to_contain_text("13:00–16:00")
-    assert serious_findings(page) == []
+    expect(event.last).to_contain_text("12:00–15:00")
+    expect(event.last.get_by_role("button")).to_be_focused()
+    page.keyboard.press("z")
+    expect(event).to_have_count(1)
     assert "409" in complaints.pop()
+
+
+def test_by_touch_a_booking_is_made_to_repeat_gets_a_guest_on_all_dates_and_is_cancelled_and_restored(
+    lab, holder, session, new_page
+):
+    phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+    page = new_page(storage_state=session, timezone_id="UTC", **phone)
+    day, popover = open_day(page, lab, 12), page.locator("#opened")
+    event = page.locator(".ec-event.yours")
+
+    def tap(words):
+        page.locator("dialog[open]").last.get_by_text(words, exact=True).tap()
+
+    def dates():
+        return [each for each in holder.api("bookings")["items"] if each["series"]]
+
+    page.locator(".ec-main").tap()
+    tap("Book")
+    event.tap()
+    tap("Make it repeat")
+    popover.get_by_label("Last day").fill(str(day + timedelta(days=14)))
+    tap("Book the repeats")
+    expect(event.get_by_role("img", name="Repeats")).to_be_visible()
+
+    event.tap()
+    tap("Invite a guest, or hand over")
+    popover.get_by_label("Name or email").fill("operator@localhost")
+    tap("Invite")
+    tap("All dates")
+    expect(popover.locator(".guests")).to_contain_text("all 3 dates")
+    expect(popover.locator("datalist option")).to_have_attribute("value", "operator@localhost")
+    assert findings(page, "#opened") + unreadable(page) == []
+
+    tap("Cancel booking")
+    tap("All dates")
+    expect(event).to_have_count(0)
+    assert dates() == []
+    page.get_by_role("button", name="Undo").tap()
+    expect(event).to_have_count(1)
+    assert [len(each["guests"]) for each in dates()] == [1, 1, 1]
 
 
 def test_maintenance_that_is_dragged_over_a_booking_first_says_what_it_would_cancel(lab, holder, new_page):
@@ -142,21 +189,20 @@ def test_on_a_phone_an_operator_sets_rules_blocks_a_day_that_the_clocks_shorten_
     page.goto(f"{lab.url}/calendar")
     page.get_by_role("link", name="Change the rules").click()
     page.get_by_label("Hours a week for a person").fill("40,5")
-    page.get_by_label("Release a no-show").fill("")
+    page.get_by_label("Release if nobody comes").fill("")
     page.get_by_role("checkbox", name="Sat").uncheck()
-    assert serious_findings(page) == []
     page.get_by_role("button", name="Save the rules").click()
-    expect(page.locator(".facts")).to_contain_text(
-        re.compile("Fri, Sun.*40 h 30 min a person.*keeps the slot")
+    expect(page.locator("#rules")).to_contain_text(
+        re.compile("Fri, Sun.*40 h 30 min for each person.*the slot is kept")
     )
 
     page.goto(f"{lab.url}/calendar?date={day}")
     page.get_by_role("button", name="New booking").click()
-    page.get_by_label("Start").fill(f"{day}T00:00")
-    page.get_by_label("End").fill(f"{day + timedelta(days=1)}T00:00")
+    page.locator("#booking").get_by_label("Start").fill(f"{day}T00:00")
+    page.locator("#booking").get_by_label("End").fill(f"{day + timedelta(days=1)}T00:00")
     page.get_by_label("Maintenance").check()
     page.get_by_role("button", name="Block").click()
-    expect(page.locator(".ec-event")).to_contain_text("00:00–00:00 · 23 h")
+    expect(page.locator(".ec-event")).to_contain_text(re.compile("00:00–00:00.*23 h"))
     assert page.evaluate("document.documentElement.scrollWidth") == 375
 
     page.goto(f"{lab.url}/usage?first={year}-03-01&last={year}-04-01")

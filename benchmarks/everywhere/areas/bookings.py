@@ -32,9 +32,20 @@ def series(world):
     return {"rig": world.rig.pk, "start": start, "end": start + timedelta(hours=1), "repeat": repeat}
 
 
+def a_minute_later(world):
+    return {name: getattr(world.first_of_series, name) + timedelta(minutes=1) for name in ("start", "end")}
+
+
 FEATURES = [
     request("GET /api/v1/rigs/{rig.pk}/calendar?{week}"),
     request("GET /bookings?show=past"),
     request("POST /api/v1/bookings", "operator", json=series, note="a series of about 10"),
     request("POST /api/v1/bookings/{first_of_series.pk}/cancel?later=true", "operator"),
+    request("PATCH /api/v1/bookings/{first_of_series.pk}?dates=all", "operator", json=a_minute_later),
+    request(
+        "POST /api/v1/bookings/{first_of_series.pk}/guests?dates=all",
+        "operator",
+        json=lambda world: {"email": world.guest.email},
+    ),
+    request("GET /bookings/{first_of_series.pk}", "operator"),
 ]

@@ -1,12 +1,14 @@
 """A change to a confirmed booking that needs approval. The booking stands as it was until it is approved."""
 
-from labsite.accounts.audit import record
+from collections.abc import Mapping, Sequence
+
+from labsite.accounts.audit import record_each
+from labsite.accounts.mentions import Part
 from labsite.accounts.models import User
 from labsite.accounts.notifications import tell_operators
-from labsite.bookings.changes.ledger import announce, when
+from labsite.bookings.changes.ledger import announce, other_dates
 from labsite.bookings.changes.making import state_for
-from labsite.bookings.changes.wait_list import offer
-from labsite.bookings.models import Amendment, Booking, Rules, State
+from labsite.bookings.models import Amendment, Booking, State
 from labsite.bookings.rules.checks import Refusal
 from labsite.bookings.times import Span, present
 from labsite.rigs.access import Unavailable
@@ -19,40 +21,50 @@ def needs_asking(user: User, booking: Booking) -> bool:
     if booking.state == State.PENDING or state_for(user, booking.rig) == State.CONFIRMED:
         return False
     if booking.under_way:
-        raise Refusal(
-            "approval", f"That change needs an operator's approval on {booking.rig}. Ask one to make it."
-        )
+        reason = f"On {booking.rig}, that change needs approval, and the booking has already begun."
+        raise Refusal("approval", f"{reason} Ask an operator to make the change.")
     return True
 
 
-def ask(user: User, booking: Booking, span: Span, heir: User | None = None) -> None:
-    """It takes the place of any earlier request."""
-    freed = remove(booking)
-    Amendment.objects.create(booking=booking, start=span.start, end=span.end, heir=heir)
-    detail = "For ", heir or span.words(Rules.of(booking.rig).zone), f". It is confirmed for {when(booking)}."
-    record(user, "asked to change", booking, detail)
-    subject = booking.holder, f" asks to change a booking of {booking.rig}"
-    tell_operators(subject, detail, booking.get_absolute_url())
-    offer(booking.rig, *freed)
-
-
-def remove(booking: Booking) -> list[Span]:
-    """Forget any request. Gives the time that it kept from others."""
-    if not (amendment := Amendment.of(booking)):
+def ask(user: User, wanted: Mapping[Booking, Span], heir: User | None = None) -> list[Span]:
+    """They take the place of any earlier requests. Gives the time that those kept from others."""
+    if not wanted:
         return []
-    Amendment.objects.filter(booking=booking).delete()
-    booking.refresh_from_db(fields=["amendment"])
-    return amendment.new_time
+    bookings = list(wanted)
+    first, freed = bookings[0], remove(bookings)
+    Amendment.objects.bulk_create(
+        Amendment(booking=booking, start=span.start, end=span.end, heir=heir)
+        for booking, span in wanted.items()
+    )
+
+    def detail(booking: Booking) -> tuple[Part, ...]:
+        change = ("A hand-over to ", heir) if heir else ("The new time would be ", wanted[booking])
+        return *change, ". It is confirmed for ", booking.span, "."
+
+    record_each(user, "asked to change", bookings, detail)
+    subject = first.holder, f" asks to change a booking of {first.rig}"
+    tell_operators(subject, (*detail(first), *other_dates(bookings)), first.get_absolute_url())
+    return freed
 
 
-def drop(user: User | None, booking: Booking, outcome: str) -> list[Span]:
-    """End any request unmet, and say so. `outcome` is a verb in the past, such as "declined"."""
-    if not Amendment.of(booking):
+def remove(bookings: Sequence[Booking]) -> list[Span]:
+    """Forget any requests. Gives the time that they kept from others."""
+    amendments = Amendment.objects.filter(booking__in=bookings)
+    freed = [span for amendment in amendments.select_related("booking") for span in amendment.new_time]
+    amendments.delete()
+    return freed
+
+
+def drop(user: User | None, bookings: Sequence[Booking], outcome: str) -> list[Span]:
+    """End any requests unmet, and say so. `outcome` is a verb in the past, such as "declined"."""
+    asked = set(Amendment.objects.filter(booking__in=bookings).values_list("pk", flat=True))
+    if not (bookings := [booking for booking in bookings if booking.pk in asked]):
         return []
-    record(user, f"{outcome} a change of", booking)
-    subject = f"The change to your booking of {booking.rig} was {outcome}"
-    announce(user, [booking.holder], subject, booking, "That is its time without the change.")
-    return remove(booking)
+    record_each(user, f"{outcome} a change of", bookings)
+    subject = f"The change to your booking of {bookings[0].rig} was {outcome}"
+    holders = {booking: [booking.holder] for booking in bookings}
+    announce(user, subject, bookings, "That is the time of the booking without the change.", holders)
+    return remove(bookings)
 
 
 def still_possible(amendment: Amendment) -> Span | None:

@@ -3,10 +3,11 @@
 from django.db import transaction
 
 from labsite.accounts.access import require_operator
-from labsite.accounts.audit import record
+from labsite.accounts.audit import record_each
 from labsite.accounts.models import User
-from labsite.bookings.changes import amending, changing, guests
-from labsite.bookings.changes.ledger import named
+from labsite.bookings.changes import amending, changing, guests, moving
+from labsite.bookings.changes.ledger import lock_to_change, named, save_and_announce
+from labsite.bookings.changes.series import Dates, chosen
 from labsite.bookings.changes.wait_list import offer
 from labsite.bookings.models import Amendment, Booking, State
 from labsite.bookings.times import present
@@ -14,36 +15,41 @@ from labsite.rigs.access import Unavailable
 
 
 @transaction.atomic
-def decide(user: User, booking: Booking, approved: bool, later: bool = False) -> list[str]:
+def decide(user: User, booking: Booking, approved: bool, dates: Dates = "one") -> list[str]:
     """Gives what it did that cannot be undone, or that reaches beyond this booking."""
     require_operator(user, "approve a booking")
-    changing.lock_to_change(user, booking)
+    lock_to_change(user, booking)
     if amendment := Amendment.of(booking):
-        return decide_change(user, amendment, approved)
+        return decide_change(user, amendment, approved, dates)
     if booking.state != State.PENDING:
-        raise Unavailable(f"{booking} does not await approval.")
-    others = [one for one in changing.later_ones(booking) if one.state == State.PENDING] if later else []
-    done = [f"{'Approves' if approved else 'Declines'} {named(one)}." for one in (booking, *others)]
+        raise Unavailable("This booking does not await approval. Perhaps another operator has answered.")
+    bookings = [one for one in chosen(booking, dates) if one.state == State.PENDING]
+    done = [f"{'Approves' if approved else 'Declines'} {named(one)}." for one in bookings]
     if not approved:
-        changing.give_up(user, booking, State.DECLINED, later=others)
+        changing.give_up(user, bookings, State.DECLINED)
         return done
-    for one in (booking, *others):
+    for one in bookings:
         one.start, one.state = max(one.start, present()), State.CONFIRMED
-    changing.save_and_announce(user, "approved", [booking, *others])
-    return done if others else []
+    save_and_announce(user, "approved", bookings)
+    return done if len(bookings) > 1 else []
 
 
-def decide_change(user: User, amendment: Amendment, approved: bool) -> list[str]:
-    booking, span = amendment.booking, amending.still_possible(amendment)
+def decide_change(user: User, amendment: Amendment, approved: bool, dates: Dates) -> list[str]:
+    """Of the other dates, only those with a change of the same kind are decided."""
+    booking, heir = amendment.booking, amendment.heir
+    asked = filter(None, map(Amendment.of, chosen(booking, dates)))
+    spans = {one.booking: amending.still_possible(one) for one in asked if one.heir_id == amendment.heir_id}
     if not approved:
-        offer(booking.rig, *amending.drop(user, booking, "declined"))
-        return [f"Declines the change to {named(booking)}. The booking stays as it is."]
-    if span is None:
-        raise Unavailable(f"It is too late for that change to {booking}.")
-    amending.remove(booking)
-    record(user, "approved a change of", booking)
-    if amendment.heir:
-        guests.hand_over(user, booking, amendment.heir.email)
+        offer(booking.rig, *amending.drop(user, list(spans), "declined"))
+        return [f"Declines the change to {named(one)}. The booking stays as it is." for one in spans]
+    if spans[booking] is None:
+        raise Unavailable("It is too late for that change, because the booking has begun.")
+    wanted = {one: span for one, span in spans.items() if span}
+    done = [f"{'Hands over' if heir else 'Moves'} {named(one)}, to {heir or wanted[one]}." for one in wanted]
+    amending.remove(list(wanted))
+    record_each(user, "approved a change of", wanted)
+    if heir:
+        guests.pass_on(user, list(wanted), heir)
     else:
-        changing.move(user, booking, span.start, span.end)
-    return []
+        moving.reschedule(user, wanted)
+    return done if len(wanted) > 1 else []

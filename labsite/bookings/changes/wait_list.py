@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 
 from hologen.errors import InputError
 from labsite.accounts.models import User
@@ -29,12 +30,22 @@ def join(user: User, rig: Rig, start: datetime, end: datetime) -> Wish:
     if not user.is_operator:
         require_bookable_part(Rules.of(rig), span)
     if not Availability(user, Booking(rig=rig, holder=user), span).clash(span):
-        raise InputError(f"{span.words(Rules.of(rig).zone)} is free, so you can book it now.")
+        raise InputError(f"{span} is free, so you can book it now.")
     if user.wishes.count() >= MOST_WISHES:
-        raise InputError(f"You are waiting for {MOST_WISHES} slots already. Leave one of them first.")
-    return Wish.objects.update_or_create({"offered": []}, rig=rig, user=user, start=span.start, end=span.end)[
-        0
-    ]
+        raise InputError(
+            f"You are waiting for {MOST_WISHES} slots already. Stop waiting for one of them first."
+        )
+    wish, _ = Wish.objects.update_or_create(
+        {"offered": []}, rig=rig, user=user, start=span.start, end=span.end
+    )
+    return wishes_of(user).get(pk=wish.pk)
+
+
+def wishes_of(user: User) -> QuerySet[Wish]:
+    """Each has its `place` in line, from 1, among the people who wait for any of the same time."""
+    rivals = Wish.objects.filter(rig=OuterRef("rig"), start__lt=OuterRef("end"), end__gt=OuterRef("start"))
+    ahead = rivals.filter(pk__lte=OuterRef("pk")).values("rig").annotate(people=Count("user", distinct=True))
+    return user.wishes.annotate(place=Subquery(ahead.values("people")))
 
 
 def require_bookable_part(rules: Rules, span: Span) -> None:
@@ -43,7 +54,7 @@ def require_bookable_part(rules: Rules, span: Span) -> None:
     if not parts:
         raise Refusal("opening_hours", f"The opening hours of {rules.rig} are {opening_words(rules)}.")
     if max(part.length for part in parts) < shortest:
-        advice = "Wait for at least that much of its opening hours."
+        advice = "Choose a time that has at least that much within the opening hours."
         raise Refusal("shortest", f"The shortest slot on {rules.rig} is {length_words(shortest)}. {advice}")
 
 
@@ -71,7 +82,7 @@ def offer_to(wish: Wish, freed: Sequence[Span]) -> None:
     patience = min(max((span.start - now) / 4, SHORTEST_OFFER), LONGEST_OFFER)
     booking.start, booking.end, booking.state = span.start, span.end, State.OFFERED
     booking.release_at = now + patience
-    save(None, "offered", booking)
+    save(None, "offered", [booking])
     remark = f"It is kept for you for {length_words(patience)}. Accept it to make it yours."
     if wanted.without([*availability.held, span]):
         remark += " Either way, you keep your place on the wait list for the rest."
@@ -79,4 +90,4 @@ def offer_to(wish: Wish, freed: Sequence[Span]) -> None:
         wish.save(update_fields=["offered"])
     else:
         wish.delete()
-    announce(None, [wish.user], f"A slot on {rig} that you waited for is free", booking, remark)
+    announce(None, f"A slot on {rig} that you waited for is free", [booking], remark)

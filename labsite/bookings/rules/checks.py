@@ -2,6 +2,7 @@
 
 from bisect import bisect_right, insort
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import product
@@ -10,10 +11,11 @@ from django.db.models import Q
 from django.utils import timezone
 
 from hologen.errors import InputError
+from labsite.accounts.clock import day_words
 from labsite.accounts.models import Group, User
 from labsite.bookings.models import LONGEST, Amendment, Booking, Rules
 from labsite.bookings.rules.opening_hours import is_open, open_spans, opening_words
-from labsite.bookings.times import DAY, HOUR, Span, day_words, length_words, rounded
+from labsite.bookings.times import DAY, HOUR, Span, length_words, rounded
 
 
 @dataclass(eq=False)
@@ -31,19 +33,21 @@ class Refusal(InputError):
 class Availability:
     """A rig's other bookings around a span, read once, against which slots for one booking are judged."""
 
-    def __init__(self, user: User, booking: Booking, around: Span) -> None:
+    def __init__(self, user: User, booking: Booking, around: Span, ignored: Iterable[Booking] = ()) -> None:
+        """`ignored` are other dates of its series, which change with it."""
         self.rig, self.rules, self.exempt = booking.rig, Rules.of(booking.rig), user.is_operator
-        self.latest_start = timezone.now() + self.rules.ahead_days * DAY
+        self.latest_start = self.rules.latest_start
         # A quota counts the whole week, which may have an hour more than seven days.
         first, last = around.start - 8 * DAY, around.end + 8 * DAY
-        others = Booking.objects.standing().during(first, last).filter(rig=self.rig).exclude(pk=booking.pk)
+        own = [one.pk for one in (booking, *ignored) if one.pk]
+        others = Booking.objects.standing().during(first, last).filter(rig=self.rig).exclude(pk__in=own)
         rows: list[tuple[Span, int | None, int | None]] = [
             (Span(start, end), None if maintenance else holder, group)
             for start, end, holder, group, maintenance in others.values_list(
                 "start", "end", "holder", "group", "maintenance"
             )
         ]
-        for amendment in Amendment.during(self.rig, first, last).exclude(pk=booking.pk):
+        for amendment in Amendment.during(self.rig, first, last).exclude(pk__in=own):
             other = amendment.booking
             rows += [(span, other.holder_id, other.group_id) for span in amendment.new_time]
         self.taken = sorted(span for span, _, _ in rows)
@@ -76,7 +80,7 @@ class Availability:
     def clash(self, span: Span) -> Refusal | None:
         first = bisect_right(self.taken, span.start, key=lambda taken: taken.end)
         if first < len(self.taken) and self.taken[first].start < span.end:
-            return Refusal("clash", f"{self.rig} is taken {self.taken[first].words(self.rules.zone)}.")
+            return Refusal("clash", f"{self.rig} is taken on {self.taken[first]}.")
         return None
 
     def limit(self, span: Span, lost: timedelta) -> Refusal | None:
@@ -98,7 +102,7 @@ class Availability:
             for week in span.weeks(self.rules.zone):
                 used = sum(map(week.overlap, counted), timedelta(0))
                 if used + week.overlap(span) > hours * HOUR:
-                    monday = day_words(week.start.astimezone(self.rules.zone))
+                    monday = day_words(week.start.astimezone(self.rules.zone).date())
                     return Refusal(
                         rule,
                         f"The weekly quota on {self.rig} is {length_words(hours * HOUR)}. {who} has "
@@ -160,9 +164,5 @@ def require_allowed(user: User, booking: Booking, span: Span, lost: timedelta = 
 
 def advised(user: User, booking: Booking, asked: Span, refusal: Refusal) -> Refusal:
     slot = next_free(user, booking, asked)
-    advice = (
-        f"The next free slot is {slot.words(Rules.of(booking.rig).zone)}."
-        if slot
-        else "No later slot of that length can be booked yet."
-    )
+    advice = f"The next free slot is {slot}." if slot else "No later slot of that length can be booked yet."
     return Refusal(refusal.rule, f"{refusal} {advice}", slot)

@@ -23,6 +23,10 @@ def is_open(rules: Rules, span: Span) -> bool:
     return any(hours.overlap(span) == span.length for hours in open_spans(rules, span))
 
 
+def always_open(rules: Rules) -> bool:
+    return len(rules.open_days) == 7 and rules.opens == rules.closes
+
+
 def opening_words(rules: Rules) -> str:
     days = ", ".join(calendar.day_abbr[day] for day in sorted(rules.open_days))
     hours = (
@@ -30,4 +34,4 @@ def opening_words(rules: Rules) -> str:
         if rules.opens == rules.closes == time(0)
         else f"{rules.opens:%H:%M} to {rules.closes:%H:%M}"
     )
-    return f"{'every day' if len(rules.open_days) == 7 else days}, {hours} ({rules.zone})"
+    return f"{'every day' if len(rules.open_days) == 7 else days}, {hours} (time zone {rules.zone})"

@@ -4,7 +4,7 @@ import pytest
 
 from labsite.accounts.directory import people
 from labsite.bookings import holding
-from labsite.bookings.changes import changing, guests, maintenance, wait_list
+from labsite.bookings.changes import changing, guests, maintenance, moving, wait_list
 from labsite.bookings.changes.deciding import decide
 from labsite.bookings.clock import tick
 from labsite.bookings.models import Amendment, Booking
@@ -79,7 +79,7 @@ def test_declining_a_change_to_one_repeat_leaves_the_whole_series(desk, booking,
     answer(operator, first, True)
     before = desk.standing()
     for one in Booking.objects.exclude(series=None):
-        changing.move(member, one, end=one.end.replace(hour=3))
+        moving.move(member, one, end=one.end.replace(hour=3))
     answer(operator, first, False)
     assert (desk.standing(), Amendment.objects.count()) == (before, 2)
 

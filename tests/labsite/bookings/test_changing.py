@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from labsite.accounts.models import AuditEntry, User
 from labsite.accounts.signals import anonymising
 from labsite.bookings import holding
-from labsite.bookings.changes import changing, deciding, guests, maintenance, wait_list
+from labsite.bookings.changes import changing, deciding, guests, maintenance, moving, wait_list
 from labsite.bookings.models import Booking
 from labsite.bookings.rules.recurrence import Repeat
 from labsite.rigs.access import Unavailable
@@ -45,7 +45,7 @@ def test_a_stale_copy_cannot_bring_a_cancelled_booking_back(desk, member):
     booking = desk.book(member, 1, 2)
     changing.cancel(member, Booking.objects.get())
     with pytest.raises(Unavailable):
-        changing.move(member, booking, at(2), at(3))
+        moving.move(member, booking, at(2), at(3))
 
 
 def test_one_repeat_is_cancelled_alone_or_with_the_later_ones(desk, member):
@@ -63,9 +63,9 @@ def test_a_longer_series_is_booked_approved_and_cancelled_in_as_many_queries(des
         repeat = Repeat(every="day", until=date(2027, 3, last_day))
         with CaptureQueriesContext(connection) as queries:
             booking = desk.book(member, hour, hour + 1, group=group, repeat=repeat)
-            deciding.decide(operator, booking, approved=True, later=True)
+            deciding.decide(operator, booking, approved=True, dates="later")
             assert Booking.objects.filter(state="confirmed").exclude(release_at=None).count() == last_day
-            changing.cancel(member, booking, later=True)
+            changing.cancel(member, booking, dates="later")
         counts.append(len(queries))
     assert (counts[1], desk.standing()) == (counts[0], [])
     assert "Thu 25 Mar 2027, 03:00" in AuditEntry.objects.filter(action="cancelled").latest("pk").detail
@@ -79,9 +79,11 @@ def test_each_person_hears_once_of_a_cancelled_series_and_its_slots_are_offered(
     last.guests.add(outsider)
     wait_list.join(operator, desk.rig, at(49), at(50))
     desk.now = at(1.5)
-    changing.cancel(operator, first, later=True)
+    changing.cancel(operator, first, dates="later")
     assert told(member) == ["Your booking of Bench was ended", "Your booking of Bench was cancelled"]
-    assert member.notices.latest("pk").body.endswith("So were 2 more of its series.")
+    assert member.notices.latest("pk").body.endswith(
+        "3 dates of the series. The last is Thu 4 Mar 2027, 01:00 to 02:00 (UTC)."
+    )
     assert (outsider.notices.get().url, outsider.notices.get().body[-6:]) == (
         f"/bookings/{last.pk}",
         "(UTC).",

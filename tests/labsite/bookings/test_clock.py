@@ -5,7 +5,7 @@ import pytest
 
 from labsite.accounts.models import User
 from labsite.bookings import holding
-from labsite.bookings.changes import changing, guests, wait_list
+from labsite.bookings.changes import changing, guests, moving, wait_list
 from labsite.bookings.clock import tick
 from labsite.rigs.models import Rig
 from tests.support.bookings import at, call, slot, told
@@ -32,7 +32,7 @@ def test_holder_and_guests_are_reminded_once_and_again_after_a_move(desk, turn, 
     assert told(member) == []
     turn(1.5)
     assert told(member) == told(outsider)[1:] == ["Your booking of Bench starts soon"]
-    changing.move(member, booking, at(5), at(6))
+    moving.move(member, booking, at(5), at(6))
     turn(4.6)
     assert len(told(member)) == 2
 

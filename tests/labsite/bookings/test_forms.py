@@ -19,8 +19,8 @@ def test_maintenance_first_lists_the_bookings_that_it_would_cancel(desk, member,
     )
     before = desk.standing()
     assert consequences(operator, method, path, slot(9, 12)) == [
-        f"Shortens {BY}, 08:00 to 10:00 (UTC).",
-        f"Cancels {BY}, 10:00 to 11:00 (UTC).",
+        f"Shortens {BY}, 08:00 to 10:00.",
+        f"Cancels {BY}, 10:00 to 11:00.",
     ]
     assert (desk.standing(), told(member)) == (before, [])
     consequences(operator, method, path, slot(9, 12), agree=True)
@@ -28,13 +28,14 @@ def test_maintenance_first_lists_the_bookings_that_it_would_cancel(desk, member,
     assert consequences(operator, method, path, slot(40, 41)) is None
 
 
-def test_cancelling_a_series_or_removing_access_first_lists_each_booking(desk, member, operator):
+def test_ending_a_series_or_removing_access_first_lists_each_booking(desk, member, operator):
     first = desk.book(member, 1, 2, repeat=Repeat(every="day", until=date(2027, 3, 3)))
+    desk.now = at(1.5)
     for listed in (
         consequences(member, "post", f"bookings/{first.pk}/cancel?later=true"),
         consequences(operator, "patch", f"people/{member.pk}", {"active": False}),
     ):
-        days = [sentence.split(", ")[1] for sentence in listed if sentence.startswith("Cancels")]
+        days = [sentence.split(", ")[1] for sentence in listed if sentence.startswith(("Ends", "Cancels"))]
         assert days == ["Mon 1 Mar 2027", "Tue 2 Mar 2027", "Wed 3 Mar 2027"]
     assert len(desk.standing()) == 3
 

@@ -59,7 +59,7 @@ OFFICE = {"open_days": [0, 1, 2, 3, 4], "opens": time(8), "closes": time(18)}
     [
         (OFFICE, (17, 19), "opening_hours", "Mon, Tue, Wed, Thu, Fri, 08:00 to 18:00", (32, 34)),
         (OFFICE, (129, 130), "opening_hours", "opening hours", (176, 177)),
-        (OFFICE | {"time_zone": "Asia/Tokyo"}, (10, 11), "opening_hours", "(Asia/Tokyo)", (23, 24)),
+        (OFFICE | {"time_zone": "Asia/Tokyo"}, (10, 11), "opening_hours", "(time zone Asia/Tokyo)", (23, 24)),
         ({"opens": time(20), "closes": time(6)}, (29, 31), "opening_hours", "20:00 to 06:00", (44, 46)),
         ({"shortest_min": 30}, (10, 10.25), "shortest", "shortest slot on Bench is 30 min", (10, 10.5)),
         ({"longest_h": 4}, (10, 15), "longest", "longest slot on Bench is 4 h", (10, 14)),
@@ -156,7 +156,7 @@ def test_a_rig_may_take_no_bookings_or_be_hidden(desk, member):
     [
         ({"end": at(0).isoformat()}, "end must come after"),
         ({"start": at(-1).isoformat()}, "has passed"),
-        ({"start": "2027-03-01T00:30:00"}, "timezone"),
+        ({"start": "2027-03-01T00:30:00"}, "time zone"),
         ({"end": "9999-12-31T23:59:59-12:00"}, "less than"),
         ({"end": at(24 * 40).isoformat()}, "longer than 31 days"),
         ({"title": "x" * 501}, "at most 500"),

@@ -87,4 +87,4 @@ def test_home_shows_the_next_booking_and_that_the_rig_is_booked(desk, member, ou
     desk.book(member, 0, 1, title="<b>Mine</b>")
     assert "&lt;b&gt;Mine" in signed_in(member).get("/").text
     text = signed_in(outsider).get("/").text
-    assert ("Nothing booked" in text, ">Booked<" in text, "Mine" in text) == (True, True, False)
+    assert ("book a time" in text, ">Booked<" in text, "Mine" in text) == (True, True, False)

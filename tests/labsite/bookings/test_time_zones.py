@@ -5,7 +5,8 @@ import pytest
 
 from labsite.bookings.changes.making import book
 from labsite.bookings.models import Booking
-from tests.support.bookings import call
+from tests.support.bookings import call, slot
+from tests.support.people import signed_in
 
 
 def repeat(desk, user, start, end, **rule):
@@ -84,3 +85,16 @@ def test_a_series_is_booked_whole_or_not_at_all(desk, member, outsider):
     assert answer.status_code == 409
     assert "the repeat on Wed 3 Mar 2027" in answer.json()["detail"]
     assert desk.standing() == [(outsider, 58, 59)]
+
+
+def test_refusals_pages_and_notices_are_on_the_readers_clock_and_not_the_rigs(desk, member, operator):
+    desk.rules(time_zone="America/Chicago")
+    booking, client = desk.book(member, 10, 11), signed_in(member)
+    client.cookies["time_zone"] = "Asia/Tokyo"
+    body = {"rig": desk.rig.pk, **slot(10, 11)}
+    refusal = client.post("/api/v1/bookings", body, content_type="application/json").json()["detail"]
+    assert "taken on Mon 1 Mar 2027, 19:00 to 20:00. The next free slot is Mon 1 Mar 2027, 20:00" in refusal
+    call(operator, "patch", f"bookings/{booking.pk}", slot(12, 13))
+    for path in ("/bookings", booking.get_absolute_url(), "/notices"):
+        text = client.get(path).text
+        assert ("Mon 1 Mar 2027, 21:00 to 22:00" in text, "Chicago" in text) == (True, False)

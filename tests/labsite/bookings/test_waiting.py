@@ -3,7 +3,7 @@ from datetime import time
 import pytest
 
 from labsite.accounts.models import User
-from labsite.bookings.changes import changing, wait_list
+from labsite.bookings.changes import changing, moving, wait_list
 from labsite.bookings.models import Wish
 from tests.support.bookings import at, call, slot
 
@@ -22,7 +22,7 @@ def test_a_waiter_who_is_offered_a_quarter_of_an_hour_keeps_their_place_for_the_
     booking, second = desk.book(member, 10, 14), User.objects.create_user("second@example.org")
     for user in (outsider, second):
         wait_list.join(user, desk.rig, at(10), at(14))
-    changing.move(member, booking, at(10.25))
+    moving.move(member, booking, at(10.25))
     assert offers(desk, outsider) == [(10, 10.25)]
     answer(outsider, outsider.bookings.get())
     changing.cancel(member, booking)
@@ -35,7 +35,7 @@ def test_what_every_waiter_has_passed_on_is_free_and_is_not_offered_round_again(
     booking = desk.book(member, 10, 14)
     for user in (outsider, operator):
         wait_list.join(user, desk.rig, at(10), at(14))
-    changing.move(member, booking, at(11))
+    moving.move(member, booking, at(11))
     for user in (outsider, operator):
         changing.cancel(user, user.bookings.get())
     assert (desk.standing(), Wish.objects.count()) == ([(member, 11, 14)], 2)

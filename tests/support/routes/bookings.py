@@ -1,13 +1,16 @@
+import uuid
 from datetime import timedelta
 
 from django.utils import timezone
 
 from labsite.accounts.models import User
 from labsite.bookings import feed
-from labsite.bookings.models import Booking, State, Wish
+from labsite.bookings.changes import changing, steps
+from labsite.bookings.models import Booking, State, Step, Wish
 from tests.support.walk import ANYONE, OPERATOR, OWNER, SIGNED_IN, Route
 
 HOLDER = OWNER | OPERATOR
+TITLE = "Characterisation of the three-dimensional tweezer lattice after the realignment of the objective"
 
 
 def hours(start, end):
@@ -23,12 +26,22 @@ def furnish(world):
     world.guest = User.objects.create_user("guest@example.org")
     world.booking.guests.add(world.guest)
     world.request_to_book, world.offer = booking(26, state=State.PENDING), booking(28, state=State.OFFERED)
+    series = {"series": uuid.uuid4(), "title": TITLE}
+    world.repeating, _, world.last_repeat = (booking(24 * day + 6, **series) for day in (3, 4, 5))
+    world.repeating.guests.add(world.guest)
+    world.cancelled = booking(32)
+    with steps.remembered(world.owner, world.cancelled, Step.Action.CANCELLED):
+        changing.cancel(world.owner, world.cancelled)
     world.wish = Wish.objects.create(rig=world.rig, user=world.owner, **hours(24, 25))
     world.feed = feed.issue(world.owner).rpartition("/")[2].removesuffix(".ics")
 
 
 def slot(start, end):
     return lambda world: {"rig": world.rig.pk, **hours(start, end)}
+
+
+def once_more(world):
+    return {"every": "day", "until": (world.last_repeat.start + timedelta(days=2)).date()}
 
 
 def guest(world):
@@ -40,6 +53,7 @@ ROUTES = {
     "GET /calendar/{feed}.ics": ANYONE,
     "GET /bookings": SIGNED_IN,
     "GET /bookings/{booking.pk}": HOLDER,
+    "GET /bookings/{repeating.pk}": HOLDER,
     "GET /rigs/{rig.pk}/rules": OPERATOR,
     "GET /usage": OPERATOR,
     "GET /api/v1/usage": OPERATOR,
@@ -51,6 +65,9 @@ ROUTES = {
     "PATCH /api/v1/bookings/{booking.pk}": Route(HOLDER, json=slot(48, 49)),
     "DELETE /api/v1/bookings/{booking.pk}/amendment": HOLDER,
     "POST /api/v1/bookings/{booking.pk}/cancel": HOLDER,
+    "POST /api/v1/bookings/{last_repeat.pk}/repeat": Route(HOLDER, json=once_more),
+    "POST /api/v1/bookings/{cancelled.pk}/undo": HOLDER,
+    "GET /api/v1/bookings/people?search=a": SIGNED_IN,
     "POST /api/v1/bookings/{request_to_book.pk}/approval?approved=true": OPERATOR,
     "POST /api/v1/bookings/{offer.pk}/accept": HOLDER,
     "POST /api/v1/bookings/{booking.pk}/check-in": OWNER,
