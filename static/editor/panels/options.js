@@ -32,7 +32,8 @@ function changed() {
   set({ ownWeights: Boolean(options.weights) });
   const emptyTraps = options.empty ?? [];
   if (`${emptyTraps}` !== `${state.emptyTraps}`) set({ emptyTraps });
-  find("#options-summary").textContent = [moving && "move", summaryOf(options)].filter(Boolean).join(", ");
+  const summary = [moving && "move", summaryOf(options)].filter(Boolean).join(", ");
+  Object.assign(find("#options-summary"), { textContent: summary, title: summary });
 }
 
 /** A method that this lab does not have gives way to the default. @param {Record<string, any>} options */

@@ -52,6 +52,7 @@ def run(editor):
 
 
 def read(studio, page):
+    expect(page.locator("#verdict")).to_contain_text("It worked well.")
     studio.shoot("report", page)
     captured = page.locator("#pictures figure:has([data-kind=captured])")
     captured.first.scroll_into_view_if_needed()
