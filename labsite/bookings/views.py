@@ -19,10 +19,10 @@ from labsite.bookings import feed
 from labsite.bookings.access import may_change, takes_bookings, visible_bookings, why_not_book
 from labsite.bookings.agenda import listed, requests
 from labsite.bookings.changes.changing import awaits_arrival
-from labsite.bookings.changes.making import LONGEST_TITLE
+from labsite.bookings.changes.making import LONGEST_TITLE, state_for
 from labsite.bookings.changes.steps import last_step
 from labsite.bookings.changes.wait_list import wishes_of
-from labsite.bookings.models import STANDING, Amendment, Booking, Feed, Invitation, Rules
+from labsite.bookings.models import STANDING, Amendment, Booking, Feed, Invitation, Rules, State
 from labsite.bookings.policy import in_words
 from labsite.bookings.rules.opening_hours import always_open
 from labsite.bookings.rules.recurrence import rhythm
@@ -92,6 +92,8 @@ def booking_context(user: User, booking: Booking) -> dict[str, Any]:
         "waiting": wishes.values("user").distinct().count() if booking.unfinished else 0,
         "step": last_step(user, booking) if may_change(user, booking) else None,
         "changeable": booking.unfinished and may_change(user, booking),
+        "change_needs_approval": booking.state == State.CONFIRMED
+        and state_for(user, booking.rig) == State.PENDING,
         "admitted": admitted,
         "may_check_in": admitted and awaits_arrival(booking),
         "may_leave": booking.unfinished and user in guests,

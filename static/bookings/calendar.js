@@ -7,6 +7,7 @@ import { keepFresh } from "../site/fresh.js";
 import { askForDates, whichDates } from "./dates.js";
 import { contentOf, eventsOf, sketchEvent } from "./events.js";
 import { shortcuts } from "./keys.js";
+import { keepLengths } from "./length.js";
 import { suggestNames } from "./names.js";
 import { newBooking } from "./new_booking.js";
 import { openedBooking } from "./opened.js";
@@ -188,6 +189,7 @@ document.querySelector("#new")?.addEventListener("click", proposeNext);
 setInterval(keepCurrent, REFRESH_MS);
 keepFresh(REFRESH_MS);
 askForDates();
+keepLengths();
 suggestNames();
 shortcuts({
   c: proposeNext,

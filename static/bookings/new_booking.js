@@ -27,7 +27,6 @@ export function newBooking(rig, sketch) {
   const open = popover(dialog);
   /** @type {Span | undefined} */
   let suggested;
-  let lengthMs = 0;
 
   /** @param {Span} span */
   function setSpan(span) {
@@ -50,7 +49,6 @@ export function newBooking(rig, sketch) {
     const ms = new Date(span.end).getTime() - new Date(span.start).getTime();
     length.textContent = "";
     if (!(ms > 0)) return;
-    lengthMs = ms;
     const { rigZone = VIEWER_ZONE } = length.dataset;
     const atRig = `. The opening hours follow the rig's clock (${rigZone}), where this is ${spanWords(span, rigZone)}.`;
     length.textContent = lengthWords(ms / 3.6e6) + (spanWords(span, rigZone) === spanWords(span) ? "" : atRig);
@@ -62,10 +60,6 @@ export function newBooking(rig, sketch) {
     return { ...fields, rig, repeat: repeat?.every ? repeat : null };
   };
 
-  // Another start keeps the length.
-  start.addEventListener("input", () => {
-    if (start.value && start.validity.valid) setMoment(end, new Date(new Date(start.value).getTime() + lengthMs));
-  });
   form.addEventListener("input", update);
   form.addEventListener("answered", (event) => {
     const made = /** @type {CustomEvent} */ (event).detail;

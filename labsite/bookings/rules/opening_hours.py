@@ -28,6 +28,8 @@ def always_open(rules: Rules) -> bool:
 
 
 def opening_words(rules: Rules) -> str:
+    if always_open(rules):
+        return "every day, all day"
     days = ", ".join(calendar.day_abbr[day] for day in sorted(rules.open_days))
     hours = (
         "all day"
