@@ -11,7 +11,7 @@ WIDTH = 400
 # Those of static/site/charts.js
 COLOURS = ("#1f9e6a", "#d9822b", "#4a8fe0", "#b266c9", "#8a9490", "#d1495b")
 _SHAPES = ("m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "m-6 0l6-6 6 6-6 6z", "m-4-4h8v8h-8z", "m-6 4l6-10 6 10z")
-_LINE, _ROW, _PLOT_HEIGHT, _LETTER_WIDTH = 18, 32, 180, 6.6
+_LINE, _ROW, _PLOT_HEIGHT, _LETTER_WIDTH = 18, 36, 180, 6.6
 _MOST_LETTERS, _MOST_MARKERS = 56, 40
 
 Points = Sequence[tuple[float, float]]
@@ -114,8 +114,8 @@ def dot_chart(
     axis = _Axis.over([v for values in series.values() for v in values if v is not None], 20, WIDTH - 80)
     bottom, shapes = top + _ROW * len(rows), [legend]
     for row, (name, *values) in enumerate(zip(rows, *series.values(), strict=True)):
-        y = top + _ROW * row + 23
-        shapes += [_text(8, y - 11, name), _rule(axis.start, y, axis.end, y)]
+        y = top + _ROW * row + 25
+        shapes += [_text(8, y - 12, name), _rule(axis.start, y, axis.end, y)]
         shapes += [_marker(axis.at(v), y, k) for k, v in enumerate(values) if v is not None]
         first = "–" if values[0] is None else words(values[0])
         shapes.append(_text(WIDTH - 8, y + 4, first, 'text-anchor="end" font-weight="600"'))

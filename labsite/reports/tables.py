@@ -60,7 +60,7 @@ def rows_of(table: bytes, columns: dict[str, str]) -> list[str]:
         }
         if row["saturated"] == "1":
             cells["measured_power"] += " (saturated)"
-        rows.append(SafeString(f"<td>{'</td><td>'.join(cells.values())}</td>"))
+        rows.append(SafeString(f"<tr><td>{'</td><td>'.join(cells.values())}</td></tr>"))
     return rows
 
 
@@ -90,7 +90,8 @@ def tables(report: dict[str, Any]) -> dict[str, Any]:
     of_the_run = [
         (figure, [cell(figure, report[source]) for source in SOURCES])
         for figure in FIGURES
-        if not figure.of_some or any(report[source].get(figure.key) is not None for source in SOURCES)
+        if (report["spots"] and not figure.of_some)
+        or any(report[source].get(figure.key) is not None for source in SOURCES)
     ]
     areas = list(zip(*(report[source].get("areas", ()) for source in SOURCES), strict=False))
     of_an_area = [PSNR, *[RIPPLE] * any(area[0]["ripple"] is not None for area in areas), OVERLAP]

@@ -165,8 +165,8 @@ def _of_areas(run: Run, report: Stored) -> Finding:
     if overlap is None:
         advice = "Keep the design in the camera's view, and away from the zero order."
         return Finding("ungraded", f"The camera could not measure {what}.", advice)
-    words = f"The light of {what} overlaps with your design by {'' if one else 'at least '}{overlap:.2%}"
-    words += "." if ripple is None else f", and its ripple is {'' if one else 'at most '}{ripple:.1%}."
+    words = f"The overlap of {what} with your design is {'' if one else 'at least '}{overlap:.4f} of 1"
+    words += "." if ripple is None else f", and the ripple is {'' if one else 'at most '}{ripple:.1%}."
     if _smooth(measured):
         return Finding("good", words)
     grade: Grade = "fair" if overlap >= POOR_OVERLAP else "poor"

@@ -26,6 +26,8 @@ FEATURES = [
     request("POST /api/v1/sweeps/{queued_sweep.pk}/cancel"),
     request("GET /runs/compare?{compared}"),
     request("GET /api/v1/comparison?{compared}"),
+    request("GET /api/v1/comparison.html?{compared}"),
+    request("GET /api/v1/comparison.svg?{compared}"),
     request("GET /api/v1/runs/{repeat.run_id}/repeat"),
 ]
 UNTIMED = ["GET /api/v1/runs/{run.pk}/repeat"]

@@ -1,20 +1,25 @@
 """A stored report's pictures as PNGs, for where no script can draw them."""
 
 import gzip
+import io
+import zlib
 from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from hologen.analysis.display.layers import unpack
-from hologen.analysis.display.pooling import coloured, encode_png, picture_grid
+from hologen.analysis.display.pooling import COLOURS, picture_grid
 from hologen.analysis.record import ROWS, PicturedPlane
 from hologen.analysis.resampling import pooled
 from hologen.analysis.window import Region
 
 # Room above the target's peak, so that spots that are too bright can be told from those that are right.
 TOP = 1.2
-_GREY = (160, 165, 154)
+# A palette's PNG is a third of the work. The colour next to black gives its place to the ring's grey.
+_RING = 1
+_PALETTE = np.vstack([COLOURS[:_RING], (154, 165, 160), COLOURS[_RING + 1 :]]).astype(np.uint8).tobytes()
 
 
 def still_pictures(
@@ -36,11 +41,17 @@ def still_pictures(
         pixels = pooled(intensities[row], layer.grid, grid)
         for k in np.flatnonzero(dots[:, 0] == row):
             cv2.circle(pixels, centres[k], radii[k], float(dots[k, 3]), cv2.FILLED)
-        picture = coloured(pixels * plane.brightening / TOP)
+        picture = ((pixels * (plane.brightening / TOP)).clip(0, 1) * 255).round().astype(np.uint8)
+        picture[picture == _RING] = 0
         if ROWS[row] == "captured" and zero.radius_um:
             centre = (grid.to_pixels @ (zero.x_um, zero.y_um, 1)).round().astype(int).tolist()
-            cv2.circle(
-                picture, centre, max(12, round(zero.radius_um / grid.step_um[0])), _GREY, 1, cv2.LINE_AA
-            )
-        pngs.append(encode_png(picture))
+            cv2.circle(picture, centre, max(12, round(zero.radius_um / grid.step_um[0])), _RING)
+        pngs.append(_png(picture))
     return pngs
+
+
+def _png(indices: np.ndarray) -> bytes:
+    image, file = Image.fromarray(indices), io.BytesIO()
+    image.putpalette(_PALETTE)
+    image.save(file, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
+    return file.getvalue()

@@ -91,7 +91,7 @@ def chart_of(rows: Sequence[Row], figure: Figure) -> Chart | None:
     if not (values := _values(rows, figure)):
         return None
     scale, simulated = 100 if figure.unit == "%" else 1, any(row["simulated"] for row in rows)
-    title = f"{figure.label} ({figure.unit})" if figure.unit else figure.label
+    title = f"{figure.label} in {figure.unit}" if figure.unit else figure.label
     spacings_um = {row["spacing_um"] for row in rows}
     if len(spacings_um) > 1 and None not in spacings_um:
         lines: dict[str, list[tuple[float, float]]] = {}

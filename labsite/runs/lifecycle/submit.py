@@ -66,7 +66,7 @@ def submit_each(
 ) -> list[Run]:
     """A run for each of the `variants`, or none. They differ only in method and seed."""
     if booking and not (booking.rig_id == rig.pk and booking.unfinished and booking.admits(user)):
-        raise InputError(f"Runs can be prepared only for a booking of {rig} that admits you and is not over.")
+        raise InputError(f"Choose a booking of {rig} that includes you and has not ended.")
     name, parameters = variants[0].chosen(uploaded=upload is not None)
     procedure, runs = get_procedure(name), []
     if procedure.operators_only:

@@ -43,7 +43,7 @@ def open_phases(file: IO[bytes], name: str, optics: Optics, most: int) -> PhaseF
         start = file.read(len(NPY_SIGNATURE))
         file.seek(0)
         if start != NPY_SIGNATURE and start[:2] not in _PICTURES:
-            raise InputError("A phase is a .npy of uint8, or an 8-bit grey PNG, BMP or TIFF. This is none.")
+            raise InputError("This is not a .npy of uint8, or an 8-bit grey PNG, BMP or TIFF.")
         if start == NPY_SIGNATURE:
             opened = _array(file, optics)
         else:

@@ -55,7 +55,7 @@ def reorder(run: Run, before: Run | None) -> None:
     waiting = not_started(Run.objects.filter(rig=run.rig_id, owner=run.owner_id))
     ranks = dict(waiting.order_by(RANK).values_list("pk", RANK))
     if run.pk not in ranks:
-        raise InputError(f"{run} is no longer waiting for its turn, so it cannot be moved.")
+        raise InputError(f"{run} has started or ended, so it cannot be moved.")
     order = [pk for pk in ranks if pk != run.pk]
     if before and before.pk not in order:
         raise InputError(f"{before} is not another of your runs that wait for the same rig.")

@@ -48,7 +48,7 @@ def picture(overlap, ripple=None):
         ({"measured": EVEN | {"crosstalk": 0.21}}, "fair", "planes further apart"),
         ({"measured": EVEN | {"psnr_db": 30, "black_psnr_db": 30}}, "poor", "Check the laser"),
         ({"measured": EVEN, "spots": 0, "discs": 3, "discs_measured": 3}, "good", "The 3 discs"),
-        ({"measured": picture(0.999), "spots": 0}, "good", "overlaps with your design by 99.90%"),
+        ({"measured": picture(0.999), "spots": 0}, "good", "with your design is 0.9990 of 1"),
         ({"measured": picture(0.79), "predicted": picture(0.8), "spots": 0}, "poor", "holograms in turn"),
         (
             {"measured": picture(0.995, 0.1), "predicted": picture(1), "spots": 0},

@@ -99,7 +99,7 @@ def test_a_phase_of_the_wrong_size_or_type_is_refused(hand_rig, member):
         (as_file(np.zeros((0, 128, 128), np.uint8)), "the shape (0, 128, 128)"),
         (picture(np.dstack([grating(3)] * 3), "PNG"), "8-bit grey"),
         (picture(grating(3).astype(np.uint16), "PNG"), "8-bit grey"),
-        (picture(grating(3), "JPEG"), "This is none"),
+        (picture(grating(3), "JPEG"), "This is not a .npy"),
         (SimpleUploadedFile("cut.npy", whole[:-1]), "cut.npy: The file is damaged"),
         (
             SimpleUploadedFile("cut.png", picture(grating(3), "PNG").read()[:90]),

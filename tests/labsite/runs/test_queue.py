@@ -142,7 +142,7 @@ def test_owners_reorder_their_own_runs_and_others_keep_their_places(hand_rig, me
     assert move(outsider, a, None).status_code == move(member, a, other).status_code == 404
     assert "not another" in move(member, a, a).json()["detail"]
     assert [serve(hand_rig), serve(hand_rig)] == [c, other]
-    assert "no longer waiting" in move(member, c, None).json()["detail"]
+    assert "has started or ended" in move(member, c, None).json()["detail"]
 
 
 def test_the_page_moves_and_cancels_and_keeps_others_designs_private(hand_rig, member, outsider, operator):
@@ -238,7 +238,7 @@ def test_a_prepared_run_is_solved_now_and_starts_with_its_booking(hand_rig, memb
 
 def test_a_prepared_run_goes_with_its_booking_and_needs_one_that_admits_its_owner(hand_rig, member, outsider):
     booking = book_in(member, hand_rig.rig, 600)
-    with pytest.raises(ValueError, match="admits you"):
+    with pytest.raises(ValueError, match="includes you"):
         hand_rig.submit(outsider, booking=booking)
     run = hand_rig.work(hand_rig.submit(member, booking=booking))
     changing.cancel(member, booking)
