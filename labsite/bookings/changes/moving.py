@@ -90,9 +90,9 @@ def possible(booking: Booking, span: Span) -> Span:
 def allowed(user: User, wanted: Mapping[Booking, Span]) -> dict[Booking, Span]:
     """The new times, once the rig's rules have passed them all. A booking under way may always end sooner."""
     spans = {booking: possible(booking, span) for booking, span in wanted.items()}
-    judged = [
+    judged = {
         booking for booking, span in spans.items() if not (booking.under_way and span.end < booking.end)
-    ]
+    }
     first, whole = next(iter(spans)), Span.around(spans.values())
     if judged and not first.maintenance:
         require_may_book(first.holder, first.rig, whole)

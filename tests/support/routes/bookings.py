@@ -41,7 +41,7 @@ def slot(start, end):
 
 
 def once_more(world):
-    return {"every": "day", "until": (world.last_repeat.start + timedelta(days=2)).date()}
+    return {"every": "day", "until": (world.last_repeat.start + timedelta(days=1)).date(), "time_zone": "UTC"}
 
 
 def guest(world):
