@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 
 from labsite.accounts.models import User
 from labsite.archive.models import Collection, CollectionShare, Link
-from labsite.runs.access import get_run, shares_with, visible_runs
+from labsite.runs.access import shares_with, visible_runs
 from labsite.runs.models import Right, Run, State
 
 
@@ -27,7 +27,7 @@ def open_collections(user: User) -> QuerySet[Collection]:
 def get_collection(user: User, collection_id: int, *, own: bool = False) -> Collection:
     collection = get_object_or_404(visible_collections(user), pk=collection_id)
     if own and collection.owner_id != user.pk:
-        raise PermissionDenied("Only its owner can change a collection.")
+        raise PermissionDenied("Only the owner of a collection can change it.")
     return collection
 
 
@@ -39,18 +39,41 @@ def get_runs(user: User, run_ids: Iterable[int], right: str = Right.SEE) -> list
     """As `get_run` for each, with nothing loaded but their keys."""
     ids = set(run_ids)
     runs = list(visible_runs(user, right).filter(pk__in=ids).only("operators_only"))
-    for refused in sorted(ids - {run.pk for run in runs}):
-        runs.append(get_run(user, refused, right))
+    if refused := ids - {run.pk for run in runs}:
+        if visible_runs(user).filter(pk__in=refused).count() < len(refused):
+            raise Http404
+        more = f" and {len(refused) - 1:,} more of these runs" if len(refused) > 1 else ""
+        raise PermissionDenied(
+            f"You do not have the right to {right} run {min(refused)}{more}, so nothing was changed. "
+            "Select only your own runs, or ask their owners for that right."
+        )
     return runs
 
 
 def get_link(token: str) -> Link:
-    """A link works only while whoever made it could make it again."""
-    links = Link.objects.filter(by__is_active=True).select_related("by", "collection__seal")
-    link = get_object_or_404(links, token=token)
-    if link.collection.binned_at if link.collection else not linked_runs(link).exists():
+    link = get_object_or_404(Link.objects.select_related("by", "collection__seal"), token=token)
+    if why_dead(link):
         raise Http404
     return link
+
+
+def why_dead(link: Link) -> str:
+    """Empty while it works, which is while whoever made it could make it again."""
+    if not link.by.is_active:
+        return f"{link.by}, who made it, has no access to the lab any more."
+    if link.collection:
+        return "The collection is in the bin." if link.collection.binned_at else ""
+    if linked_runs(link).exists():
+        return ""
+    if link.subject.binned_at:
+        return "The run is in the bin."
+    return f"{link.by}, who made it, no longer has the right to manage this run."
+
+
+def linked_collections(run: Run) -> QuerySet[Collection]:
+    """The collections whose links open the run."""
+    holding = run.collections.filter(owner=run.owner_id, owner__is_active=True, binned_at=None)
+    return holding.filter(Q() if run.state == State.DONE else Q(seal__isnull=False)).exclude(links=None)
 
 
 def linked_runs(link: Link) -> QuerySet[Run]:

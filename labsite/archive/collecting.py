@@ -1,6 +1,6 @@
-"""Putting runs in order: tags and collections."""
+"""Making and changing collections."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -10,38 +10,16 @@ from hologen.errors import InputError
 from labsite.accounts import audit
 from labsite.accounts.models import User
 from labsite.archive.grants import lock_unsealed, pass_on
-from labsite.archive.models import MOST_COLLECTIONS, MOST_TAGS, Collection, Tag, tag_name
-from labsite.archive.search import catalogue
-from labsite.runs.models import Run
+from labsite.archive.models import MOST_COLLECTIONS, Collection
 
 MOST_RUNS = 5000
 
 
-@transaction.atomic
-def set_tags(user: User, run: Run, tags: Iterable[str]) -> list[str]:
-    names = sorted(set(map(tag_name, tags)) - {""})
-    run.tags.exclude(name__in=names).delete()
-    Tag.objects.bulk_create([Tag(run=run, name=name) for name in names], ignore_conflicts=True)
-    catalogue.reword(run)
-    audit.record(user, "tagged", run)
-    return names
-
-
-@transaction.atomic
-def edit_tags(user: User, run: Run, tags: Iterable[str], was: Iterable[str]) -> list[str]:
-    """Make the same additions and removals in the tags that the run has now."""
-    Run.objects.select_for_update(no_key=True).only("pk").get(pk=run.pk)
-    wanted, before = (set(map(tag_name, each)) - {""} for each in (tags, was))
-    present = set(run.tags.values_list("name", flat=True))
-    names = present - (before - wanted) | (wanted - before)
-    if len(names) > max(MOST_TAGS, len(present)):
-        raise InputError(f"A run may have {MOST_TAGS} tags. Reload the page to see those that it has.")
-    return set_tags(user, run, names)
-
-
 def make_collection(user: User, **fields: Any) -> Collection:
     if user.collections.count() >= MOST_COLLECTIONS:
-        raise InputError(f"You may have {MOST_COLLECTIONS:,} collections. Bin some, and empty the bin.")
+        raise InputError(
+            f"You may have {MOST_COLLECTIONS:,} collections. Move some to the bin, and then empty the bin."
+        )
     collection = user.collections.create(**fields)
     audit.record(user, "made", collection)
     return collection
@@ -67,6 +45,6 @@ def change_runs(
     collection.runs.add(*add)
     collection.runs.remove(*remove)
     if collection.runs.count() > MOST_RUNS:
-        raise InputError(f"A collection may hold {MOST_RUNS:,} runs. Start another.")
+        raise InputError(f"A collection may hold {MOST_RUNS:,} runs. Put the others in a new collection.")
     pass_on(collection, Q(run__in=[*add, *remove]))
     audit.record(user, "changed", collection, f"Runs added: {len(add)}; taken out: {len(remove)}")

@@ -1,3 +1,4 @@
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from ninja import Router
@@ -8,7 +9,7 @@ from labsite.archive import collecting
 from labsite.archive.access import get_collection, get_runs, visible_collections
 from labsite.archive.models import Collection
 from labsite.archive.retention import bin
-from labsite.archive.schemas import CollectionOut, Description, DescriptionEdit, RunIds
+from labsite.archive.schemas import CollectionOut, Description, DescriptionEdit, NewCollection, RunIds
 
 router = Router(tags=["collections"])
 
@@ -21,8 +22,10 @@ def list_collections(request: HttpRequest) -> QuerySet[Collection]:
 
 
 @router.post("collections", response=CollectionOut)
-def add_collection(request: HttpRequest, body: Description) -> Collection:
-    return collecting.make_collection(person(request), name=body.name, description=body.description)
+@transaction.atomic
+def add_collection(request: HttpRequest, body: NewCollection) -> Collection:
+    collection = collecting.make_collection(person(request), name=body.name, description=body.description)
+    return collect_runs(request, collection.pk, RunIds(runs=body.runs)) if body.runs else collection
 
 
 @router.get("collections/{int:collection_id}", response=CollectionOut)
@@ -46,7 +49,7 @@ def edit_collection(request: HttpRequest, collection_id: int, body: DescriptionE
 @router.delete("collections/{int:collection_id}", response={204: None})
 def discard_collection(request: HttpRequest, collection_id: int) -> None:
     """Move it to the bin. Its runs stay where they are."""
-    bin.set_binned(person(request), get_collection(person(request), collection_id, own=True), True)
+    bin.set_binned(person(request), [get_collection(person(request), collection_id, own=True).pk], True)
 
 
 @router.post("collections/{int:collection_id}/runs", response=CollectionOut)

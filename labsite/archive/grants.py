@@ -1,4 +1,6 @@
-"""Sharing a run or a collection: with a person, with a group, or by a link."""
+"""Sharing a run or a collection: with a person, with a group or by a link, and on which terms."""
+
+from collections.abc import Callable
 
 from django.conf import settings
 from django.db import transaction
@@ -10,7 +12,8 @@ from labsite.accounts import audit
 from labsite.accounts.mentions import Text
 from labsite.accounts.models import Group, User
 from labsite.accounts.notifications import tell
-from labsite.archive.models import Collection, Link
+from labsite.archive import terms
+from labsite.archive.models import Collection, Link, Terms
 from labsite.core.database import locked_row
 from labsite.runs.models import Grant, Right, Run, Share, State
 
@@ -33,11 +36,13 @@ def _direct(subject: Subject) -> QuerySet:
 def share(user: User, subject: Subject, recipient: User | Group, right: str) -> Grant:
     """Replaces any right that the recipient was given before."""
     if recipient == subject.owner:
-        raise InputError(f"It belongs to {recipient} already.")
+        raise InputError(f"It belongs to {recipient}, who has every right to it already.")
     whom = {"group" if isinstance(recipient, Group) else "person": recipient}
     known = _direct(subject).filter(**whom).delete()[0]
     if not known and _direct(subject).count() >= MOST_SHARES:
-        raise InputError(f"It is shared {MOST_SHARES} times already. Share it with a group instead.")
+        raise InputError(
+            f"It is shared with {MOST_SHARES} people or groups, which is the limit. Use a larger group."
+        )
     row = subject.shares.create(right=right, **whom)
     _changed(user, subject, "shared", ("With ", recipient, f", to {right}"))
     if not known:
@@ -84,11 +89,24 @@ def pass_on(collection: Collection, changed: Q = EVERY_RUN) -> None:
 
 
 @transaction.atomic
+def set_terms(user: User, subject: Subject, changes: Callable[[Terms], dict[str, str]]) -> Terms:
+    of = {"run" if isinstance(subject, Run) else "collection": subject}
+    chosen = Terms.objects.select_for_update().get_or_create(**of)[0]
+    for name, text in changes(chosen).items():
+        setattr(chosen, name, text)
+    terms.check(chosen.licence, chosen.creators)
+    chosen.licence = chosen.licence.lower()
+    chosen.save()
+    audit.record(user, "set the authors and licence of", subject, chosen.licence)
+    return chosen
+
+
+@transaction.atomic
 def make_link(user: User, subject: Subject) -> Link:
     if isinstance(subject, Run) and subject.state != State.DONE:
-        raise InputError(f"{subject} has no report, so there is nothing to link to.")
+        raise InputError(f"{subject} is not done. Only a run that is done can have a public link.")
     if subject.links.count() >= MOST_LINKS:
-        raise InputError(f"It has {MOST_LINKS} links already. Revoke one first.")
+        raise InputError(f"It has {MOST_LINKS} links, which is the limit. Revoke one first.")
     link = subject.links.create(by=user)
     audit.record(user, "made a link to", subject, str(link))
     return link
@@ -100,4 +118,4 @@ def revoke_link(user: User, subject: Subject, link_id: int) -> list[str]:
     address = settings.SITE_URL + link.get_absolute_url()
     audit.record(user, "revoked a link to", subject, str(link))
     link.delete()
-    return [f"{address} will lead nowhere, wherever it is cited. A new link has another address."]
+    return [f"{address} will stop working, also where it is cited. A new link will have another address."]

@@ -7,6 +7,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.utils import timezone
 
+from labsite.archive.terms import LICENCES, Creator, Licence, creators_of
 from labsite.rigs.models import Rig
 from labsite.runs.models import Grant, Run
 
@@ -15,15 +16,16 @@ OF_A_RUN_OR_A_COLLECTION = Q(run=None, collection__isnull=False) | Q(run__isnull
 COLUMNS = ["efficiency", "uniformity", "spread", "crosstalk", "psnr_db", "ssim"]
 MOST_COLLECTIONS = 1000
 MOST_TAGS = 30
+LONGEST_TAG = 50
 
 
 def tag_name(words: str) -> str:
-    return " ".join(words.lower().split())[:50]
+    return " ".join(words.lower().split())[:LONGEST_TAG]
 
 
 class Tag(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="tags")
-    name = models.CharField(max_length=50)
+    name = models.CharField(max_length=LONGEST_TAG)
 
     class Meta:
         ordering = ["name"]
@@ -55,6 +57,33 @@ class CollectionShare(Grant):
 
     def __str__(self) -> str:
         return f"{self.collection} with {self.recipient}"
+
+
+class Terms(models.Model):
+    """The authors and the licence of a run or a collection. No seal covers them, so they can be corrected."""
+
+    run = models.OneToOneField(Run, models.CASCADE, null=True, related_name="terms")
+    collection = models.OneToOneField(Collection, models.CASCADE, null=True, related_name="terms")
+    licence = models.CharField(max_length=32, blank=True, help_text="Empty reserves all rights")
+    creators = models.TextField(blank=True, help_text="A line for each. Empty names those who made the runs")
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=OF_A_RUN_OR_A_COLLECTION, name="terms_of_one_thing")]
+
+    def __str__(self) -> str:
+        return f"Terms {self.pk}"
+
+    @property
+    def granted(self) -> Licence | None:
+        return LICENCES.get(self.licence.lower())
+
+    @property
+    def authors(self) -> list[Creator]:
+        return creators_of(self.creators) if self.creators.strip() else []
+
+
+def terms_of(subject: Run | Collection) -> Terms:
+    return getattr(subject, "terms", None) or Terms()
 
 
 class Seal(models.Model):
@@ -110,8 +139,14 @@ class Link(models.Model):
         return f"/shared/{self.token}"
 
     @property
+    def subject(self) -> Run | Collection:
+        subject = self.run or self.collection
+        assert subject is not None
+        return subject
+
+    @property
     def seal(self) -> Seal | None:
-        return getattr(self.run or self.collection, "seal", None)
+        return getattr(self.subject, "seal", None)
 
 
 class Entry(models.Model):
@@ -139,6 +174,7 @@ class Entry(models.Model):
     words = models.TextField(help_text="Its name, tags and notes, in one letter case")
     export_files = models.PositiveIntegerField(null=True, help_text="The entries that it takes in an archive")
     export_bytes = models.BigIntegerField(null=True, help_text="The most that they come to")
+    download_bytes = models.BigIntegerField(null=True, help_text="Of the files that a link's page lists")
 
     class Meta:
         indexes = [

@@ -6,14 +6,22 @@ from typing import Annotated, Literal
 from ninja import Field, Schema
 from pydantic import StringConstraints
 
-from labsite.archive.models import MOST_COLLECTIONS, MOST_TAGS, Collection
+from labsite.archive.models import LONGEST_TAG, MOST_COLLECTIONS, MOST_TAGS, Collection
 from labsite.core.edits import Edit
 
+MOST_SELECTED = 5000
 # PostgreSQL can neither store nor compare one.
 NO_NUL = r"^[^\x00]*$"
 Id = Annotated[int, Field(ge=1, lt=2**53)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=NO_NUL)]
 Text = Annotated[str, Field(max_length=10_000, pattern=NO_NUL)]
+# `tagging` holds them to their limits, so that a refusal can name the tag.
+TagNames = Annotated[
+    list[Annotated[str, Field(pattern=NO_NUL)]],
+    Field(
+        max_length=1000, description=f"A run may have {MOST_TAGS}, of {LONGEST_TAG} characters and no comma"
+    ),
+]
 
 
 class Found(Schema):
@@ -33,7 +41,7 @@ class Found(Schema):
 
 
 class Tags(Schema):
-    tags: list[Annotated[str, Field(max_length=50, pattern=r"^[^\x00,]*$")]] = Field([], max_length=MOST_TAGS)
+    tags: TagNames = []
 
 
 class TagEdit(Tags):
@@ -41,7 +49,24 @@ class TagEdit(Tags):
 
 
 class RunIds(Schema):
-    runs: list[Id] = Field(min_length=1, max_length=500)
+    runs: list[Id] = Field(min_length=1, max_length=MOST_SELECTED)
+
+
+class Matches(Schema):
+    runs: list[int]
+
+
+class TagsOfMany(RunIds):
+    add: TagNames = []
+    remove: TagNames = []
+
+
+class Tagged(Schema):
+    changed: int = Field(description="How many of the runs gained or lost a tag")
+
+
+class CollectionIds(Schema):
+    collections: list[Id] = Field(min_length=1, max_length=MOST_COLLECTIONS)
 
 
 class Binned(Schema):
@@ -52,6 +77,10 @@ class Binned(Schema):
 class Description(Schema):
     name: Name
     description: Text = ""
+
+
+class NewCollection(Description):
+    runs: list[Id] = Field([], max_length=MOST_SELECTED)
 
 
 class DescriptionEdit(Edit):

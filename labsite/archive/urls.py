@@ -22,6 +22,9 @@ urlpatterns = [
     path("shared/<slug:token>/manifest.sha256", public.manifest),
     path("shared/<slug:token>/runs/<int:number>.sha256", public.run_manifest),
     path("shared/<slug:token>/sealed.zip", public.sealed_files),
+    path("shared/<slug:token>/all.zip", public.all_files, name="shared-all"),
+    path("shared/<slug:token>/<int:run_id>.zip", public.all_files, name="shared-all"),
+    path("shared/<slug:token>/<int:run_id>.png", public.thumbnail, name="shared-thumbnail"),
     path("shared/<slug:token>/<int:run_id>", public.shared, name="shared-run"),
     path("shared/<slug:token>/<int:run_id>/<path:name>", public.shared_file, name="shared-file"),
 ]

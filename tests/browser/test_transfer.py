@@ -10,24 +10,22 @@ def test_an_archive_is_imported_and_exported_again_and_its_report_opens_offline(
     page, lab, complaints, tmp_path
 ):
     page.goto(f"{lab.url}/runs")
-    page.get_by_role("link", name="Import", exact=True).click()
+    page.get_by_text("Export or import").click()
+    page.get_by_role("link", name="Import runs").click()
     page.get_by_label("Archive").set_input_files({"name": "a.eln", "mimeType": "text/plain", "buffer": b"x"})
     page.get_by_role("button", name="Import").click()
-    expect(page.get_by_role("alert")).to_contain_text("Nothing was imported. This is not a ZIP file")
+    expect(page.get_by_role("alert")).to_contain_text("This is not a ZIP file")
     assert "422" in complaints.pop()
-    page.screenshot(path=tmp_path / "import.png")
 
     page.get_by_label("Archive").set_input_files(EXPORTS / "0.1.0.eln")
     page.get_by_role("button", name="Import").click()
     expect(page).to_have_url(re.compile(r"/runs/\d+$"))
     expect(page.locator(".badge", has_text="Imported")).to_be_visible()
     expect(page.locator("#pictures")).to_have_attribute("aria-busy", "false")
-    page.screenshot(path=tmp_path / "imported.png", full_page=True)
 
     with page.expect_download() as download:
         page.get_by_role("link", name="export.eln").click()
-    page.goto(f"{lab.url}/runs")
-    page.get_by_role("link", name="Export all my work").click()
+    page.goto(f"{lab.url}/runs/export")
     with page.expect_download() as everything:
         page.get_by_role("link", name="Download").click()
     assert everything.value.suggested_filename == "all-my-work.eln"

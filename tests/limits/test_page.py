@@ -99,8 +99,8 @@ ROWS = {
     "A run's notes": ["labsite.reports.notes MOST_NOTES"],
     "Sharing": ["labsite.archive.grants MOST_SHARES", "labsite.archive.grants MOST_LINKS"],
     "Collections": ["labsite.archive.models MOST_COLLECTIONS", "labsite.archive.collecting MOST_RUNS"],
-    "A published": ["labsite.archive.publishing.terms MOST_CREATORS"],
-    "A search": ["labsite.archive.api MOST_ROWS"],
+    "The authors": ["labsite.archive.terms MOST_CREATORS"],
+    "A search": ["labsite.archive.api MOST_ROWS", "labsite.archive.schemas MOST_SELECTED"],
     "A booking": [
         "labsite.bookings.changes.guests MOST_GUESTS",
         "labsite.bookings.changes.making LONGEST_TITLE",

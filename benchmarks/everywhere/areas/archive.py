@@ -20,6 +20,13 @@ def grow(world):
 FEATURES = [
     request("GET /runs?q=spots&tag=tag+5&above=0.5"),
     request("GET /api/v1/search?q=spots&tag=tag+5&above=0.5"),
+    request("GET /runs?q=%22five+spots%22+%23tag&order=owner"),
+    request("GET /collections?order=-runs"),
+    request(
+        "POST /api/v1/tags",
+        json=lambda world: {"runs": world.old_runs[::5][:48], "add": ["fig 3"], "remove": ["tag 5"]},
+        note="a page of them",
+    ),
     request("GET /api/v1/runs/{sealed_run}/seal"),
     request("GET /api/v1/collections/{sealed.pk}/seal"),
     request(
@@ -32,3 +39,7 @@ FEATURES = [
 ]
 # They are timed above, on what is sealed.
 UNTIMED = ["GET /api/v1/runs/{run.pk}/seal", "GET /api/v1/collections/{collection.pk}/seal"]
+JOBS = [
+    "GET /shared/{collection_link.token}/all.zip",
+    "GET /shared/{collection_link.token}/{run.pk}.zip",
+]

@@ -16,6 +16,8 @@ import hologen
 from labsite.archive.eln.entries import Entry, alias_of
 from labsite.archive.eln.layout import METADATA
 from labsite.archive.eln.zipping import Member
+from labsite.archive.models import Terms
+from labsite.archive.terms import Creator, Licence, given_and_family
 
 Node = dict[str, Any]
 NO_LICENCE = {
@@ -43,18 +45,14 @@ def file_node(file: Member) -> Node:
     }
 
 
-def given_and_family(name: str) -> tuple[str, str]:
-    """Of "Ada Lovelace" or "Lovelace, Ada". A single word is a family name."""
-    if "," in name:
-        family, _, given = name.partition(",")
-    else:
-        given, _, family = name.strip().rpartition(" ")
-    return given.strip(), family.strip()
+def _licence_node(licence: Licence | None) -> Node:
+    node = {"@id": licence.url, "name": licence.name, "identifier": licence.spdx} if licence else NO_LICENCE
+    return node | {"@type": "CreativeWork"}
 
 
 def _local(moment: datetime) -> str:
-    """A notebook takes the day as it is written."""
-    return timezone.localtime(moment).isoformat(timespec="seconds")
+    """A notebook takes the day as it is written. It is the lab's, whoever exports the run."""
+    return timezone.localtime(moment, timezone.get_default_timezone()).isoformat(timespec="seconds")
 
 
 def _revising(note: dict[str, Any], notes: list[dict[str, Any]]) -> str:
@@ -75,7 +73,8 @@ class Crate:
     def __init__(self) -> None:
         self.nodes: list[Node] = []
         self.parts: list[Node] = []
-        self.people: dict[tuple[str, str], Node] = {}
+        self.people: dict[tuple[str, str] | Creator, Node] = {}
+        self.licences: dict[Licence | None, Node] = {}
 
     def add_part(self, node: Node) -> None:
         self.nodes.append(node)
@@ -87,6 +86,19 @@ class Crate:
             given, family = given_and_family(name)
             node |= {"givenName": given, "familyName": family} if given else {"familyName": family}
         return link(self.people.setdefault((name, email), node | ({"email": email} if email else {})))
+
+    def licence(self, licence: Licence | None) -> Node:
+        return link(self.licences.setdefault(licence, _licence_node(licence)))
+
+    def author(self, author: Creator) -> Node:
+        facts = {
+            "givenName": author.given,
+            "familyName": author.family,
+            "affiliation": author.affiliation,
+            "identifier": author.orcid and f"https://orcid.org/{author.orcid}",
+        }
+        node = {"@id": f"#person-{len(self.people) + 1}", "@type": "Person", "name": author.name}
+        return link(self.people.setdefault(author, node | {key: text for key, text in facts.items() if text}))
 
     def add_run(
         self, folder: str, record: dict[str, Any], entry: Entry, files: list[Member], email: str
@@ -121,10 +133,12 @@ class Crate:
             "comment": [link(comment) for comment in comments],
             "hasPart": [link(node) for node in nodes],
         }
+        if granted := Terms(**record["terms"] or {}).granted:
+            dataset["license"] = self.licence(granted)
         self.add_part(dataset)
         self.nodes += [*nodes, *comments]
 
-    def metadata(self, name: str, description: str, licence: Node) -> dict[str, Any]:
+    def metadata(self, name: str, description: str, terms: Terms) -> dict[str, Any]:
         now = timezone.now().isoformat(timespec="seconds")
         publisher = {
             "@id": "#publisher",
@@ -134,7 +148,6 @@ class Crate:
             # Without it, eLabFTW takes the archive for one of its own old ones, and unescapes every text.
             "areaServed": "Worldwide",
         }
-        licence = licence | {"@type": "CreativeWork"}
         descriptor = {
             "@id": METADATA,
             "@type": "CreativeWork",
@@ -149,11 +162,14 @@ class Crate:
             "@type": "Dataset",
             "name": name,
             "description": description or f"Exported from Hololab {hologen.__version__}.",
-            "license": link(licence),
+            "license": self.licence(terms.granted),
             "datePublished": now,
             "hasPart": self.parts,
         }
+        if authors := terms.authors:
+            root["author"] = list(map(self.author, authors))
+        named = [*self.licences.values(), *self.nodes, *self.people.values()]
         return {
             "@context": "https://w3id.org/ro/crate/1.1/context",
-            "@graph": [descriptor, root, publisher, licence, *self.nodes, *self.people.values()],
+            "@graph": [descriptor, root, publisher, *named],
         }

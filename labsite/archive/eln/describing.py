@@ -9,7 +9,7 @@ from django.db.models import Model, QuerySet
 from pydantic import BaseModel
 
 from labsite.archive.eln import records
-from labsite.archive.models import Collection
+from labsite.archive.models import Collection, Terms, terms_of
 from labsite.reports import facts
 from labsite.reports.models import Repeat
 from labsite.runs.models import Run
@@ -29,6 +29,10 @@ def notes_of(run: Run) -> list[dict[str, Any]]:
     ]
 
 
+def terms_record(terms: Terms) -> dict[str, Any] | None:
+    return _copied(terms, records.TermsRecord) if terms.licence or terms.creators else None
+
+
 def run_record(run: Run) -> dict[str, Any]:
     origin = facts.origin_of(run)
     if hasattr(run, "seal") and not origin["sealed_at"]:  # It was imported, and sealed only here.
@@ -39,7 +43,7 @@ def run_record(run: Run) -> dict[str, Any]:
         name=facts.name_of(run),
         origin=origin,
         design_version=run.design_version and run.design_version.number,
-        rig=str(run.rig),
+        rig=run.rig.name_at(run.pk),
         calibrations=[_copied(row, records.CalibrationRecord) for row in run.calibrations.all()],
         rounds=[
             _copied(
@@ -52,17 +56,24 @@ def run_record(run: Run) -> dict[str, Any]:
         files=[_copied(file, records.FileRecord) for file in run.files.all()],
         notes=notes_of(run),
         tags=sorted(tag.name for tag in run.tags.all()),
+        terms=terms_record(terms_of(run)),
     )
 
 
-def contents(run_ids: Sequence[int], designs: int, collections: QuerySet[Collection]) -> dict[str, Any]:
+def contents(
+    run_ids: Sequence[int], designs: int, collections: QuerySet[Collection], terms: Terms | None
+) -> dict[str, Any]:
+    """`terms` take the place of each collection's own."""
     numbers = {pk: number for number, pk in enumerate(run_ids, 1)}
     described = []
-    for collection in collections.select_related("seal").order_by("pk"):
+    for collection in collections.select_related("seal", "terms").order_by("pk"):
         members = list(collection.runs.values_list("pk", flat=True))
         here = sorted(numbers[pk] for pk in members if pk in numbers)
         sealed = hasattr(collection, "seal") and len(here) == len(members)
-        described.append(_copied(collection, records.CollectionRecord, runs=here, sealed=sealed))
+        chosen = terms_record(terms or terms_of(collection))
+        described.append(
+            _copied(collection, records.CollectionRecord, runs=here, sealed=sealed, terms=chosen)
+        )
     repeats = Repeat.objects.filter(run__in=run_ids).values_list("run", "original")
     return {
         "format": 1,

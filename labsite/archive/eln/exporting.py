@@ -11,17 +11,18 @@ from labsite.accounts.models import User
 from labsite.accounts.notifications import tell
 from labsite.archive.access import runs_in
 from labsite.archive.eln import describing, layout
-from labsite.archive.eln.crate import NO_LICENCE, Crate, Node, file_node
+from labsite.archive.eln.crate import Crate, file_node
 from labsite.archive.eln.entries import entry_of
 from labsite.archive.eln.zipping import Member, made, stored, zipped
-from labsite.archive.models import Collection, TimeStamp
+from labsite.archive.models import Collection, Terms, TimeStamp, terms_of
 from labsite.archive.seals import manifests
 from labsite.core.storage import DamagedFile
 from labsite.designs.models import DesignVersion
 from labsite.reports import facts
 from labsite.reports.printable import parts_of, printable
 from labsite.rigs.access import Unavailable
-from labsite.runs.models import FINAL, Run
+from labsite.runs.access import visible_runs
+from labsite.runs.models import FINAL, Right, Run
 
 # Each comes with its target, which may have megabytes.
 RUNS_AT_ONCE = 20
@@ -29,14 +30,15 @@ RUNS_AT_ONCE = 20
 
 @dataclass(frozen=True)
 class Export:
-    """One with a `licence` is for anyone, so it has no notes or tags. `beside` are further files."""
+    """A `public` one has no notes or tags. `terms` hold for the whole, and `beside` are further files."""
 
     name: str
     runs: QuerySet[Run]
     collections: QuerySet[Collection] = field(default_factory=Collection.objects.none)
     versions: QuerySet[DesignVersion] = field(default_factory=DesignVersion.objects.none)
     description: str = ""
-    licence: Node | None = None
+    terms: Terms | None = None
+    public: bool = False
     beside: dict[str, bytes] = field(default_factory=dict)
 
     def pieces(self, user: User) -> Iterator[bytes]:
@@ -49,7 +51,7 @@ class Export:
         exported: list[int] = []
         for pk, run in _loaded(run_ids):
             try:
-                members = _run_members(crate, layout.run_folder(len(exported) + 1), run, bool(self.licence))
+                members = _run_members(crate, layout.run_folder(len(exported) + 1), run, self)
             except Run.DoesNotExist:
                 left_out.append(f"Run {pk} is left out. It was deleted during the export.")
             except DamagedFile as error:
@@ -60,7 +62,7 @@ class Export:
         for number, pk in enumerate(version_ids, 1):
             target = DesignVersion.objects.get(pk=pk).target_json.encode()
             yield _part(crate, layout.design_file(number), target)
-        contents = describing.contents(exported, len(version_ids), self.collections)
+        contents = describing.contents(exported, len(version_ids), self.collections, self.terms)
         yield _part(crate, layout.CONTENTS, describing.as_json(contents))
         stamps = TimeStamp.objects.filter(seal__collection__in=self.collections.values("pk"))
         for number, stamp in enumerate(stamps.order_by("seal__collection"), 1):
@@ -70,7 +72,7 @@ class Export:
             yield _part(crate, layout.LEFT_OUT, "".join(f"{line}\n" for line in left_out).encode())
             subject = f"Your export lacks {len(left_out):,} of its {len(run_ids):,} runs"
             tell([user], subject, f"{left_out[0]} The file {layout.LEFT_OUT} in the archive names each.")
-        metadata = crate.metadata(self.name, self.description, self.licence or NO_LICENCE)
+        metadata = crate.metadata(self.name, self.description, self.terms or Terms())
         yield made(layout.METADATA, json.dumps(metadata, ensure_ascii=False, indent=1).encode())
 
 
@@ -78,12 +80,15 @@ def of_run(run: Run) -> Export:
     if not run.finished:
         raise Unavailable(f"{run} is not finished. Export it once it has ended.")
     manifests.check_files(run)
-    return Export(facts.name_of(run), Run.objects.filter(pk=run.pk))
+    return Export(facts.name_of(run), Run.objects.filter(pk=run.pk), terms=terms_of(run))
 
 
 def of_collection(user: User, collection: Collection) -> Export:
     runs, itself = _finished(runs_in(user, collection)), Collection.objects.filter(pk=collection.pk)
-    return Export(collection.name, runs, itself, description=collection.description)
+    terms = terms_of(collection)
+    if terms.licence and runs.exclude(pk__in=visible_runs(collection.owner, Right.MANAGE)).exists():
+        terms = Terms(creators=terms.creators)  # Nobody licenses another's work.
+    return Export(collection.name, runs, itself, description=collection.description, terms=terms)
 
 
 def of_all_work(user: User) -> Export:
@@ -105,21 +110,20 @@ def _ids(rows: QuerySet) -> list[int]:
 
 
 def _loaded(run_ids: list[int]) -> Iterator[tuple[int, Run | None]]:
-    runs = Run.objects.select_related("seal__time_stamp", "owner", "rig").prefetch_related("tags")
+    runs = Run.objects.select_related("seal__time_stamp", "owner", "rig", "terms").prefetch_related("tags")
     for batch in manifests.batches(run_ids, RUNS_AT_ONCE):
         found = manifests.with_parts(runs).in_bulk(batch)
         yield from ((pk, found.get(pk)) for pk in batch)
 
 
-def _run_members(crate: Crate, folder: str, run: Run | None, public: bool) -> list[Member]:
+def _run_members(crate: Crate, folder: str, run: Run | None, export: Export) -> list[Member]:
     record = run and describing.run_record(run)
     # If it is still there after its rows were read, none of them had gone.
     if not (run and record and Run.objects.filter(pk=run.pk).exists()):
         raise Run.DoesNotExist
-    manifests.check_files(run)
-    parts = parts_of(run)
+    kept, parts, public = stored(run, folder, manifests.stored_files(run)), parts_of(run), export.public
     if public:
-        record |= {"notes": [], "tags": []}
+        record |= {"notes": [], "tags": [], "terms": export.terms and describing.terms_record(export.terms)}
     texts = manifests.sealed_texts(run)
     texts[layout.MANIFEST] = run.seal.manifest if hasattr(run, "seal") else manifests.run_manifest(run)
     if run.report:
@@ -130,8 +134,7 @@ def _run_members(crate: Crate, folder: str, run: Run | None, public: bool) -> li
     if hasattr(run, "seal") and hasattr(run.seal, "time_stamp"):
         files[layout.TIME_STAMP] = bytes(run.seal.time_stamp.reply)
     entry = entry_of(run, folder, record, parts)
-    members = [made(folder + name, data) for name, data in files.items()] + entry.pictures
-    members += [stored(folder + name, sha256) for name, sha256 in manifests.stored_files(run).items()]
+    members = [made(folder + name, data) for name, data in files.items()] + entry.pictures + kept
     vouched = not (public or run.imported or run.owner.anonymised)
     crate.add_run(folder, record, entry, members, run.owner.email if vouched else "")
     return members

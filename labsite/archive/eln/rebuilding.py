@@ -12,7 +12,7 @@ from labsite.accounts import audit
 from labsite.accounts.models import User
 from labsite.archive import collecting
 from labsite.archive.eln.records import CollectionRecord, RunRecord
-from labsite.archive.models import Collection, Entry, Seal, Tag
+from labsite.archive.models import Collection, Entry, Seal, Tag, Terms
 from labsite.archive.seals import sealing
 from labsite.archive.seals.manifests import Rows, digest, run_manifest
 from labsite.archive.search import catalogue
@@ -23,7 +23,7 @@ from labsite.rigs.foreign_rigs import foreign_rig
 from labsite.rigs.models import Calibration
 from labsite.runs.models import Frame, Round, Run, RunFile
 
-REBUILT = {"name", "design_version", "rig", "calibrations", "rounds", "files", "notes", "tags"}
+REBUILT = {"name", "design_version", "rig", "calibrations", "rounds", "files", "notes", "tags", "terms"}
 Pin = Run.calibrations.through
 
 
@@ -39,6 +39,7 @@ class RunDraft:
     tags: list[Tag]
     entry: Entry
     manifest: str
+    terms: Terms | None
 
 
 def draft_design(user: User, name: str, number: int, target: Target, target_json: str) -> DesignVersion:
@@ -84,7 +85,8 @@ def draft_run(
     tags = [Tag(run=run, name=name) for name in sorted(record.tags)]
     entry = catalogue.entry_of(run, rows, catalogue.words_of(run, tags, notes), size_of)
     run.design_version = None
-    return RunDraft(run, record.rig, rows, notes, revisions, tags, entry, manifest)
+    terms = Terms(run=run, **dict(record.terms)) if record.terms else None
+    return RunDraft(run, record.rig, rows, notes, revisions, tags, entry, manifest, terms)
 
 
 def _rows(run: Run, record: RunRecord) -> Rows:
@@ -125,6 +127,7 @@ def save_runs(user: User, drafts: list[RunDraft], stored_sizes: dict[str, int]) 
     Frame.objects.bulk_create(frame for _, frames in rounds for frame in frames)
     RunFile.objects.bulk_create(file for draft in drafts for file in draft.rows.files)
     Tag.objects.bulk_create(tag for draft in drafts for tag in draft.tags)
+    Terms.objects.bulk_create(draft.terms for draft in drafts if draft.terms)
     Note.objects.bulk_create(note for draft in drafts for note in draft.notes)
     revisions = [each for draft in drafts for each in draft.revisions]
     for note, revised in revisions:
@@ -138,7 +141,9 @@ def save_runs(user: User, drafts: list[RunDraft], stored_sizes: dict[str, int]) 
 
 
 def add_collection(user: User, record: CollectionRecord, run_ids: set[int]) -> Collection:
-    collection = collecting.make_collection(user, **record.model_dump(exclude={"runs", "sealed"}))
+    collection = collecting.make_collection(user, **record.model_dump(exclude={"runs", "sealed", "terms"}))
+    if record.terms:
+        Terms.objects.create(collection=collection, **dict(record.terms))
     collection.runs.set(run_ids)
     if record.sealed:
         sealing.fix_collection(user, collection)

@@ -16,6 +16,7 @@ from hologen.analysis.record import Report
 from hologen.procedures import Bench, Capture, all_procedures
 from hologen.procedures.bench.playback import Playback
 from hologen.procedures.summary import Summary
+from labsite.archive import terms
 from labsite.archive.models import MOST_COLLECTIONS
 from labsite.rigs.models import Calibration
 from labsite.runs.models import has_nul
@@ -134,6 +135,16 @@ class NoteRecord(BaseModel):
     revises: Count | None = Field(description="The place in the list of the note's first wording")
 
 
+class TermsRecord(BaseModel):
+    licence: Word
+    creators: str = Field(max_length=10_000)
+
+    @model_validator(mode="after")
+    def can_be_read(self) -> Self:
+        terms.check(self.licence, self.creators)
+        return self
+
+
 class RunRecord(Storable):
     """run.json. Rounds and frames are numbered by their places."""
 
@@ -162,6 +173,7 @@ class RunRecord(Storable):
     files: Many[FileRecord]
     notes: Many[NoteRecord] = Field(max_length=10_000)
     tags: Many[Annotated[str, Field(min_length=1, max_length=50)]] = Field(max_length=1000)
+    terms: TermsRecord | None = None
 
     @model_validator(mode="after")
     def is_consistent(self) -> Self:
@@ -197,6 +209,7 @@ class CollectionRecord(BaseModel):
     created_at: Time
     sealed: bool
     runs: set[int] = Field(fail_fast=True)
+    terms: TermsRecord | None = None
 
 
 class Contents(Storable):

@@ -8,8 +8,12 @@ from zipstream import ZIP_DEFLATED, ZipStream
 
 from labsite.core import storage
 from labsite.core.downloads import in_turns
+from labsite.runs.files import title_of
+from labsite.runs.models import Run
 
 PACKED = (".png", ".gz")
+# A usual run fits. Every download under way may hold this much.
+HELD_BYTES = 16 * 2**20
 
 
 class Member(NamedTuple):
@@ -23,8 +27,27 @@ def made(path: str, data: bytes) -> Member:
     return Member(path, data, len(data), hashlib.sha256(data).hexdigest())
 
 
-def stored(path: str, sha256: str) -> Member:
-    return Member(path, storage.chunks(sha256), storage.size(sha256), sha256)
+def stored(run: Run, folder: str, hashes: dict[str, str]) -> list[Member]:
+    """Raises `DamagedFile` before any of the files is handed on.
+
+    Unpacking is most of an export's work, so what was read for that check is kept while there is room.
+    """
+    sizes: dict[str, int] = {}
+    held: dict[str, bytes] = {}
+    room = HELD_BYTES
+    for name, sha256 in hashes.items():
+        if sha256 in sizes:
+            continue
+        pieces, sizes[sha256] = [], 0
+        for piece in storage.chunks(sha256, title_of(run, name.removeprefix("files/"))):
+            sizes[sha256] += len(piece)
+            pieces += [piece] if sizes[sha256] <= room else []
+        if sizes[sha256] <= room:
+            held[sha256], room = b"".join(pieces), room - sizes[sha256]
+    return [
+        Member(folder + name, held.get(sha256) or storage.chunks(sha256), sizes[sha256], sha256)
+        for name, sha256 in hashes.items()
+    ]
 
 
 def zipped(root: str, members: Iterable[Member]) -> Iterator[bytes]:

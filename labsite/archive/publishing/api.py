@@ -6,7 +6,7 @@ from ninja import Field, Query, Router, Schema
 from labsite.accounts.access import person
 from labsite.archive.access import get_collection
 from labsite.archive.publishing.deposits import Deposit, deposit_of
-from labsite.archive.publishing.terms import LICENCES
+from labsite.archive.terms import LICENCES
 from labsite.core.downloads import answers_with, download
 
 ZIP = "application/zip"
@@ -15,11 +15,13 @@ router = Router(tags=["export and import"])
 
 
 class Terms(Schema):
-    licence: str = Field(max_length=32, description=f"One of {', '.join(LICENCES)}")
+    """What is left out is as the collection has it."""
+
+    licence: str = Field("", max_length=32, description=f"One of {', '.join(LICENCES)}")
     creators: str = Field(
         "",
         max_length=10_000,
-        description="A line for each: `Family, Given; affiliation; ORCID`. By default, who made the runs",
+        description="A line for each: `Family, Given; affiliation; ORCID`",
     )
 
 

@@ -13,11 +13,12 @@ from django.utils import timezone
 from django.utils.html import linebreaks
 
 from hologen.errors import InputError
+from labsite.accounts.clock import lab_today
 from labsite.accounts.models import User
 from labsite.archive.eln.exporting import Export
-from labsite.archive.models import Collection
-from labsite.archive.publishing.terms import Creator, Licence, creators_of, licence_of
+from labsite.archive.models import Collection, Terms, terms_of
 from labsite.archive.sharing.citations import publisher
+from labsite.archive.terms import Creator, Licence, creators_of, licence_of
 from labsite.runs.access import visible_runs
 from labsite.runs.models import FINAL, Right, Run
 
@@ -26,6 +27,7 @@ from labsite.runs.models import FINAL, Right, Run
 class Deposit:
     collection: Collection
     runs: QuerySet[Run]
+    terms: Terms
     licence: Licence
     creators: list[Creator]
     description: str
@@ -41,7 +43,7 @@ class Deposit:
             "titles": [{"title": self.collection.name}],
             "creators": list(map(_for_datacite, self.creators)),
             "publisher": {"name": publisher()},
-            "publicationYear": str(timezone.localdate().year),
+            "publicationYear": str(lab_today().year),
             "descriptions": [{"description": self.description, "descriptionType": "Abstract"}],
             "subjects": [{"subject": word} for word in self.keywords],
             "dates": [{"date": "{}/{}".format(*self.collected), "dateType": "Collected"}],
@@ -72,7 +74,7 @@ class Deposit:
                 for creator in self.creators
             ],
             "description": linebreaks(self.description, autoescape=True),
-            "publication_date": timezone.localdate().isoformat(),
+            "publication_date": lab_today().isoformat(),
             "access_right": "open",
             "license": self.licence.spdx.lower(),
             "keywords": self.keywords,
@@ -91,15 +93,20 @@ class Deposit:
             self.runs,
             Collection.objects.filter(pk=self.collection.pk),
             description=self.description,
-            licence={"@id": self.licence.url, "name": self.licence.name, "identifier": self.licence.spdx},
+            terms=self.terms,
+            public=True,
             beside={name: text.encode() for name, text in beside.items()},
         )
 
 
-def deposit_of(user: User, collection: Collection, licence: str, creators: str = "") -> Deposit:
-    """Without `creators`, they are those who made the runs."""
-    runs, chosen = _publishable(user, collection), licence_of(licence)
-    named = creators_of(creators if creators.strip() else makers_of(user, collection))
+def deposit_of(user: User, collection: Collection, licence: str = "", creators: str = "") -> Deposit:
+    """What is not given is the collection's own. If it names no authors, they are those who made the runs."""
+    runs, own = _publishable(user, collection), terms_of(collection)
+    terms = Terms(
+        licence=(licence or own.licence).lower(),
+        creators=creators.strip() or own.creators.strip() or makers_of(user, collection),
+    )
+    chosen, named = licence_of(terms.licence), creators_of(terms.creators)
     held = runs.aggregate(
         all=Count("pk"),
         on_simulated=Count("pk", filter=Q(simulated=True)),
@@ -113,19 +120,23 @@ def deposit_of(user: User, collection: Collection, licence: str, creators: str =
         "designs, calibrations and reports that go with them."
     ]
     if held["on_simulated"]:
-        about.append(f"Runs of a simulated rig, and not of a physical one: {held['on_simulated']:,}.")
+        about.append(f"Runs from a simulated rig, and not from a physical one: {held['on_simulated']:,}.")
     if held["from_elsewhere"]:
         about.append(f"Runs imported from another lab: {held['from_elsewhere']:,}.")
     if hasattr(collection, "seal"):
         about.append(f"It is sealed, with the SHA-256 {collection.seal.sha256}.")
+    first, last = (
+        timezone.localdate(held[end], timezone.get_default_timezone()) for end in ("first", "last")
+    )
     return Deposit(
         collection,
         runs,
+        terms,
         chosen,
         named,
         f"{collection.description}\n\n{' '.join(about)}".strip(),
         ["holography", "spatial light modulator", *["simulation"] * bool(held["on_simulated"])],
-        (timezone.localdate(held["first"]), timezone.localdate(held["last"])),
+        (first, last),
     )
 
 

@@ -51,7 +51,7 @@ def discard(user: User | None, *chosen: Run) -> None:
     )
     for run in runs:
         if run.operators_only:
-            raise InputError(f"{run} is a calibration, which stays with its rig.")
+            raise InputError(f"{run} is a calibration. It belongs to its rig, and cannot be deleted.")
         if not run.finished:
             raise InputError(f"{run} is not finished. Cancel it first.")
     for kind, kept in keepers().items():
@@ -64,9 +64,10 @@ def discard(user: User | None, *chosen: Run) -> None:
 
 
 @transaction.atomic
-def restore(user: User, run_id: int) -> None:
-    binned = Run.objects.select_for_update(no_key=True).filter(pk=run_id).exclude(binned_at=None)
-    _mark(user, list(binned), binned=False)
+def restore(user: User, run_ids: Iterable[int]) -> None:
+    binned = Run.objects.select_for_update(no_key=True).exclude(binned_at=None).only("pk").order_by("pk")
+    for batch in batches(run_ids, 5000):
+        _mark(user, list(binned.filter(pk__in=batch)), binned=False)
 
 
 def _mark(user: User | None, runs: list[Run], *, binned: bool) -> None:
@@ -77,13 +78,16 @@ def _mark(user: User | None, runs: list[Run], *, binned: bool) -> None:
 
 
 @transaction.atomic
-def set_binned(user: User, collection: Collection, binned: bool) -> None:
-    """Its runs stay where they are."""
-    collection = grants.lock_unsealed(collection)
-    collection.binned_at = timezone.now() if binned else None
-    collection.save(update_fields=["binned_at"])
-    grants.pass_on(collection)
-    audit.record(user, "binned" if binned else "restored", collection)
+def set_binned(user: User, collection_ids: Iterable[int], binned: bool) -> None:
+    """All of the collections, or none. Their runs stay where they are."""
+    rows = Collection.objects.filter(pk__in=list(collection_ids)).order_by("pk")
+    collections = list(rows.select_for_update(no_key=True))
+    if sealed := rows.exclude(seal=None).first():
+        raise InputError(f"“{sealed}” is sealed, so it cannot be deleted.")
+    rows.update(binned_at=timezone.now() if binned else None)
+    for shared in rows.exclude(shares=None):
+        grants.pass_on(shared)
+    audit.record_each(user, "binned" if binned else "restored", collections)
 
 
 def empty(user: User, confirm: Confirm, run_ids: Iterable[int], collection_ids: Iterable[int]) -> None:

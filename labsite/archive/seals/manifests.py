@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.models import Model, Q, QuerySet
 
 from labsite.core import storage
+from labsite.reports.facts import AGREEMENT_FILE
 from labsite.rigs.models import Calibration
 from labsite.runs.files import in_turn, phases_of, title_of
 from labsite.runs.models import Frame, Round, Run, RunFile
@@ -87,6 +88,15 @@ def stored_files(run: Run, rows: Rows | None = None) -> dict[str, str]:
             if frame.preview_sha256:
                 named[f"{folder}/preview-{frame.index}.png"] = frame.preview_sha256
     return named
+
+
+def downloads(files: Iterable[RunFile]) -> dict[str, str]:
+    """The hashes of those that are for people. The others are read by a run's page."""
+    return {
+        file.name: file.sha256
+        for file in files
+        if not (file.name.endswith(".gz") or file.name == AGREEMENT_FILE)
+    }
 
 
 def named_hashes() -> Iterator[str]:

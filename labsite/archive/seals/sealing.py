@@ -47,7 +47,9 @@ def seal_collection(user: User, collection: Collection, confirm: Confirm = unask
     with transaction.atomic():
         seal = fix_collection(user, collection)
         if _sealable(user, collection) != run_ids:
-            raise InputError(f"The runs in “{collection}” have just been changed. Look at it, and try again.")
+            raise InputError(
+                f"The runs in “{collection}” have just been changed. Check them, and seal it again."
+            )
     return seal
 
 

@@ -1,16 +1,17 @@
 """Keeps each run's `Entry` in step with the run."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import partial
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from hologen.analysis.figures import standing
 from labsite.archive.models import COLUMNS, Entry, Tag
-from labsite.archive.seals.manifests import Rows, batches, locked, rows_of, stored_files
+from labsite.archive.seals.manifests import Rows, batches, downloads, locked, rows_of, stored_files
 from labsite.core import storage
 from labsite.reports import facts
 from labsite.reports.models import Note
@@ -33,10 +34,10 @@ def enter(run_ids: Iterable[int]) -> None:
                 entry_of(
                     run,
                     rows_of(run),
-                    _words(run),
-                    _size,
+                    words_of(run, run.tags.all(), run.notes.all()),
+                    size_of,
                     run.kept,
-                    room_of=partial(_size, of=storage.stored_size),
+                    room_of=partial(size_of, of=storage.stored_size),
                 )
                 for run in runs.annotate(kept=F("entry__kept_since"))
             ]
@@ -47,12 +48,21 @@ def enter(run_ids: Iterable[int]) -> None:
 
 def unlisted(runs: QuerySet[Run]) -> QuerySet[Run, int]:
     """The ids of those that an earlier version of the lab entered in part, or not at all."""
-    return runs.filter(entry__export_files=None, operators_only=False).values_list("pk", flat=True)
+    partial_entry = Q(entry__export_files=None) | Q(entry__download_bytes=None)
+    return runs.filter(partial_entry, operators_only=False).values_list("pk", flat=True)
 
 
-def reword(run: Run) -> None:
-    """After a change of its tags or notes."""
-    Entry.objects.filter(run=run).update(words=_words(Run.objects.get(pk=run.pk)))
+def reword(*runs: Run) -> None:
+    """After a change of their tags or notes."""
+    for batch in batches((run.pk for run in runs), 500):
+        texts = defaultdict(list)
+        for rows, text in ((Tag.objects, "name"), (Note.objects, "text")):
+            for run_id, words in rows.filter(run__in=batch).values_list("run", text).iterator():
+                texts[run_id].append(_joined([words]))
+        entries = list(Entry.objects.filter(pk__in=batch).only("name"))
+        for entry in entries:
+            entry.words = _joined([entry.name, *texts[entry.pk]])
+        Entry.objects.bulk_update(entries, ["words"])
 
 
 def grow(run: Run, more_bytes: int) -> None:
@@ -75,7 +85,7 @@ def entry_of(
     """It asks the database nothing, so the run need not be saved yet. `room_of` is a file's size packed."""
     named = stored_files(run, rows) if run.finished else {}
     sizes = {sha256: size_of(sha256) for sha256 in set(named.values())}
-    target_bytes = len(run.design_version.target_json) if run.design_version else 0
+    target_bytes = len(run.design_version.target_json.encode()) if run.design_version else 0
     made_bytes = target_bytes + MADE_BYTES * (1 + len((run.report or {}).get("planes", ())))
     methods = [
         run.method,
@@ -98,6 +108,7 @@ def entry_of(
         words=words,
         export_files=len(named) + MADE_FILES,
         export_bytes=sum(sizes[sha256] for sha256 in named.values()) + made_bytes,
+        download_bytes=target_bytes + sum(sizes.get(sha256, 0) for sha256 in downloads(rows.files).values()),
         more_figures={key: value for key, value in figures.items() if key not in COLUMNS},
         **{key: figures.get(key) for key in COLUMNS},
     )
@@ -109,17 +120,15 @@ def room_taken(run: Run, rows: Rows, size_of: Callable[[str], int]) -> int:
     return sum(map(size_of, {sha256 for name, sha256 in named if not name.startswith("calibrations/")}))
 
 
-def _words(run: Run) -> str:
-    return words_of(run, run.tags.all(), run.notes.all())
-
-
 def words_of(run: Run, tags: Iterable[Tag], notes: Iterable[Note]) -> str:
-    own_method = run.method if run.phases else ""
-    texts = [facts.name_of(run), own_method, *(tag.name for tag in tags), *(note.text for note in notes)]
+    return _joined([facts.name_of(run), *(tag.name for tag in tags), *(note.text for note in notes)])
+
+
+def _joined(texts: list[str]) -> str:
     return " ".join(dict.fromkeys(" ".join(texts).replace("\0", "").casefold().split()))
 
 
-def _size(sha256: str, of: Callable[[str], int] = storage.size) -> int:
+def size_of(sha256: str, of: Callable[[str], int] = storage.size) -> int:
     """A lost file is for `verify` to name: the run must still end."""
     try:
         return of(sha256)

@@ -16,7 +16,8 @@ from labsite.archive.models import COLUMNS, Entry, Seal, Tag
 from labsite.rigs.models import Rig
 from labsite.runs.models import Run
 
-COPIED = ["pk", "name", "owner_id", "created_at", "state", "method", "simulated", "imported", "stored_bytes"]
+COPIED = ["pk", "name", "owner_id", "created_at", "state", "method", "simulated", "imported"]
+COPIED += ["stored_bytes", "download_bytes"]
 # A search that finds fewer needs no second scan to be counted.
 FIRST = 500
 
@@ -36,6 +37,7 @@ class Row(NamedTuple):
     tags: list[str]
     figures: dict[str, float | None]
     stored_bytes: int
+    download_bytes: int | None
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime, time
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models import Case, Q, QuerySet, When
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
 
@@ -14,13 +14,13 @@ from labsite.accounts.models import Group, User
 from labsite.archive.access import visible_collections
 from labsite.archive.models import Collection, Entry, Tag, tag_name
 from labsite.archive.schemas import NO_NUL, Id
+from labsite.archive.search import orders, words
 from labsite.runs.access import granted
 from labsite.runs.models import Share
 
 Words = Annotated[str, Field(max_length=200, pattern=NO_NUL)]
 Day = Annotated[date, Field(ge=date(1970, 1, 2), le=date(2999, 12, 31))]
 Outcome = Literal["running", "done", "failed", "cancelled"]
-Order = Literal["newest", "oldest", "highest", "lowest"]
 
 
 def _declared(key: str) -> str:
@@ -38,7 +38,7 @@ class Search(BaseModel):
 
     model_config = ConfigDict(allow_inf_nan=False, str_strip_whitespace=True)
 
-    q: Words = Field("", description="Words in its name, tags or notes, or its number")
+    q: Words = Field("", description="Words or quoted phrases in its notes, or in what a list shows of it")
     tag: Words = ""
     person: Words = Field("", description="Part of its owner's name or address")
     group: Id | None = Field(None, description="Made by a member of this group, or shared with it")
@@ -54,20 +54,16 @@ class Search(BaseModel):
     metric: FigureKey = Field("uniformity", description="As measured; efficiency as predicted")
     above: float | None = None
     below: float | None = None
-    order: Order = Field("newest", description="By age or metric")
+    order: orders.Order = Field(
+        "newest", description="By age, by the metric, or by a column; a minus sign reverses a column"
+    )
 
 
 def find(user: User, search: Search) -> QuerySet[Entry]:
     entries = Entry.objects.alias(figure=Entry.value_of(search.metric))
     # The dearest test comes last, for SQLite, which takes them as they come.
     entries = entries.filter(*_conditions(user, search), Q(binned=False), _row_by_row(granted(user)))
-    orders: dict[str, list[Any]] = {
-        "newest": ["-pk"],
-        "oldest": ["pk"],
-        "highest": [F("figure").desc(nulls_last=True), "-pk"],
-        "lowest": [F("figure").asc(nulls_last=True), "-pk"],
-    }
-    return entries.order_by(*orders[search.order])
+    return orders.of_runs(entries, search.order)
 
 
 def _row_by_row(condition: Q) -> Q:
@@ -79,11 +75,10 @@ def _row_by_row(condition: Q) -> Q:
 
 
 def _conditions(user: User, search: Search) -> Iterator[Q]:
-    for word in search.q.casefold().split()[:10]:
-        is_number = word.isdecimal() and len(word) < 16
-        yield Q(words__contains=word) | Q(pk=int(word)) if is_number else Q(words__contains=word)
+    yield from words.conditions(search.q)
     if search.tag:
-        yield Q(pk__in=Tag.objects.filter(name=tag_name(search.tag)).values("run"))
+        names = {tag_name(search.tag), tag_name(search.tag.removeprefix("#"))}
+        yield Q(pk__in=Tag.objects.filter(name__in=names).values("run"))
     if search.person:
         named = Q(email__icontains=search.person) | Q(name__icontains=search.person)
         yield Q(owner__in=User.objects.filter(named))

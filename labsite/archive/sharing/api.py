@@ -1,4 +1,4 @@
-"""Shares, links and seals, which runs and collections have alike."""
+"""Shares, links, terms and seals, which runs and collections have alike."""
 
 import base64
 from datetime import datetime
@@ -17,13 +17,15 @@ from labsite.accounts.access import person, person_with_address
 from labsite.accounts.directory.groups import get_group
 from labsite.accounts.models import Group, User
 from labsite.archive import grants
-from labsite.archive.access import get_collection, get_link, linked_runs
-from labsite.archive.models import Link, Seal, TimeStamp
+from labsite.archive.access import get_collection, get_link, linked_runs, why_dead
+from labsite.archive.models import Link, Seal, Terms, TimeStamp, terms_of
 from labsite.archive.schemas import NO_NUL, Id
 from labsite.archive.seals import sealing
 from labsite.archive.sharing import disclosure
 from labsite.archive.sharing.citations import citation
+from labsite.archive.terms import LICENCES
 from labsite.core.confirmations import confirm
+from labsite.core.edits import Edit
 from labsite.core.paging import Pages
 from labsite.reports.access import get_recorded_run
 from labsite.rigs.access import Unavailable
@@ -54,10 +56,31 @@ class LinkOut(Schema):
     id: int
     created_at: datetime
     citation: dict[str, str]
+    problem: str = Field(description="Why it does not work at present. Empty if it works")
+
+    @staticmethod
+    def resolve_problem(link: Link) -> str:
+        return why_dead(link)
 
     @staticmethod
     def resolve_citation(link: Link) -> dict[str, str]:
         return citation(link)
+
+
+class TermsOut(Schema):
+    licence: str
+    creators: str
+
+
+class TermsEdit(Edit):
+    licence: str = Field("", max_length=32, description=f"One of {', '.join(LICENCES)}, or empty for none")
+    creators: str = Field(
+        "",
+        title="Authors",
+        max_length=10_000,
+        pattern=NO_NUL,
+        description="A line for each: `Family, Given; affiliation; ORCID`. Empty names who made the runs",
+    )
 
 
 class TimeStampOut(Schema):
@@ -83,7 +106,7 @@ class SealOut(Schema):
 
 def recipient_of(user: User, body: NewShare) -> User | Group:
     if bool(body.email) == bool(body.group):
-        raise InputError("Name either a person's address or a group.")
+        raise InputError("Give either an email address or a group, but not both.")
     if body.group:
         return get_group(user, body.group)
     return person_with_address(body.email or "")
@@ -128,6 +151,15 @@ def add_calls(kind: Literal["run", "collection"]) -> None:
         with transaction.atomic():
             confirm(request, grants.revoke_link(person(request), subject(request, pk), link_id))
 
+    @router.get(f"{path}/terms", response=TermsOut, operation_id=f"show_{kind}_terms")
+    def show_terms(request: HttpRequest, pk: int) -> Terms:
+        return terms_of(subject(request, pk, Right.SEE))
+
+    @router.patch(f"{path}/terms", response=TermsOut, operation_id=f"edit_{kind}_terms")
+    def edit_terms(request: HttpRequest, pk: int, body: TermsEdit) -> Terms:
+        """Its authors and its licence, for its public page, its citation, its export and its deposit."""
+        return grants.set_terms(person(request), subject(request, pk), body.changes)
+
     @router.get(f"{path}/seal", response=SealOut, operation_id=f"show_{kind}_seal")
     def show_seal(request: HttpRequest, pk: int) -> Seal:
         if made := getattr(subject(request, pk, Right.SEE), "seal", None):
@@ -152,12 +184,15 @@ def open_link(request: HttpRequest, token: str, page: Query[Pages.Input]) -> dic
     """A link's `citation`, the `count` of its `runs`, and a page of them with their `files`' addresses.
 
     `withheld` says which runs it does not open. `seal` has the addresses by which a seal is checked.
+    `download` is the address of all files as one ZIP file.
     """
     link = get_link(token)
     seal, url = link.seal, link.get_absolute_url()
     runs = linked_runs(link).only("state", "simulated", "imported").prefetch_related("files").order_by("pk")
     return {
         "citation": citation(link),
+        "terms": TermsOut.from_orm(terms_of(link.subject)).dict(),
+        "download": f"{url}/all.zip",
         "count": runs.count(),
         "withheld": list(map(str, disclosure.withheld(link))),
         "seal": seal

@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 from django.conf import settings
 
 from labsite.archive.access import linked_runs
-from labsite.archive.models import Link
+from labsite.archive.models import Link, terms_of
+from labsite.archive.terms import Creator
 from labsite.reports import facts
 
 _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -19,11 +20,11 @@ def publisher() -> str:
 
 def citation(link: Link) -> dict[str, str]:
     """Its `url`, a `text` in the style of APA, and `bibtex`."""
-    if run := link.run:
-        title, authors, year = facts.name_of(run), [facts.author_of(run)], run.created_at.year
+    run, title, year, terms = link.run, title_of(link), link.subject.created_at.year, terms_of(link.subject)
+    if authors := terms.authors:
+        named, in_tex = "; ".join(author.name for author in authors), list(map(_tex_name, authors))
     else:
-        assert link.collection is not None
-        title, authors, year = link.collection.name, _authors(link), link.collection.created_at.year
+        named, in_tex = ", ".join(makers := makers_of(link)), [f"{{{_tex(maker)}}}" for maker in makers]
     runs, seal = linked_runs(link), link.seal
     notes = ["Data set"]
     if runs.filter(simulated=True).exists():
@@ -33,24 +34,37 @@ def citation(link: Link) -> dict[str, str]:
     url, lab = settings.SITE_URL + link.get_absolute_url(), publisher()
     kind, sealed = ", ".join(notes), f" Sealed, SHA-256 {seal.sha256}." if seal else ""
     fields = {"title": title, "year": str(year), "publisher": lab, "note": f"{kind}.{sealed}"}
+    fields |= {"copyright": terms.granted.name} if terms.granted else {}
     lines = [
-        "author = {" + " and ".join(f"{{{_tex(author)}}}" for author in authors) + "}",
+        "author = {" + " and ".join(in_tex) + "}",
         *(f"{key} = {{{_tex(text)}}}" for key, text in fields.items()),
     ]
     return {
         "url": url,
-        "text": f"{', '.join(authors)} ({year}). {title} [{kind}]. {lab}.{sealed} {url}",
+        "text": f"{named} ({year}). {title} [{kind}]. {lab}.{sealed} {url}",
         "bibtex": ",\n  ".join([f"@misc{{hololab{link.pk}", *lines, f"url = {{{url}}}\n}}"]),
     }
 
 
-def _authors(link: Link) -> list[str]:
-    """Whoever made a collection's runs. To import them is not to make them."""
+def title_of(link: Link) -> str:
+    return facts.name_of(link.run) if link.run else str(link.collection)
+
+
+def makers_of(link: Link) -> list[str]:
+    """Whoever made the runs. To import them is not to make them."""
+    if link.run:
+        return [facts.author_of(link.run)]
     runs = linked_runs(link).order_by("pk")
     origins = runs.filter(imported=True).values_list("origin", flat=True)
     own = [str(link.by)] if not origins or runs.filter(imported=False).exists() else []
     return list(dict.fromkeys([*own, *(origin.get("author") or str(link.by) for origin in origins)]))
 
 
+def _tex_name(author: Creator) -> str:
+    """BibTeX cuts a list at each "and", and a name at each comma, unless they stand in braces."""
+    given = re.sub(r"\band\b|,", r"{\g<0>}", _tex(author.given), flags=re.IGNORECASE)
+    return f"{{{_tex(author.family)}}}" + (f", {given}" if given else "")
+
+
 def _tex(words: str) -> str:
-    return re.sub(r"\s+", " ", words).translate(str.maketrans(_TEX))
+    return " ".join(words.split()).translate(str.maketrans(_TEX))

@@ -9,7 +9,7 @@ from labsite.archive.access import linked_runs
 from labsite.archive.eln.layout import LEFT_OUT, MANIFEST, TIME_STAMP
 from labsite.archive.eln.zipping import Member, made, stored, zipped
 from labsite.archive.models import Link, Seal
-from labsite.archive.seals.manifests import batches, check_files, sealed_texts, stored_files, with_parts
+from labsite.archive.seals.manifests import batches, sealed_texts, stored_files, with_parts
 from labsite.core.storage import DamagedFile
 from labsite.runs.models import Run, State
 
@@ -44,7 +44,7 @@ def withheld(link: Link) -> list[Withheld]:
     unfinished = 0 if numbered else runs.filter(owner=link.by).exclude(state=State.DONE).count()
     groups = [
         Withheld(len(foreign), "this link does not open other people's work", names),
-        Withheld(unfinished, "only runs that are done have a report to show", []),
+        Withheld(unfinished, "only runs that are done are shown", []),
     ]
     return [group for group in groups if group.count]
 
@@ -73,9 +73,9 @@ def sealed_zip(link: Link, seal: Seal) -> Iterator[bytes]:
 
 def _members_of(run: Run, folder: str, left_out: list[str]) -> Iterator[Member]:
     try:
-        check_files(run)
+        files = stored(run, folder, stored_files(run))
     except DamagedFile as error:
         left_out.append(f"{run} is left out. {error}")
         return
     yield from (made(folder + name, text.encode()) for name, text in sealed_texts(run).items())
-    yield from (stored(folder + name, sha256) for name, sha256 in stored_files(run).items())
+    yield from files

@@ -17,8 +17,30 @@ def figure(entry: Row, metric: Figure | None = None) -> str:
 
 
 @register.filter
-def megabytes(size: int) -> str:
-    return f"{size / 1e6:,.1f} MB"
+def size(count: int | None) -> str:
+    """Of a file, in the decimal units of quotas."""
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if (count or 0) >= scale:
+            return f"{(count or 0) / scale:,.1f}\N{NO-BREAK SPACE}{unit}"
+    return f"{count or 0}\N{NO-BREAK SPACE}bytes"
+
+
+@register.inclusion_tag("archive/column.html", takes_context=True)
+def column(
+    context: template.RequestContext, label: str, first: str, second: str, classes: str = ""
+) -> dict[str, Any]:
+    """A heading that sorts its list in the order `first`, and at the next click in the order `second`."""
+    query = context.request.GET.copy()
+    order = query.get("order", "")
+    query["order"] = second if order == first else first
+    query.pop("page", None)
+    direction = "descending" if order.startswith(("-", "highest")) else "ascending"
+    return {
+        "label": label,
+        "classes": classes,
+        "query": query.urlencode(),
+        "direction": direction if order in (first, second) else "",
+    }
 
 
 @register.inclusion_tag("archive/filing.html")
@@ -27,6 +49,7 @@ def filing(user: User, run: Run, rights: dict[str, bool]) -> dict[str, Any]:
     return {
         "run": run,
         "may": rights,
+        "is_owner": run.owner_id == user.pk,
         "tags": [tag.name for tag in run.tags.all()],
         "collections": visible_collections(user).filter(runs=run),
         "open_collections": open_collections(user).exclude(runs=run),

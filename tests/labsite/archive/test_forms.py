@@ -62,7 +62,7 @@ def test_a_new_quota_does_not_undo_a_retention_time_set_meanwhile(operator):
     [
         ("POST runs/{run}/seal", "Seals run {run}.", Seal),
         ("POST {collection}/seal", "Seals run {run} (Run), which nobody can then delete.", Seal),
-        ("DELETE runs/{run}/links/{link}", "{address} will lead nowhere", Link),
+        ("DELETE runs/{run}/links/{link}", "{address} will stop working", Link),
         (
             "DELETE runs/{run}/shares/{share}",
             "outsider@example.org loses this right to see run {run}.",

@@ -32,8 +32,8 @@ def test_a_collection_is_published_under_its_licence_with_nothing_private(member
         call(member, f"POST {path}/seal").json(),
         urlencode({"licence": "cc-by-4.0", "creators": CREATORS}),
     )
-    page = signed_in(member).get(f"/{path}/publish?{query}").text
-    assert f"/api/v1/{path}/deposit.zip?{query.replace('&', '&amp;')}" in page
+    call(member, f"PATCH {path}/terms", licence="cc0-1.0", creators="Somebody Else")
+    assert "Download it under CC0-1.0" in signed_in(member).get(f"/{path}/publish").text
 
     files = files_of(data := exported(member, f"{path}/deposit.zip?{query}"))
     datacite, zenodo = (json.loads(files[name]) for name in ("datacite.json", "zenodo.json"))
@@ -94,15 +94,18 @@ def test_the_creators_are_those_who_made_the_runs_and_may_give_them_away(member,
 @pytest.mark.parametrize(
     ("terms", "refusal"),
     [
-        ({"licence": "mit"}, "Choose a licence: cc-by-4.0"),
-        ({}, "Creator 1 is “member@example.org”. Give a name"),
-        ({"creators": "Ada\n; Oxford"}, "Creator 2 is “”"),
+        ({"licence": "mit"}, "licence must be one of cc-by-4.0"),
+        ({}, "author 1 is “member@example.org”. Write a name"),
+        ({"creators": "Ada\n; Oxford"}, "author 2 is “”"),
         ({"creators": "Ada; 0000-0002-1825-0079"}, "which is mistyped"),
-        ({"creators": "Ada\n" * 101}, "from 1 to 100 creators"),
+        ({"creators": "Ada\n" * 101}, "from 1 to 100 people"),
     ],
 )
 def test_terms_that_a_repository_would_not_take_are_refused(terms, refusal, member):
     path = collected(member, recorded(member))
     assert refusal in asked(member, path, **terms).json()["detail"]
-    page = signed_in(member).get(f"/{path}/publish", {"licence": "cc0-1.0"} | terms)
-    assert (page.status_code, refusal in page.text) == (422, True)
+
+
+def test_the_page_asks_for_authors_where_it_knows_only_an_address(member):
+    call(member, f"PATCH {(path := collected(member, recorded(member)))}/terms", licence="cc0-1.0")
+    assert "“Authors”: author 1 is “member@example.org”" in signed_in(member).get(f"/{path}/publish").text

@@ -1,6 +1,7 @@
 import csv
 import io
 from datetime import UTC, datetime, timedelta
+from urllib.parse import urlencode
 
 import pytest
 from django.db import connection
@@ -57,6 +58,42 @@ def test_each_filter_narrows_the_search(member, outsider):
     assert old in found(member, f"q={old}")
 
 
+def test_words_find_whatever_a_row_prints(member):
+    at = datetime(2026, 3, 1, 23, 59, tzinfo=UTC)
+    ring = recorded(member, "Ring of light", 0.9624, method="gs", created_at=at, simulated=False).pk
+    elsewhere = {
+        "imported": True,
+        "origin": {"author": "Dennis Gábor"},
+        "rig": foreign_rig("Attic", True, {}),
+    }
+    other = recorded(member, f"Light of ring {ring}", 0.9626, **elsewhere).pk
+    waiting = recorded(member, "Cube", state="queued", report=None, finished_at=None).pk
+    call(member, f"PUT runs/{ring}/tags", tags=["fig-3", "for the paper"])
+    call(member, f"PUT runs/{other}/tags", tags=["fig-30"])
+    call(member, f"POST runs/{other}/notes", text="The relay was moved, and the\nLENS was cleaned")
+    call(member, f"POST runs/{ring}/seal")
+    expected = {
+        "#fig-3": [ring],
+        "#for the paper": [ring],
+        f"Run {ring}": [ring],
+        f"run\xa0{ring} · gs · Sun 1 Mar 2026, 23:59 Sealed 0.962 Bench member@example.org": [ring],
+        "ring of light": [other, ring],
+        '"ring of light"': [ring],
+        "“the lens was”": [other],
+        '"the relay was cleaned"': [],
+        '"ring': [other, ring],
+        '"dennis GÁBOR" attic imported': [other],
+        "simulated": [waiting, other],
+        "Unfinished": [waiting],
+        "96.3%": [other],
+        "March 2026": [ring],
+        "2 Mar 2026": [],
+        "31 Feb 2026": [],
+    }
+    assert {words: found(member, urlencode({"q": words})) for words in expected} == expected
+    assert found(member, "tag=%23fig-3") == [ring]
+
+
 def test_nobody_finds_a_private_run(member, outsider, operator):
     recorded(member, "Secret")
     assert found(outsider) == found(operator, "person=member") == []
@@ -107,6 +144,7 @@ def test_more_runs_take_no_more_queries(member, outsider):
         with CaptureQueriesContext(connection) as queries:
             responses = [
                 call(member, f"POST {path}/runs", runs=ids),
+                call(member, "POST tags", runs=ids, add=["b"], remove=["a"]),
                 call(member, f"POST {path}/seal"),
                 call(member, "POST bin/runs", runs=[run.pk for run in spare]),
                 *(signed_in(member).get(f"/{page}") for page in pages),

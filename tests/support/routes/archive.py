@@ -1,16 +1,21 @@
-from labsite.archive import collecting, grants
+from labsite.archive import collecting, grants, tagging
 from labsite.archive.retention import bin
 from labsite.archive.seals import sealing
 from labsite.runs.lifecycle.states import cancel
 from tests.support.walk import ANYONE, OPERATOR, OWNER, SIGNED_IN, TEAM, Route
+
+AUTHORS = "Schwarzenberg-Krishnamurthy, Maximiliane; Quantenoptiklabor; 0000-0002-1825-0097\nAda Lovelace"
 
 
 def furnish(world):
     owner = world.owner
     world.collection = owner.collections.create(name="Figure 2")
     world.binned_collection = owner.collections.create(name="Drafts")
-    bin.set_binned(owner, world.binned_collection, True)
+    bin.set_binned(owner, [world.binned_collection.pk], True)
     collecting.change_runs(owner, world.collection, add=[world.run.pk])
+    tagging.set_tags(owner, world.run, ["photostimulation of the visual cortex", "fig-3"])
+    grants.set_terms(owner, world.collection, lambda _: {"licence": "cc-by-nc-4.0", "creators": AUTHORS})
+    world.run.links.create(by=world.outsider)  # It does not work, as they may not manage the run.
     world.run_share = grants.share(owner, world.run, world.teammate, "see")
     world.collection_share = grants.share(owner, world.collection, world.teammate, "see")
     world.run_link = grants.make_link(owner, world.run)
@@ -29,6 +34,10 @@ def the_run(world):
     return {"runs": [world.run.pk]}
 
 
+def the_collection(world):
+    return {"collections": [world.collection.pk]}
+
+
 def alike(kind):
     path = f"/api/v1/{kind}s/{{{kind}.pk}}"
     return {
@@ -39,6 +48,8 @@ def alike(kind):
         f"GET {path}/links": OWNER,
         f"POST {path}/links": OWNER,
         f"DELETE {path}/links/{{{kind}_link.pk}}": OWNER,
+        f"GET {path}/terms": TEAM,
+        f"PATCH {path}/terms": Route(OWNER, json={"licence": "cc0-1.0"}),
         f"GET {path}/seal": TEAM,
         f"POST {path}/seal": OWNER,
     }
@@ -46,6 +57,7 @@ def alike(kind):
 
 ROUTES = {
     "GET /runs": SIGNED_IN,
+    "GET /runs?view=gallery": SIGNED_IN,
     "GET /runs/{run.pk}/thumbnail.png": TEAM,
     "GET /collections": SIGNED_IN,
     "GET /collections/{collection.pk}": TEAM,
@@ -54,6 +66,11 @@ ROUTES = {
     "GET /rigs/{rig.pk}/quality": SIGNED_IN,
     "GET /shared/{run_link.token}": ANYONE,
     "GET /shared/{collection_link.token}/{run.pk}": ANYONE,
+    "GET /shared/{collection_link.token}": ANYONE,
+    "GET /shared/{sealed_link.token}": ANYONE,
+    "GET /shared/{collection_link.token}/all.zip": ANYONE,
+    "GET /shared/{collection_link.token}/{run.pk}.zip": ANYONE,
+    "GET /shared/{collection_link.token}/{run.pk}.png": ANYONE,
     "GET /shared/{run_link.token}/{run.pk}/phase.png": ANYONE,
     "GET /shared/{sealed_link.token}/manifest.sha256": ANYONE,
     "GET /shared/{sealed_link.token}/runs/1.sha256": ANYONE,
@@ -61,6 +78,10 @@ ROUTES = {
     "GET /api/v1/shared/{run_link.token}": ANYONE,
     "GET /api/v1/search": SIGNED_IN,
     "GET /api/v1/search.csv": SIGNED_IN,
+    "GET /api/v1/search/ids": SIGNED_IN,
+    "POST /api/v1/tags": Route(OWNER, json=lambda world: the_run(world) | {"add": ["sharp"]}),
+    "POST /api/v1/bin/collections": Route(OWNER, json=the_collection),
+    "POST /api/v1/bin/restore": Route(SIGNED_IN, json=lambda world: {"runs": [world.binned_run.pk]}),
     "GET /api/v1/runs/{run.pk}/tags": TEAM,
     "PUT /api/v1/runs/{run.pk}/tags": Route(OWNER, json={"tags": ["sharp"]}),
     "PATCH /api/v1/runs/{run.pk}/tags": Route(OWNER, json={"tags": ["sharp"]}),

@@ -1,4 +1,4 @@
-from labsite.archive.models import Collection
+from labsite.archive.models import Collection, Terms
 from tests.support.walk import OWNER, SIGNED_IN, TEAM
 
 
@@ -6,6 +6,7 @@ def furnish(world):
     world.exported = Collection.objects.create(owner=world.owner, name="To export")
     world.published = Collection.objects.create(owner=world.owner, name="To publish")
     world.published.runs.add(world.run)
+    Terms.objects.create(collection=world.published, licence="cc0-1.0", creators="Lovelace, Ada")
 
 
 ROUTES = {

@@ -1,10 +1,9 @@
-"""What the owner of a collection chooses for it: a licence, and who is named as its creators."""
+"""What an owner chooses for a run or a collection: a licence, and who is named as its authors."""
 
 import re
 from typing import NamedTuple
 
-from hologen.errors import InputError
-from labsite.archive.eln.crate import given_and_family
+from hologen.errors import FieldError
 
 MOST_CREATORS = 100
 _ORCID = re.compile(r"(?:https?://orcid\.org/)?((?:[0-9]{4}-){3}[0-9]{3}[0-9X])")
@@ -26,19 +25,19 @@ LICENCES = {
             "CC-BY-4.0",
             "Creative Commons Attribution 4.0 International",
             f"{_CC}/licenses/by/4.0/legalcode",
-            "Any use, if the creators are named",
+            "Any use, if the authors are named",
         ),
         Licence(
             "CC-BY-SA-4.0",
             "Creative Commons Attribution Share Alike 4.0 International",
             f"{_CC}/licenses/by-sa/4.0/legalcode",
-            "Any use, if the creators are named and adapted data get the same licence",
+            "Any use, if the authors are named and adapted data get the same licence",
         ),
         Licence(
             "CC-BY-NC-4.0",
             "Creative Commons Attribution Non Commercial 4.0 International",
             f"{_CC}/licenses/by-nc/4.0/legalcode",
-            "Any use that is not commercial, if the creators are named",
+            "Any use that is not commercial, if the authors are named",
         ),
         Licence(
             "CC0-1.0",
@@ -61,9 +60,26 @@ class Creator(NamedTuple):
         return f"{self.family}, {self.given}" if self.given else self.family
 
 
+def given_and_family(name: str) -> tuple[str, str]:
+    """Of "Ada Lovelace" or "Lovelace, Ada". A single word is a family name."""
+    if "," in name:
+        family, _, given = name.partition(",")
+    else:
+        given, _, family = name.strip().rpartition(" ")
+    return given.strip(), family.strip()
+
+
+def check(licence: str, creators: str) -> None:
+    """Either may be empty."""
+    if licence:
+        licence_of(licence)
+    if creators.strip():
+        creators_of(creators)
+
+
 def licence_of(key: str) -> Licence:
     if key.lower() not in LICENCES:
-        raise InputError(f"Choose a licence: {', '.join(LICENCES)}.")
+        raise FieldError("licence", f"must be one of {', '.join(LICENCES)}")
     return LICENCES[key.lower()]
 
 
@@ -71,7 +87,7 @@ def creators_of(text: str) -> list[Creator]:
     """A line for each, as "Lovelace, Ada; University of London; 0000-0002-1825-0097"."""
     lines = [line for line in text.splitlines() if line.strip()]
     if not 0 < len(lines) <= MOST_CREATORS:
-        raise InputError(f"Name from 1 to {MOST_CREATORS} creators, each on a line, such as “Lovelace, Ada”.")
+        raise FieldError("creators", f"must name from 1 to {MOST_CREATORS} people, one on each line")
     return [_creator(number, line) for number, line in enumerate(lines, 1)]
 
 
@@ -79,14 +95,17 @@ def _creator(number: int, line: str) -> Creator:
     name, *more = (" ".join(part.split()) for part in line.split(";"))
     given, family = given_and_family(name)
     if not family or "@" in name or not all(map(str.isprintable, (name, *more))):
-        raise InputError(f"Creator {number} is “{name[:60]}”. Give a name, such as “Lovelace, Ada”.")
+        raise FieldError(
+            "creators", f": Author {number} is “{name[:60]}”. Write a name, such as “Lovelace, Ada”"
+        )
     orcid = ""
     if more and re.match(r"[0-9]{4}-|.*orcid", more[-1], re.IGNORECASE):
         found = _ORCID.fullmatch(written := more.pop())
         if not (found and _adds_up(orcid := found[1])):
-            raise InputError(
-                f"Creator {number} has the ORCID “{written[:60]}”, which is mistyped. "
-                "One looks like 0000-0002-1825-0097."
+            raise FieldError(
+                "creators",
+                f": Author {number} has the ORCID “{written[:60]}”, which is mistyped. "
+                "An ORCID looks like 0000-0002-1825-0097.",
             )
     return Creator(given, family, "; ".join(filter(None, more)), orcid)
 
