@@ -1,6 +1,6 @@
 /** The form of a mark: its running total, and the saved comments, each of which is one line of the comment. */
 
-import { find } from "../site/dom.js";
+import { element, find } from "../site/dom.js";
 import { parseNumber } from "../site/numbers.js";
 
 /** @param {HTMLInputElement} field */
@@ -71,6 +71,15 @@ export class MarkForm {
     type(this.adjustment, String(Number(adjustment.toFixed(6))));
   }
 
+  /** What is typed next must not run on in the line of a saved comment. */
+  goToComment() {
+    const { comment } = this;
+    const last = comment.value.split("\n").at(-1);
+    if (this.saved.some((button) => button.dataset.line === last)) comment.value += "\n\n";
+    comment.focus();
+    comment.setSelectionRange(comment.value.length, comment.value.length);
+  }
+
   goToPoints() {
     (this.questions.find((field) => !field.value) ?? this.questions[0] ?? this.adjustment).focus();
   }
@@ -83,9 +92,10 @@ export class MarkForm {
 
   /** @param {string} address */
   saveAndGoTo(address) {
-    const { then } = this.form.dataset;
-    this.form.dataset.then = address;
-    this.form.requestSubmit();
-    this.form.dataset.then = then;
+    const submitter = element("button", { hidden: true });
+    submitter.setAttribute("data-then", address);
+    this.form.append(submitter);
+    this.form.requestSubmit(submitter);
+    submitter.remove();
   }
 }

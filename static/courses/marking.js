@@ -6,11 +6,7 @@ import { MarkForm } from "./mark-form.js";
 const mark = document.querySelector("#mark") ? new MarkForm(find("#mark", HTMLFormElement)) : null;
 
 /** @type {Record<string, (() => void) | undefined>} */
-const ACTIONS = {
-  p: () => mark?.goToPoints(),
-  f: () => mark?.giveFullPoints(),
-  c: () => mark?.comment.focus(),
-};
+const ACTIONS = { p: () => mark?.goToPoints(), f: () => mark?.giveFullPoints(), c: () => mark?.goToComment() };
 
 /** Letters mean nothing in a field for points, so there they are keys too. @param {KeyboardEvent} event */
 function isTyping({ target, key }) {

@@ -1,5 +1,7 @@
 """From a new course to its gradebook, as instructor and as student: all that needs the pages' scripts."""
 
+from urllib.parse import urljoin
+
 from playwright.sync_api import expect
 
 from tests.support.lab import ROOT, TARGET_FILE, embedded_lab
@@ -23,8 +25,13 @@ def follow(page, name):
     page.wait_for_load_state()
 
 
-def api(page, *call):
-    return page.evaluate("async (call) => (await import('/static/site/api.js')).api(...call)", [*call])
+def api(page, method, path, body=None):
+    """With the page's session. As for any program, the lab asks no question first."""
+    token = page.locator("[name=csrf-token]").get_attribute("content")
+    url = urljoin(page.url, f"/api/v1/{path}")
+    answer = page.request.fetch(url, method=method, data=body, headers={"X-CSRFToken": token})
+    assert answer.ok, answer.text()
+    return answer.json() if answer.body() else None
 
 
 def import_roster(teacher, url):
@@ -140,12 +147,12 @@ def mark_by_keyboard(teacher, url):
 
     api(teacher, "POST", "assignments/1/saved-comments", {"text": "Give the units.", "points": -0.25})
     teacher.goto(f"{url}/submissions/1")
-    keys("Sample Eins", "f", "1", "1", "1", "c", *" Ok", "Escape")
+    keys("Sample Eins", "f", "1", "1", "1", "c", *"Ok", "Escape")
     expect(teacher.locator("#total")).to_have_text("0.75")
     keys("Sample Eins", "u")
     keys("Sample Zwei-Müller", "p", *"0,5", "k")
     keys("Sample Eins")
-    expect(teacher.get_by_label("Comment", exact=True)).to_have_value("Give the units. (−0.25) Ok")
+    expect(teacher.locator("[name=comment]")).to_have_value("Give the units. (−0.25)\n\nOk")
     keys("Sample Eins", "Control+Enter")
     follow(teacher, "Gradebook and exports")
     expect(teacher.locator(".gradebook tbody td a")).to_have_text(["0.75", "0.5"])
@@ -175,7 +182,7 @@ def test_a_course_goes_from_its_roster_to_its_gradebook(tmp_path, new_page, comp
         student.context.clear_cookies()
         sign_in(student, second)
         api(student, "PATCH", "assignments/1/work", {"answers": {"2": "Because"}})
-        api(student, "POST", "assignments/1/submission", {})
+        api(student, "POST", "assignments/1/submission", {"runs": []})
         student.context.close()
         project(teacher, lab.url)
         mark_by_keyboard(teacher, lab.url)

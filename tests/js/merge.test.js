@@ -30,7 +30,7 @@ test("two teammates who type in one answer each get their text once", () => {
   for (let seed = 1; seed < 40; seed++) {
     const { stored, typed } = typeTogether(seed * 7919);
     const lines = stored.split("\n").map((line) => line.trim());
-    assert.deepEqual(lines.filter(Boolean).sort(), typed.sort());
+    assert.deepEqual(lines.filter(Boolean).toSorted(), typed.toSorted());
   }
 });
 

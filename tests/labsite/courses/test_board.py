@@ -43,7 +43,7 @@ def test_a_team_is_stuck_when_its_run_has_failed_or_cannot_start(room):
     room.hand.work(room.start(ada, path))
     assert stuck(room, path) == [None]
     type(room.hand.rig).objects.update(switched_off=True)
-    assert "switched off" in stuck(room, path)[0]
+    assert "has been stopped" in stuck(room, path)[0]
 
 
 def test_only_in_class_time_a_team_that_makes_no_run_is_stuck(room):
