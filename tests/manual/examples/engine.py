@@ -1,12 +1,10 @@
 import numpy as np
 
 from hologen import Optics, Target
-from tests.support.lab import ROOT
 
 
 def prepare(reader):
-    reader.write("tests/data/targets/letters.json", ROOT / "tests/data/targets/letters.json")
-    reader.names.update(array=np.ones((8, 8)), show=[].append)
+    reader.names.update(pixels=np.ones((8, 8)), show=[].append)
     sites = [(60, 60, 0), (90, 60, 0), (120, 60, 0)]
     moving = {
         "optics": Optics(width=128, height=128, focal_length_mm=10),
@@ -21,3 +19,5 @@ def prepare(reader):
 
 def check(reader):
     assert list(reader.names["sequence"].kept) == [0, 2]
+    light = reader.names["intensity"]
+    assert np.unravel_index(light.argmax(), light.shape) == (50, 50)

@@ -8,7 +8,6 @@ OPTICS = hologen.Optics(width=128, height=96, focal_length_mm=10)
 
 
 def prepare(reader):
-    reader.names["hologen"] = hologen
     reader.write("spots.csv", "x_um,y_um,z_um\n40,25,0\n-150,60,300\n")
     reader.write("traps.csv", "label,x,y,z (mm),weight\nfirst,40,25,0,1\nsecond,-150,60,0.3,2\n")
     reader.write("optics.toml", "width = 128\nheight = 96\nfocal_length_mm = 10\n")

@@ -10,7 +10,7 @@ PICTURE = np.outer(*2 * [np.arange(4, 16, dtype=np.uint8)])
 
 def prepare(reader):
     planes = [Plane(z_um=z, pictures=[Picture.from_pixels(PICTURE, pixel_um=6)]) for z in (0, 1000)]
-    reader.names.update(array=PICTURE, picture=PICTURE, depth=PICTURE.T, stack=Target(planes=planes))
+    reader.names.update(pixels=PICTURE, picture=PICTURE, depth=PICTURE.T, stack=Target(planes=planes))
     reader.names.update(optics=OPTICS, show=[].append)
     reader.write("optics.json", OPTICS.model_dump())
     tifffile.imwrite("planes.tif", [PICTURE, PICTURE], photometric="minisblack")
