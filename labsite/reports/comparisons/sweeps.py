@@ -30,7 +30,7 @@ class Axes(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     methods: list[str] = Field(["network"], min_length=1, max_length=MOST_RUNS)
-    seeds: list[int] = Field([0], min_length=1, max_length=MOST_RUNS)
+    seeds: list[Annotated[int, Field(ge=0, lt=2**32)]] = Field([0], min_length=1, max_length=MOST_RUNS)
     spacings_um: list[Annotated[float, Field(gt=0)]] = Field(
         [], max_length=MOST_RUNS, description="Between neighbouring planes; as drawn if left out"
     )

@@ -1,9 +1,12 @@
 import csv
 import io
+from unittest.mock import patch
 
 import pytest
 
 from hologen.analysis.figures import FIGURES, Figure
+from hologen.analysis.figures.coursework import markable
+from labsite.courses import spec
 from labsite.runs.models import Run
 from tests.support.apps.archive import call, found, recorded
 from tests.support.apps.courses import DRAFT, Classroom
@@ -22,7 +25,14 @@ DIMMEST = Figure(
 
 @pytest.fixture
 def declare():
-    yield lambda: FIGURES.append(DIMMEST)
+    """As if it had been in the list when the lab started."""
+
+    def declare():
+        FIGURES.append(DIMMEST)
+        spec.FIGURES.update(markable())
+
+    with patch.dict(spec.FIGURES):
+        yield declare
     FIGURES.remove(DIMMEST)
 
 

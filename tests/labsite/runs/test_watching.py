@@ -97,7 +97,7 @@ def test_many_people_cost_a_review_as_many_queries_as_two_and_one_who_is_shut_ou
 
     async def queries():
         with (
-            patch("labsite.runs.live.subscriptions.place_of"),
+            patch("labsite.runs.live.subscriptions.place_of", return_value=None),
             patch.object(
                 CursorWrapper, "execute", autospec=True, side_effect=CursorWrapper.execute
             ) as run_sql,
