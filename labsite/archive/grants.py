@@ -55,7 +55,7 @@ def share(user: User, subject: Subject, recipient: User | Group, right: str) -> 
 def unshare(user: User, subject: Subject, share_id: int) -> list[str]:
     row = get_object_or_404(_direct(subject), pk=share_id)
     what = f"run {subject.pk}" if isinstance(subject, Run) else f"“{subject}” and your runs in it"
-    consequences = [f"{row.recipient} loses this right to {row.right} {what}."]
+    consequences = [f"{row.recipient} loses the right to {row.right} {what}."]
     if row.right == Right.MANAGE:
         consequences.append("Links that were made with that right stop working.")
     row.delete()

@@ -27,9 +27,7 @@ def ome_tiff(run: Run) -> Iterator[bytes]:
         else []
     )
     if not (run.finished and last and frames):
-        raise Unavailable(
-            f"{run} has no stack: its state is {run.state}, with {len(frames)} planes captured."
-        )
+        raise Unavailable(f"{run} has no stack, because it is unfinished or has captured no plane.")
     for frame in frames:
         check(frame.sha256, frame_title(frame))
     asked_um = [plane.z_um for plane in target.planes] if target else run.parameters.get("z_um") or [0]

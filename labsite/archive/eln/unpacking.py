@@ -110,7 +110,7 @@ def checked_file(path: str, model: type[Model], data: bytes) -> Model:
     try:
         return checked(model, data)
     except InputError as error:
-        raise InputError(f"{path} is ill-formed. {error}") from None
+        raise InputError(f"{path} cannot be read. {error}") from None
 
 
 def _entries_within_limits(infos: list[zipfile.ZipInfo], size: int) -> dict[str, zipfile.ZipInfo]:

@@ -56,7 +56,7 @@ def discard(user: User | None, *chosen: Run) -> None:
             raise InputError(f"{run} is not finished. Cancel it first.")
     for kind, kept in keepers().items():
         if kept_run := rows.filter(pk__in=kept).only("pk").first():
-            raise InputError(f"{kept_run} cannot be deleted: its {kind} forbids that.")
+            raise InputError(f"{kept_run} cannot be deleted, because the lab keeps it for its {kind}.")
     _mark(user, runs, binned=True)
     if user:
         owners = User.objects.filter(pk__in={run.owner_id for run in runs} - {user.pk})

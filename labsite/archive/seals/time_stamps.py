@@ -43,7 +43,7 @@ def stamp_waiting() -> None:
         for seal in waiting[:BATCH]:
             TimeStamp.objects.bulk_create([_fetch(seal)], ignore_conflicts=True)
     except StampError as error:
-        body = f"{error} The seals hold without one, and the lab tries again every minute."
+        body = f"{error} The seals are still valid, and the lab tries again every minute."
         tell_operators("Seals get no time stamp", body, key=f"time stamps {timezone.localdate()}")
 
 

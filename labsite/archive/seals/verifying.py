@@ -62,7 +62,7 @@ def _time_stamp_problems() -> Iterator[str]:
         try:
             signed = time_stamps.read(bytes(stamp.reply), seal)
         except time_stamps.StampError as error:
-            yield f"{subject} has a time stamp that does not hold. {error}"
+            yield f"{subject} has a time stamp that is not valid. {error}"
         else:
             if (signed.at, signed.authority) != (stamp.at, stamp.authority):
                 yield f"{subject} shows another time or authority than its time stamp has."

@@ -65,7 +65,7 @@ def test_a_new_quota_does_not_undo_a_retention_time_set_meanwhile(operator):
         ("DELETE runs/{run}/links/{link}", "{address} will stop working", Link),
         (
             "DELETE runs/{run}/shares/{share}",
-            "outsider@example.org loses this right to see run {run}.",
+            "outsider@example.org loses the right to see run {run}.",
             Share,
         ),
         ("PATCH storage/policy", "Moves 1 run of the whole lab to the bin now.", Policy),

@@ -77,7 +77,7 @@ REFUSED = {
     "unpacks to 3,072 MB": lambda: declaring(3 * 2**30),
     "recursion limit": lambda: relisted(FILES | {RECORD: b"[" * 100_000}),
     "format must be 1": lambda: relisted(FILES | {"hololab.json": b'{"format": 2}'}),
-    "target.json is ill-formed": lambda: relisted(FILES | {"run-1/target.json": b"{}"}),
+    "target.json cannot be read": lambda: relisted(FILES | {"run-1/target.json": b"{}"}),
     "state must be 'done'": lambda: edited("state", value="waiting"),
     "disagree on whether the rig was simulated": lambda: edited("simulated", value=False),
     "procedure 'dark' makes no such run": lambda: edited("procedure", value="dark"),

@@ -88,7 +88,7 @@ def test_verify_names_a_stamp_that_was_altered_moved_or_signed_by_a_stranger(aut
         stamp.save()
     assert not list(verifying.problems())
     settings.TIME_STAMP_ROOTS = str(authority.certify("another", "root"))
-    assert ["does not hold" in problem for problem in verifying.problems()] == [True, True]
+    assert ["is not valid" in problem for problem in verifying.problems()] == [True, True]
     settings.TIME_STAMP_ROOTS = ""
     assert ["cannot be checked" in problem for problem in verifying.problems()] == [True]
 

@@ -87,6 +87,6 @@ def book(page):
 def share(studio, page):
     page.goto("/runs/1")
     page.get_by_role("link", name=re.compile("^Share")).click()
-    page.get_by_role("button", name="Make a read-only link").click()
+    page.get_by_role("button", name="Make a public link").click()
     expect(page.get_by_text("BibTeX").first).to_be_visible()
     studio.shoot("sharing", page.locator("section", has_text="BibTeX").last)

@@ -25,5 +25,5 @@ class Command(BaseCommand):
         if damaged:
             paths = "\n".join(damaged)
             raise CommandError(
-                f"These are lost or damaged in the lab. `verify` says whose they are.\n{paths}"
+                f"These files are lost or damaged in the lab. `hololab verify` names their runs.\n{paths}"
             )

@@ -19,7 +19,7 @@ class Command(BaseCommand):
             index = restore(folder)
         except OSError as error:
             raise CommandError(
-                f"The restore did not finish: {error}. Mend that, and start it again."
+                f"The restore did not finish: {error}. Fix that, and start it again."
             ) from error
         self.stdout.write(f"Restored the lab as it was on {index.made_at:%Y-%m-%d at %H:%M %Z}.")
         call_command("verify", stdout=self.stdout, stderr=self.stderr)
