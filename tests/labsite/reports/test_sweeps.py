@@ -43,7 +43,7 @@ def test_one_request_runs_every_combination_and_gives_one_table(hand_rig, member
         ({"spacings_um": [1000, 90_000]}, "With planes 90,000 µm apart: Spot 1"),
         ({"methods": ["wgs", "magic"]}, "no method 'magic'"),
         ({"methods": ["wgs", "gs"], "seeds": list(range(19))}, "That is 38 runs"),
-        ({"seeds": [0, -1]}, "seed"),
+        ({"seeds": [0, -1]}, "must be at least 0"),
         ({"spacings_um": [0]}, "more than 0"),
         ({"target": Target.from_rows([(90, 0, 0)]), "spacings_um": [100]}, "only one depth"),
     ],
