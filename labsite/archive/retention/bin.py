@@ -19,6 +19,8 @@ from labsite.core.confirmations import Confirm
 from labsite.rigs.models import Calibration, Rig
 from labsite.runs.models import Run
 
+WHY_KEPT = {"seal": "it is sealed", "submitted run": "it was submitted as coursework"}
+
 # Sent with `runs`, inside the transaction and before they are deleted for good.
 deleting = Signal()
 
@@ -56,7 +58,8 @@ def discard(user: User | None, *chosen: Run) -> None:
             raise InputError(f"{run} is not finished. Cancel it first.")
     for kind, kept in keepers().items():
         if kept_run := rows.filter(pk__in=kept).only("pk").first():
-            raise InputError(f"{kept_run} cannot be deleted, because the lab keeps it for its {kind}.")
+            reason = WHY_KEPT.get(kind, f"a {kind} needs it")
+            raise InputError(f"{kept_run} cannot be deleted, because {reason}.")
     _mark(user, runs, binned=True)
     if user:
         owners = User.objects.filter(pk__in={run.owner_id for run in runs} - {user.pk})

@@ -100,7 +100,7 @@ def test_a_seal_lists_the_hashes_and_forbids_deletion(member):
     assert f"{hashlib.sha256(b'frame').hexdigest()}  files/plane-0.tif\n" in seal["manifest"]
     assert seal["sha256"] == hashlib.sha256(seal["manifest"].encode()).hexdigest()
     refusal = call(member, "POST bin/runs", runs=[run.pk]).json()["detail"]
-    assert refusal == f"Run {run.pk} cannot be deleted, because the lab keeps it for its seal."
+    assert refusal == f"Run {run.pk} cannot be deleted, because it is sealed."
     assert call(member, f"POST runs/{run.pk}/notes", text="Cited").status_code == 200
     assert call(member, f"POST runs/{run.pk}/seal").json() == seal
 
