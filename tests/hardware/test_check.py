@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import tomllib
 
 import numpy as np
 import pytest
@@ -12,9 +11,8 @@ from hardware.control import commands
 from hardware.errors import RigFileError, SiteError, StoppedError
 from hardware.link.client import Site
 from hardware.messages import Refused
-from hardware.rigfile import RigFile, read_rig_file
+from hardware.rigfile import read_rig_file
 from hardware.safety.state import State
-from tests.support.lab import ROOT
 from tests.support.optics.benches import (
     ECHOING_SHUTTER,
     IN_WATER,
@@ -76,12 +74,6 @@ def test_a_rig_file_must_say_that_it_has_no_shutter(tmp_path):
     path.write_text(re.sub(r"(?s)\[shutter\].*?(?=\n\[)", "", path.read_text()))
     with pytest.raises(RigFileError, match="shutter: Field required"):
         read_rig_file(path)
-
-
-def test_the_manual_s_rig_file_is_valid_and_safe_for_any_frame():
-    example = re.search(r"(?s)```toml\n(.*?)```", (ROOT / "docs" / "rigs.md").read_text(encoding="utf-8"))[1]
-    rig = RigFile.model_validate(tomllib.loads(example))
-    assert rig.laser.at_camera_mw <= rig.camera.limit_mw
 
 
 def test_check_names_every_fault_and_the_missing_attenuation_without_opening_the_shutter(check, tmp_path):

@@ -1,0 +1,2 @@
+def check(reader):
+    assert reader.names["pixels"].shape == (160, 176)
