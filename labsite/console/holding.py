@@ -63,11 +63,11 @@ def renew(user: User, timetable: Timetable, key: str, held_s: float, idle_s: flo
     """Keep the hold, or end it and say why."""
     rig = timetable.rig
     if not rig.console_held:
-        reason = "The hold has lapsed."
+        reason = "Your control of the rig ended, because the lab heard nothing from you for too long."
     elif rig.console_key != key:
         reason = f"{rig.console_holder} has taken control."
     elif idle_s > IDLE_S:
-        reason = f"Nothing was asked of the rig for {IDLE_S // 60} minutes."
+        reason = f"Your control ended, because you sent the rig no command for {IDLE_S // 60} minutes."
     elif must_let_go(user, timetable, held_s):
         reason = f"After {TURN_S // 60} minutes, other people's runs go first. Book the rig to keep it."
     else:

@@ -142,7 +142,10 @@ class Recording:
         """Why the run has ended, if someone else has ended it."""
         if renew(self.run):
             return None
-        return Run.objects.filter(pk=self.run.pk).values_list("error", flat=True).first() or "It was deleted."
+        return (
+            Run.objects.filter(pk=self.run.pk).values_list("error", flat=True).first()
+            or "The run was deleted."
+        )
 
     def finish(self, *findings: str) -> None:
         if not self.fullness:

@@ -92,7 +92,7 @@ class ConsoleSocket(HolderSocket):
                 await self.forward()
                 return
             if not self.commands.admits():
-                raise InputError(f"The console takes {COMMANDS_PER_S} commands a second.")
+                raise InputError(f"The console takes at most {COMMANDS_PER_S} commands a second.")
             self.commanded_at = time.monotonic()
             if isinstance(command, View):
                 await self.steer(command)

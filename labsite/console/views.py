@@ -9,7 +9,7 @@ from labsite.rigs.calibrations import setup_of
 
 def console(request: HttpRequest, rig_id: int) -> HttpResponse:
     rig = get_rig(person(request), rig_id)
-    if not rig.description:
+    if rig.retired or not rig.description:
         return redirect(rig)
     bench = rig.bench
     # Test patterns start at sizes that suit the bench: well off the zero order, and inside the camera's view.

@@ -7,7 +7,9 @@ from ninja import Field, Router, Schema
 
 from labsite.accounts.access import person
 from labsite.core.confirmations import confirm
-from labsite.rigs import calibration_api, control, realistic
+from labsite.core.database import locked_row
+from labsite.core.edits import Edit
+from labsite.rigs import calibration_api, control, realistic, retiring
 from labsite.rigs.access import get_rig, visible_rigs
 from labsite.rigs.models import Rig
 
@@ -22,6 +24,7 @@ class RigOut(Schema):
     practice: bool
     realistic: bool
     switched_off: bool
+    retired: bool
     online: bool
     operators_only: bool
     attended: bool
@@ -37,7 +40,7 @@ class RigList(Schema):
 
 
 class NewRig(Schema):
-    name: str = Field(pattern=r"^[^\x00]*$")
+    name: str
 
 
 class RigToken(Schema):
@@ -45,14 +48,16 @@ class RigToken(Schema):
     token: str = Field(description="For the rig's worker. It is not shown again")
 
 
-class RigChange(Schema):
+class RigChange(Edit):
+    name: str | None = None
+    retired: bool | None = Field(None, description="Retiring cancels its unfinished runs and its bookings")
     operators_only: bool | None = None
     attended: bool | None = Field(None, description="You are at the bench for the next hour")
 
 
 @router.get("rigs", response=RigList)
-def list_rigs(request: HttpRequest) -> dict[str, QuerySet[Rig]]:
-    return {"items": visible_rigs(person(request))}
+def list_rigs(request: HttpRequest, with_retired: bool = False) -> dict[str, QuerySet[Rig]]:
+    return {"items": visible_rigs(person(request), with_retired=with_retired)}
 
 
 @router.get("rigs/{int:rig_id}", response=RigOut)
@@ -80,12 +85,20 @@ def stop_realistic_rig(request: HttpRequest) -> None:
 @router.patch("rigs/{int:rig_id}", response=RigOut)
 @transaction.atomic
 def change_rig(request: HttpRequest, rig_id: int, body: RigChange) -> Rig:
-    rig = get_rig(person(request), rig_id)
+    user, consequences = person(request), []
+    rig = locked_row(Rig, get_rig(user, rig_id).pk)
+    if (name := body.changes(rig).get("name")) is not None:
+        control.rename(user, rig, name)
+    if body.retired:
+        consequences += retiring.retire(user, rig)
+    elif body.retired is not None:
+        retiring.bring_back(user, rig)
     if body.operators_only is not None:
-        control.set_open(person(request), rig, not body.operators_only)
-        confirm(request, control.shut_out(rig) if body.operators_only else [])
+        control.set_open(user, rig, not body.operators_only)
+        consequences += control.shut_out(rig) if body.operators_only else []
     if body.attended is not None:
-        control.set_attended(person(request), rig, body.attended)
+        control.set_attended(user, rig, body.attended)
+    confirm(request, consequences)
     return rig
 
 

@@ -95,7 +95,7 @@ def read_upload(
     if options.kind == "slmsuite":
         return vendor.with_consequences(vendor.read_slmsuite(data, setup), setup)
     if data.startswith(HDF5_SIGNATURE) and options.kind != "beam":
-        raise InputError("This is an .h5 file. Upload it as a calibration of slmsuite.")
+        raise InputError("This is an .h5 file. To upload it, choose “Calibration from slmsuite (.h5)”.")
     read: Reading[procedures.Calibration]
     if options.kind == "table":
         read = vendor.read_table(data, setup)

@@ -47,7 +47,9 @@ def _damage(calibration: Calibration) -> storage.DamagedFile | None:
         content(calibration.sha256)
     except storage.DamagedFile as error:
         remedy = f"{error.remedy}, withdraw it or calibrate again"
-        name = f"The file of the rig's {calibration.kind} calibration (version {calibration.version})"
+        name = (
+            f"The file of the rig's {calibration.title.lower()} calibration (version {calibration.version})"
+        )
         return storage.DamagedFile(error.sha256, error.fault, name, remedy)
     return None
 
@@ -68,9 +70,9 @@ def _newest(rig: Rig) -> list[Calibration]:
     )
 
 
-def damaged(rig: Rig) -> list[storage.DamagedFile]:
-    """What is wrong with the files of the calibrations that new runs would use."""
-    return list(filter(None, map(_damage, _newest(rig))))
+def damaged(rig: Rig) -> list[tuple[Calibration, storage.DamagedFile]]:
+    """The calibrations that new runs would use, but whose files are damaged."""
+    return [(row, error) for row in _newest(rig) if (error := _damage(row))]
 
 
 def current(rig: Rig, *, skip_damaged: bool = True) -> list[Calibration]:

@@ -1,19 +1,24 @@
-"""What people do to a rig: its token, who may use it, and attendance."""
+"""What people do to a rig: its name, its token, who may use it, and attendance."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
+from itertools import chain, count
 from typing import Any
 
-from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import Max
 from django.db.models.functions import Now
 
-from hologen.errors import InputError
+from hologen.errors import FieldError, InputError
 from labsite.accounts import audit
 from labsite.accounts.access import require_operator
 from labsite.accounts.auth.tokens import digest, new_secret
 from labsite.accounts.models import User
 from labsite.accounts.roles import Role
+from labsite.core.database import locked_row
 from labsite.rigs.events import nudge
-from labsite.rigs.models import Rig
+from labsite.rigs.models import LONGEST_NAME, Rig
 
 ATTENDANCE = timedelta(hours=1)
 
@@ -31,18 +36,53 @@ def issue_token(rig: Rig) -> str:
     return secret
 
 
+def tidy_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+        raise FieldError("name", f"must have from 1 to {LONGEST_NAME} printable characters")
+    return name
+
+
+def free_name(name: str) -> str:
+    """For a rig that the lab adds by itself: with a number, if an operator has used the name."""
+    taken = set(Rig.everywhere.filter(name__startswith=name).values_list("name", flat=True))
+    return next(each for each in chain([name], (f"{name} {n}" for n in count(2))) if each not in taken)
+
+
+@contextmanager
+def unless_taken(name: str) -> Iterator[None]:
+    try:
+        with transaction.atomic():
+            yield
+    except IntegrityError:
+        kind = "rig" if Rig.objects.filter(name=name, retired_at=None).exists() else "retired rig"
+        raise FieldError("name", f"must be a new one. A {kind} called “{name}” already exists") from None
+
+
 def add_rig(user: User | None, name: str, simulated: bool = False) -> tuple[Rig, str]:
     """The rig and its token. Only a simulated one is open to all. `user` is None at the command line."""
     if user:
         require_operator(user, "add a rig")
-    rig = Rig(name=name.strip(), simulated=simulated, operators_only=not simulated)
-    try:
-        rig.full_clean(exclude=[field.name for field in Rig._meta.fields if field.name != "name"])
-    except ValidationError as error:
-        raise InputError(" ".join(error.messages)) from None
-    rig.save()
+    rig = Rig(name=tidy_name(name), simulated=simulated, operators_only=not simulated)
+    with unless_taken(rig.name):
+        rig.save()
     audit.record(user, "added", rig)
     return rig, issue_token(rig)
+
+
+@transaction.atomic
+def rename(user: User, rig: Rig, name: str) -> None:
+    """The runs so far keep the name that they were made under: see `Rig.name_at`."""
+    require_operator(user, "rename a rig")
+    name, old = tidy_name(name), locked_row(Rig, rig.pk)
+    if name == old.name:
+        return
+    former, last_run = old.former_names, old.runs.aggregate(last=Max("pk", default=0))["last"]
+    if last_run > (former[-1]["last_run"] if former else 0):
+        former = [*former, {"name": old.name, "last_run": last_run}]
+    with unless_taken(name):
+        change(rig, name=name, former_names=former)
+    audit.record(user, "renamed", rig, f"It was called {old.name}.")
 
 
 def require_token_control(user: User, rig: Rig) -> None:
@@ -57,7 +97,7 @@ def cut_off(rig: Rig) -> list[str]:
         return []
     consequences = [f"The present token stops working. {rig} is offline until its worker has a new one."]
     if rig.runs.filter(finished_at=None).exists():
-        consequences.append("A run that is being captured fails. Waiting runs fail if the rig stays away.")
+        consequences.append("A run that is capturing fails. Waiting runs fail too if the rig stays offline.")
     return consequences
 
 
@@ -86,6 +126,6 @@ def set_open(user: User, rig: Rig, is_open: bool) -> None:
 
 
 def set_attended(user: User, rig: Rig, attended: bool) -> None:
-    require_operator(user, "attend a rig")
+    require_operator(user, "confirm that someone is at the bench")
     change(rig, attended_until=Now() + ATTENDANCE if attended else None)
     audit.record(user, "attended" if attended else "left", rig)

@@ -1,14 +1,13 @@
 """The simulated rig with the faults of a real one. The lab runs its worker while it is switched on."""
 
-from itertools import chain, count
-
 from django.db import transaction
 
 from labsite.accounts import audit
 from labsite.accounts.access import require_operator
 from labsite.accounts.models import User
-from labsite.rigs.control import change
+from labsite.rigs.control import change, free_name
 from labsite.rigs.models import Rig
+from labsite.rigs.retiring import bring_back
 
 NAME = "Realistic bench"
 
@@ -16,10 +15,9 @@ NAME = "Realistic bench"
 @transaction.atomic
 def start(user: User) -> Rig:
     require_operator(user, "start the realistic bench")
-    taken = set(Rig.everywhere.filter(name__startswith=NAME, realistic=False).values_list("name", flat=True))
-    name = next(name for name in chain([NAME], (f"{NAME} {n}" for n in count(2))) if name not in taken)
-    defaults = {"name": name, "embedded": True, "simulated": True, "operators_only": False}
+    defaults = {"name": free_name(NAME), "embedded": True, "simulated": True, "operators_only": False}
     rig = Rig.objects.get_or_create(realistic=True, defaults=defaults)[0]
+    bring_back(user, rig)
     change(rig, switched_off=False)
     audit.record(user, "started", rig)
     return rig

@@ -7,4 +7,5 @@ urlpatterns = [
     path("rigs", views.rig_list, name="list"),
     path("rigs/new", views.new_rig, name="new"),
     path("rigs/<int:rig_id>", views.detail, name="detail"),
+    path("rigs/<int:rig_id>/settings", views.rig_settings, name="settings"),
 ]

@@ -6,6 +6,8 @@ class RunsConfig(AppConfig):
 
     def ready(self) -> None:
         from labsite.accounts.signals import anonymising
-        from labsite.runs.lifecycle.ending import on_anonymising
+        from labsite.rigs.retiring import retiring
+        from labsite.runs.lifecycle.ending import on_anonymising, on_retiring
 
         anonymising.connect(on_anonymising)
+        retiring.connect(on_retiring)

@@ -16,7 +16,6 @@ from labsite.designs.models import Design
 from labsite.rigs import calibrations
 from labsite.rigs.access import get_rig, visible_rigs
 from labsite.rigs.models import Calibration
-from labsite.rigs.views import damaged_versions
 from labsite.runs.access import get_run, visible_runs
 from labsite.runs.forms import fields_of, offered_to
 from labsite.runs.models import UNFINISHED, Run, State
@@ -96,7 +95,7 @@ def guide(request: HttpRequest, rig_id: int) -> HttpResponse:
     ]
     context = {
         "rig": rig,
-        "damaged": damaged_versions(rig),
+        "damaged": calibrations.damaged(rig),
         "steps": steps,
         "next": next(iter(remaining), None),
         "in_use": in_use.values(),

@@ -24,7 +24,7 @@ let gathering = 0;
 /** @param {object} command */
 function send(command) {
   if (JSON.stringify(command).length > page.max_command_bytes)
-    showProblem(`A command may have ${page.max_command_bytes >> 20} MB, its image included.`);
+    showProblem(`The image is too large. A command with its image may have at most ${page.max_command_bytes >> 20} MB.`);
   else link.send(command);
 }
 
@@ -69,7 +69,7 @@ function showStatus(status) {
   let text = "Nobody has control. Take it to see through the camera.";
   if (status.running) text = "A run is using the rig.";
   if (status.holder) text = `${status.holder} has control. You are watching.`;
-  if (status.next) text = "You get control when the run in hand has ended.";
+  if (status.next) text = "You get control when the present run has ended.";
   if (holding) text = "You have control. Runs wait until you let go.";
   if (holding && !status.booked) text += " After five minutes, other people's runs go first.";
   const hindrance = status.obstacle ?? status.barred;
@@ -107,7 +107,7 @@ const link = keepOpen(`rigs/${page.rig}/console`, {
     }
   },
   connection(connected, reason) {
-    if (!connected) showStatus({ obstacle: `${reason || "The link to the lab is lost."} Trying again…` });
+    if (!connected) showStatus({ obstacle: reason });
   },
 });
 

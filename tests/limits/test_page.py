@@ -49,6 +49,7 @@ ROWS = {
         "labsite.weights.working LONGEST_TRAINING_S",
         "labsite.weights.ordering MOST_UNFINISHED",
     ],
+    "A rig's name": ["labsite.rigs.models LONGEST_NAME"],
     "A rig file": ["hardware.rigfile MAX_RIG_FILE_BYTES"],
     "A roster": ["labsite.courses.people.rosters MAX_BYTES MB", "labsite.courses.people.rosters MAX_ROWS"],
     "A learning platform's roster": ["labsite.courses.lti.tool MOST_PAGES"],

@@ -16,7 +16,8 @@ from labsite.bookings.models import STANDING
 from labsite.bookings.models import State as BookingState
 from labsite.core.failures import isolated
 from labsite.rigs.events import offer
-from labsite.runs.lifecycle.ending import end_stopped
+from labsite.rigs.stop_notices import tell_of_stops
+from labsite.runs.lifecycle.ending import end_retired, end_stopped
 from labsite.runs.lifecycle.leases import DISK_FULL
 from labsite.runs.lifecycle.states import Superseded, end, enqueue, move, unclaimed
 from labsite.runs.models import UNFINISHED, Run, State
@@ -37,7 +38,8 @@ def interruption(rig_id: int) -> str:
 
 
 def tick() -> None:
-    for step in (allow_for_stall, end_overdue, recover_lapsed, resend_tasks, end_all_stopped, end_stranded):
+    recovering = (allow_for_stall, end_overdue, recover_lapsed, resend_tasks)
+    for step in (*recovering, tell_of_stops, end_all_stopped, end_all_retired, end_stranded):
         with isolated(step.__name__):
             step()
     clock.tick()
@@ -58,7 +60,7 @@ def allow_for_stall() -> None:
 
 def end_overdue() -> None:
     for run in Run.objects.filter(holds_rig_until__lt=Now()):
-        problem = f"The run kept the rig for longer than the {run.longest_s:,.0f} s it declared."
+        problem = f"The run kept the rig for longer than its limit of {run.longest_s:,.0f} s."
         end_isolated(run, State.FAILED, problem)
 
 
@@ -71,6 +73,11 @@ def recover_lapsed() -> None:
 
 def end_all_stopped() -> None:
     end_stopped(Run.objects.exclude(rig__emergency_stop=""))
+
+
+def end_all_retired() -> None:
+    """A run may have been accepted just as its rig was retired, or may want it for another round."""
+    end_retired(Run.objects.all())
 
 
 def end_isolated(run: Run, state: State, error: str) -> None:

@@ -2,6 +2,7 @@ import base64
 import io
 import json
 from contextlib import ExitStack
+from datetime import timedelta
 from unittest.mock import patch
 
 import cv2
@@ -13,6 +14,7 @@ from asgiref.sync import async_to_sync
 from hardware.messages import Stop
 from hologen.errors import InputError, checked
 from labsite.accounts.auth.tokens import issue_token
+from labsite.accounts.models import User
 from labsite.console import holding
 from labsite.console.commands import View, live_command
 from labsite.console.socket import COMMANDS_PER_S, IN_FLIGHT
@@ -20,6 +22,7 @@ from labsite.core.database import in_thread
 from labsite.rigs.access import Unavailable
 from labsite.runs import files
 from labsite.runs.lifecycle import ending
+from tests.support.apps.timetables import book_in
 from tests.support.lab import TARGET_FILE, wait_for
 from tests.support.walk import socket_to
 
@@ -93,6 +96,21 @@ def test_an_emergency_stop_takes_the_console_away(hand_rig, member, outsider):
     assert not hand_rig.dispatcher.admit_console("mine")
 
 
+def test_the_console_says_on_the_watcher_s_clock_until_when_the_rig_is_booked(hand_rig, member, outsider):
+    booking = book_in(outsider, hand_rig.rig, 0)
+    User.objects.filter(pk=member.pk).update(time_zone="Asia/Tokyo")
+
+    async def status():
+        token = await in_thread(issue_token, member, "Script")
+        console = await socket_to(f"/ws/rigs/{hand_rig.rig.pk}/console", {"authorization": f"Bearer {token}"})
+        _accepted, first = await console.receive_output(60), await console.receive_output(60)
+        await console.send_input({"type": "websocket.disconnect"})
+        await console.wait(60)
+        return json.loads(first["text"])
+
+    assert f"until {booking.end + timedelta(hours=9):%H:%M}" in async_to_sync(status)()["barred"]
+
+
 def receive(console, kind, **wanted):
     """The next such message. Frames on the way are acknowledged, as the page does."""
     while True:
@@ -160,4 +178,4 @@ def test_a_flood_of_commands_is_refused(hand_rig, member):
 
     with patch("labsite.core.sockets.time", **{"monotonic.return_value": 0}):
         flood = ['{"type": "release"}'] * (COMMANDS_PER_S + 1)
-        assert async_to_sync(refusals)(*flood) == ["The console takes 20 commands a second."]
+        assert async_to_sync(refusals)(*flood) == ["The console takes at most 20 commands a second."]

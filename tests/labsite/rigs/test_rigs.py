@@ -1,5 +1,6 @@
 from datetime import timedelta
 from functools import partial
+from unittest.mock import patch
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -7,12 +8,15 @@ from django.utils import timezone
 
 from hardware.messages import Heartbeat, Stop
 from labsite.accounts.auth.tokens import digest
+from labsite.accounts.models import Mail
 from labsite.rigs.access import Unavailable
 from labsite.rigs.connection import Replaced
 from labsite.rigs.models import Rig
 from labsite.runs.lifecycle import ending
+from labsite.runs.lifecycle.recovery import tick
+from labsite.runs.lifecycle.submit import calibrate
 from tests.support.apps.timetables import train
-from tests.support.bookings import call
+from tests.support.bookings import call, told
 from tests.support.people import signed_in
 
 ACTIONS = {
@@ -21,6 +25,9 @@ ACTIONS = {
     "open": ("patch", "", {"operators_only": False}),
     "restrict": ("patch", "", {"operators_only": True}),
     "attend": ("patch", "", {"attended": True}),
+    "rename": ("patch", "", {"name": "Mine"}),
+    "retire": ("patch", "", {"retired": True}),
+    "bring-back": ("patch", "", {"retired": False}),
     "clear-stop": ("post", "/clear-stop", {}),
 }
 
@@ -69,7 +76,7 @@ def test_a_makers_table_is_uploaded_and_withdrawn_through_the_api(hand_rig, oper
     assert [(row["version"], row["in_use"]) for row in rows] == [(2, False), (1, True)]
 
 
-@pytest.mark.parametrize("action", ["new-token", "revoke-token", "restrict", "attend", "clear-stop"])
+@pytest.mark.parametrize("action", ACTIONS)
 def test_a_member_cannot_do_an_operators_work(hand_rig, member, action):
     before = Rig.objects.values().get()
     assert act(member, hand_rig.rig, action).status_code == 403
@@ -146,6 +153,48 @@ def test_a_stop_raised_at_the_bench_is_latched_on_the_site(hand_rig, member):
     hand_rig.report(emergency_stop="at-the-bench")
     hand_rig.report()
     assert "at the rig PC" in signed_in(member).get(hand_rig.rig.get_absolute_url()).text
+
+
+@pytest.mark.parametrize("at_the_bench", [False, True])
+def test_operators_are_told_of_a_stop_once_by_notice_and_mail(
+    hand_rig, member, operator, settings, at_the_bench
+):
+    settings.SENDS_MAIL = True
+    if at_the_bench:
+        hand_rig.report(emergency_stop="at-the-bench")
+    for _ in range(2):
+        ending.raise_stop(member, hand_rig.rig)
+        tick()
+    assert (told(operator), told(member)) == (["Emergency stop on Simulated bench"], [])
+    assert ("at the rig PC" if at_the_bench else f"by {member}") in Mail.objects.get(user=operator).body
+
+
+def test_a_failure_to_tell_leaves_the_stop_on_and_is_tried_again(hand_rig, member, operator):
+    with patch("labsite.rigs.stop_notices.tell_operators", side_effect=RuntimeError) as telling:
+        ending.raise_stop(member, hand_rig.rig)
+        assert not telling.called
+        tick()
+    assert hand_rig.dispatcher.review(heard=True)[0].emergency_stop
+    assert told(operator) == []
+    act(operator, hand_rig.rig, "clear-stop", stop=hand_rig.rig.emergency_stop)
+    assert (hand_rig.rig.emergency_stop, len(told(operator))) == ("", 1)
+
+
+def test_every_page_of_a_rig_has_one_stop_and_a_live_state(hand_rig, operator):
+    rig = hand_rig.rig
+    tabs = ["", "/console", "/calibrations", "/procedures", "/settings", "/queue"]
+    pages = [rig.calibrations.first(), calibrate(operator, rig, "dark", {})]
+    for path in [f"/rigs/{rig.pk}{tab}" for tab in tabs] + [page.get_absolute_url() for page in pages]:
+        text = signed_in(operator).get(path).text
+        assert text.count(f'data-call="POST rigs/{rig.pk}/stop"') == 1, path
+        assert 'id="rig-state"' in text, path
+
+
+def test_a_calibration_is_listed_by_its_title(hand_rig, member):
+    assert (
+        "Grey level to phase, version 1"
+        in signed_in(member).get(f"/rigs/{hand_rig.rig.pk}/calibrations").text
+    )
 
 
 def test_an_old_page_cannot_clear_a_newer_stop(hand_rig, operator):

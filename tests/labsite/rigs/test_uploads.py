@@ -41,7 +41,7 @@ def test_one_file_of_slmsuite_is_previewed_and_then_gives_a_version_of_each_kind
         operator, hand_rig.rig, data.getvalue(), "calibration-previews", kind="slmsuite", holds=""
     )
     assert [each["title"] for each in preview["summary"]["maps"]] == ["Phase added", "Beam intensity"]
-    assert "of slmsuite" in upload(operator, hand_rig.rig, data.getvalue(), kind="correction")["detail"]
+    assert "from slmsuite" in upload(operator, hand_rig.rig, data.getvalue(), kind="correction")["detail"]
     assert not Calibration.objects.filter(source="uploaded").exists()
     added = upload(operator, hand_rig.rig, data.getvalue(), kind="slmsuite")
     assert [(each["kind"], each["in_use"]) for each in (added, *added["others"])] == [

@@ -1,4 +1,5 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from hardware.messages import SOCKET_PATH
 from labsite.rigs.models import Rig
@@ -7,6 +8,13 @@ from tests.support.walk import NOBODY, OPERATOR, SIGNED_IN, Route
 
 def furnish(world):
     world.closed_rig = Rig.objects.create(name="Being built")
+    world.retired_rig = Rig.objects.create(
+        name="Old bench",
+        former_names=[{"name": "Reflective liquid-crystal demonstration bench", "last_run": 0}],
+        description=world.rig.description,
+        operators_only=False,
+        retired_at=timezone.now(),
+    )
     world.open_rig = Rig.objects.create(name="Stopped", operators_only=False, emergency_stop="raised")
 
 
@@ -19,6 +27,9 @@ ROUTES = {
     "GET /rigs/new": OPERATOR,
     "GET /rigs/{rig.pk}": SIGNED_IN,
     "GET /rigs/{closed_rig.pk}": OPERATOR,
+    "GET /rigs/{open_rig.pk}": SIGNED_IN,
+    "GET /rigs/{retired_rig.pk}": SIGNED_IN,
+    "GET /rigs/{open_rig.pk}/settings": OPERATOR,
     "GET /rigs/{rig.pk}/console": SIGNED_IN,
     "GET /api/v1/rigs": SIGNED_IN,
     "GET /api/v1/rigs/{rig.pk}": SIGNED_IN,
@@ -27,6 +38,7 @@ ROUTES = {
     "POST /api/v1/rigs/realistic": OPERATOR,
     "DELETE /api/v1/rigs/realistic": OPERATOR,
     "PATCH /api/v1/rigs/{rig.pk}": Route(OPERATOR, json={"operators_only": False, "attended": True}),
+    "PATCH /api/v1/rigs/{retired_rig.pk}": Route(OPERATOR, json={"name": "Revived", "retired": False}),
     "POST /api/v1/rigs/{open_rig.pk}/token": OPERATOR,
     "DELETE /api/v1/rigs/{open_rig.pk}/token": OPERATOR,
     "GET /api/v1/rigs/{rig.pk}/calibration-versions": SIGNED_IN,
