@@ -46,8 +46,15 @@ def test_an_operator_adds_a_rig_calibrates_it_stops_it_and_retires_it(lab, new_p
         expect(page.get_by_text("Withdrawn")).to_be_visible()
 
         page.goto(address)
-        stop.click()
+        presses = []
+        page.route("**/stop", lambda route: presses.append(route), times=1)
+        for _ in range(2):  # The first is never answered.
+            stop.click()
+        expect(page.locator(".toast")).to_contain_text("The emergency stop is on.")
+        assert "idempotency-key" not in presses[0].request.headers
+        presses[0].fulfill(json={"online": True})
         page.get_by_role("button", name="clear the stop").click()
+        page.get_by_role("button", name="Yes").click()
         expect(page.locator("form.stopped")).to_have_count(0)
         page.get_by_role("link", name="Settings").click()
         page.get_by_role("button", name="Revoke the token").click()
@@ -56,4 +63,8 @@ def test_an_operator_adds_a_rig_calibrates_it_stops_it_and_retires_it(lab, new_p
         assert worker.wait(60) == 2
     page.get_by_role("button", name="Retire this rig").click()
     page.get_by_role("button", name="Yes").click()
+    expect(page.get_by_role("button", name="Bring this rig back")).to_be_visible()
     expect(state).to_contain_text("Retired")
+    expect(stop).to_have_count(0)
+    operator.api(address.removeprefix(f"{lab.url}/"), {"retired": False}, method="PATCH")
+    expect(stop).to_be_visible()

@@ -92,4 +92,5 @@ def play(studio):
         expect(clear := page.get_by_role("button", name="The bench is safe")).to_be_visible()
         studio.shoot("stopped", page, ring=clear, clip={"x": 0, "y": 0, "width": 1000, "height": 362})
         clear.click()
+        press("Yes")
         expect(clear).to_have_count(0)
