@@ -208,7 +208,9 @@ class Worker:
     def _enforce_wanted(self, stops: int) -> None:
         self._allowed()
         if stops != self._stops:
-            raise StoppedError(self._last_stop) if self._last_stop else _AskedToStop("It was stopped.")
+            raise (
+                StoppedError(self._last_stop) if self._last_stop else _AskedToStop("The command was stopped.")
+            )
 
     def _next(self) -> Order | None:
         try:

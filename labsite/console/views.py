@@ -1,6 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from hologen.quantities import MAX_CHARGE, MAX_POSITION_UM
 from labsite.accounts.access import person
 from labsite.console.commands import MAX_COMMAND_BYTES
 from labsite.rigs.access import get_rig
@@ -23,4 +24,5 @@ def console(request: HttpRequest, rig_id: int) -> HttpResponse:
         "max_command_bytes": MAX_COMMAND_BYTES,
     }
     context = {"rig": rig, "bench": bench, "page": page, "exposure_ms": bench.within_exposure(0.05)}
+    context |= {"max_um": round(MAX_POSITION_UM), "max_charge": MAX_CHARGE}
     return render(request, "console/console.html", context)

@@ -24,7 +24,9 @@ let gathering = 0;
 /** @param {object} command */
 function send(command) {
   if (JSON.stringify(command).length > page.max_command_bytes)
-    showProblem(`The image is too large. A command with its image may have at most ${page.max_command_bytes >> 20} MB.`);
+    showProblem(
+      `The image is too large. A command with its image may have at most ${page.max_command_bytes >> 20} MB.`,
+    );
   else link.send(command);
 }
 
@@ -44,6 +46,7 @@ function steer(withPhase = false) {
 /** @param {string} detail @param {boolean} [ended] */
 function showProblem(detail, ended = false) {
   find("#problem").textContent = detail;
+  if (detail) find("#problem").scrollIntoView({ block: "nearest" });
   find("#resume").hidden = !ended;
   // The SLM may not show what the controls say, so the next command sends the phase too.
   phaseChanged ||= detail !== "";
@@ -79,7 +82,7 @@ function showStatus(status) {
   const disabled = Boolean(hindrance || (status.running && !status.booked));
   Object.assign(find("#take"), { hidden: taken, disabled });
   find("#release").hidden = !taken;
-  for (const part of ["fieldset", "#zoom-in", "#zoom-out", "#keep"]) find(part).toggleAttribute("disabled", !holding);
+  find("fieldset").toggleAttribute("disabled", !holding);
   if (holding) view.tabIndex = 0;
   else view.removeAttribute("tabindex");
   if (gained) {

@@ -10,7 +10,7 @@ def test_the_holder_steers_while_a_spectator_watches(lab, page, new_page):
     expect(page.locator("#status")).to_contain_text("Nobody has control")
     page.get_by_role("button", name="Take control").click()
     expect(spectator.locator("#status")).to_contain_text("You are watching")
-    expect(spectator.get_by_label("Exposure (ms)")).to_be_disabled()
+    expect(spectator.get_by_label("The SLM shows")).to_be_hidden()
 
     page.get_by_label("The SLM shows").select_option("grating")
     page.get_by_label("Exposure (ms)").fill("10")
@@ -33,7 +33,10 @@ def test_the_holder_steers_while_a_spectator_watches(lab, page, new_page):
     page.get_by_role("button", name="Zoom in").click()
     expect(spectator.locator("#view")).to_have_attribute("width", "88")
 
-    page.get_by_label("Spot x (µm)").fill("5000")
+    (spot_x := page.get_by_label("Spot x (µm)")).fill("1e9")
+    page.keyboard.press("Enter")
+    assert "too large" in spot_x.evaluate("field => field.validationMessage")
+    spot_x.fill("5000")
     page.keyboard.press("Enter")
     expect(page.locator("#problem")).to_contain_text("may reach")
     assert serious_findings(page) == []
@@ -41,3 +44,4 @@ def test_the_holder_steers_while_a_spectator_watches(lab, page, new_page):
     expect(spectator.get_by_text("No live view")).to_be_visible()
     expect(spectator.locator("#readings dd")).to_have_text(["–"] * 5)
     expect(page.locator("#problem")).to_be_empty()
+    expect(page.get_by_label("The SLM shows")).to_be_hidden()

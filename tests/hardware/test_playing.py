@@ -132,7 +132,7 @@ FAILURES = {
     "no port": lambda bench: setattr(bench.stage, "is_moving", failing(OSError("no port"))),
     "stage has left": lambda bench: bench.stage.move_to(300),
     "write failed": lambda bench: failing(OSError("write failed"))(),
-    "It was stopped": lambda bench: bench.worker.stop(),
+    "The command was stopped": lambda bench: bench.worker.stop(),
     "emergency": lambda bench: setattr(bench.allowed, "side_effect", StoppedError("emergency")),
     "site did not answer": lambda bench: bench.worker.note_heartbeat(0),
 }
