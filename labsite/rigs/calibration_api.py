@@ -23,7 +23,7 @@ from labsite.accounts import audit
 from labsite.accounts.access import person, require_operator
 from labsite.core.downloads import Download, answers_with, download
 from labsite.rigs import calibrations
-from labsite.rigs.access import get_rig
+from labsite.rigs.access import get_rig, require_in_service
 from labsite.rigs.models import Calibration, Rig
 
 router = Router(tags=["rigs"])
@@ -91,6 +91,7 @@ def read_upload(
     request: HttpRequest, rig: Rig, file: UploadedFile, options: UploadOptions
 ) -> Reading[list[procedures.Calibration]]:
     require_operator(person(request), "upload a calibration")
+    require_in_service(rig)
     setup, data = calibrations.setup_of(rig, skip_damaged=True), file.read(MAX_FILE_BYTES + 1)
     if options.kind == "slmsuite":
         return vendor.with_consequences(vendor.read_slmsuite(data, setup), setup)

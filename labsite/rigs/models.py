@@ -77,6 +77,12 @@ class Rig(models.Model):
         return next((old["name"] for old in self.former_names if run_id <= old["last_run"]), str(self))
 
     @property
+    def label(self) -> str:
+        """For where there is no badge. A name such as "Not simulated" cannot hide that it is simulated."""
+        said = self.name.casefold().startswith("simulated ")
+        return f"{self} (simulated)" if self.simulated and not said else str(self)
+
+    @property
     def retired(self) -> bool:
         return self.retired_at is not None
 

@@ -30,6 +30,8 @@ def retire(user: User, rig: Rig) -> list[str]:
     change(rig, retired_at=Now(), switched_off=True, console_until=None, attended_until=None)
     audit.record(user, "retired", rig)
     done = [f"Retires {rig}. It takes no more runs or bookings. Its runs and calibrations are kept."]
+    if rig.description and not rig.simulated:
+        done.append("This does not switch the laser off. Do that at the bench, before you stop the rig's PC.")
     if before.console_held and (holder := before.console_holder):
         done.append(f"Takes control of the rig away from {holder}.")
         tell({holder} - {user}, f"{rig} has been retired", "Your control of it has ended.", "/rigs")

@@ -21,4 +21,4 @@ def tell_of_stops() -> None:
                 who = ("by ", rig.stopped_by) if rig.stopped_by else ("at the rig PC",)
                 when = (" on ", rig.stopped_at) if rig.stopped_at else ()
                 body = ("The emergency stop was pressed ", *who, *when, f". {CONSEQUENCE}")
-                tell_operators(f"Emergency stop on {rig}", body, rig.get_absolute_url())
+                tell_operators(f"Emergency stop on {rig.label}", body, rig.get_absolute_url())

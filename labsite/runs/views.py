@@ -50,8 +50,11 @@ def _newest_designs(user: User) -> QuerySet[Design]:
 
 def procedures(request: HttpRequest, rig_id: int) -> HttpResponse:
     user = person(request)
+    rig = get_rig(user, rig_id)
+    if rig.retired:
+        return redirect(rig)
     forms = [(procedure, fields_of(procedure, {})) for procedure in offered_to(user)]
-    context = {"rig": get_rig(user, rig_id), "procedures": forms, "designs": _newest_designs(user)}
+    context = {"rig": rig, "procedures": forms, "designs": _newest_designs(user)}
     return render(request, "runs/procedures.html", context)
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from labsite.archive.seals import verifying
 from labsite.rigs.control import add_rig
 from labsite.rigs.models import Rig
 from labsite.rigs.practice import practice_rig
@@ -14,7 +15,7 @@ def rename(user, rig, name, **more):
 
 
 @pytest.mark.slow
-def test_a_rename_changes_no_report_or_export_of_an_earlier_run(hand_rig, member, operator):
+def test_renaming_and_retiring_change_no_report_export_or_seal_of_an_earlier_run(hand_rig, member, operator):
     run = hand_rig.finish(hand_rig.submit(member))
     assert call(member, "post", f"runs/{run.pk}/seal").status_code == 200
 
@@ -26,7 +27,21 @@ def test_a_rename_changes_no_report_or_export_of_an_earlier_run(hand_rig, member
     before = record()
     assert sum(b"Simulated bench" in data for data in before.values()) >= 2
     assert rename(operator, hand_rig.rig, "  Room\n12 ").json()["name"] == "Room 12"
+    assert call(operator, "patch", f"rigs/{hand_rig.rig.pk}", {"retired": True}).json()["retired"]
     assert record() == before
+    assert not list(verifying.problems())
+
+
+@pytest.mark.parametrize(
+    ("name", "simulated", "label"),
+    [
+        ("Simulated bench", True, "Simulated bench"),
+        ("Not simulated", True, "Not simulated (simulated)"),
+        ("Room 12", False, "Room 12"),
+    ],
+)
+def test_no_name_hides_that_a_rig_is_simulated(name, simulated, label):
+    assert Rig(name=name, simulated=simulated).label == label
 
 
 def test_each_run_keeps_the_name_that_the_rig_had_then(hand_rig, member, operator):

@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from hardware.messages import Stop
 from labsite.console import holding
@@ -8,6 +9,7 @@ from labsite.rigs.practice import practice_rig
 from labsite.runs.lifecycle.recovery import tick
 from labsite.runs.models import Run
 from labsite.serving import embedded
+from tests.support.apps.timetables import book_in
 from tests.support.bookings import call, consequences, slot, told
 from tests.support.people import signed_in
 
@@ -41,6 +43,31 @@ def test_a_retired_rig_takes_the_console_away_and_refuses_runs_and_holds(steady_
     for act in (lambda: steady_rig.submit(member), lambda: holding.take(member, steady_rig.rig.pk, "mine")):
         with pytest.raises(Unavailable, match="has been retired"):
             act()
+
+
+def test_a_retired_rig_takes_no_calibration(steady_rig, operator):
+    rig, client = steady_rig.rig, signed_in(operator)
+    retire(operator, rig)
+    table = {"kind": "table", "file": SimpleUploadedFile("maker.lut", b"214")}
+    uploaded = client.post(f"/api/v1/rigs/{rig.pk}/calibration-versions", table)
+    measured = call(operator, "post", "runs", {"rig": rig.pk, "procedure": "dark"})
+    assert ["has been retired" in answer.json()["detail"] for answer in (uploaded, measured)] == [True, True]
+    assert client.get(f"/rigs/{rig.pk}/procedures").url == rig.get_absolute_url()
+
+
+def test_a_prepared_run_goes_with_the_rig_and_its_booking_takes_no_other(steady_rig, member, operator):
+    booking = book_in(member, steady_rig.rig, 7200)
+    run = steady_rig.submit(member, booking=booking)
+    retire(operator, steady_rig.rig)
+    assert steady_rig.work(run).state == "cancelled"
+    again = {"rig": steady_rig.rig.pk, "design": run.design_version.design_id, "booking": booking.pk}
+    assert "has not ended" in call(member, "post", "runs", again).json()["detail"]
+
+
+def test_retiring_a_real_rig_says_that_its_laser_stays_on(steady_rig, operator):
+    Rig.objects.update(simulated=False)
+    asked = consequences(operator, "patch", f"rigs/{steady_rig.rig.pk}", RETIRE)
+    assert "does not switch the laser off" in asked[1]
 
 
 def test_a_run_accepted_just_as_its_rig_was_retired_is_cancelled_too(steady_rig, member, operator):
