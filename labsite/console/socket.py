@@ -72,7 +72,7 @@ class ConsoleSocket(HolderSocket):
         await in_thread(self.rig)
         await self.join(viewers_of(self.rig_id))
         await self.accept()
-        await self.review()
+        await self.dispatch({"type": "review"})  # On the clock of the person, who is known only now.
 
     async def review(self) -> None:
         status = await in_thread(self.look)

@@ -35,7 +35,8 @@ def retire(user: User, rig: Rig) -> list[str]:
     if before.console_held and (holder := before.console_holder):
         done.append(f"Takes control of the rig away from {holder}.")
         tell({holder} - {user}, f"{rig} has been retired", "Your control of it has ended.", "/rigs")
-    return done + [sentence for _, answer in retiring.send(Rig, rig=rig, by=user) for sentence in answer]
+    answers = retiring.send(Rig, rig=rig, by=user)
+    return done + [sentence for _, answer in answers for sentence in answer or ()]
 
 
 @transaction.atomic

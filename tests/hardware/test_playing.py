@@ -236,7 +236,7 @@ def test_a_rig_loads_no_more_than_its_memory_is_meant_to_hold(bench_with, monkey
     monkeypatch.setattr(limits, "MAX_SEQUENCE_BYTES", 2 * 128 * 128)
     bench = bench_with()
     bench.play(SPOTS)
-    assert bench.answers[2].reason == "A sequence on this SLM may have 2 frames."
+    assert bench.answers[2].reason == "A sequence on this SLM may have at most 2 frames."
 
 
 def test_another_command_makes_the_rig_forget_what_was_loaded(bench_with):
