@@ -45,7 +45,7 @@ _COMPLAINTS = {
     "bool_.*": "must be true or false",
     "(string|bytes)_too_short": "needs at least {min_length} characters",
     "(string|bytes)_too_long": "may have at most {max_length} characters",
-    "string_pattern_mismatch": "has characters, or a form, that it may not have",
+    "string_pattern_mismatch": "has characters, or a form, that are not allowed",
     "(string|bytes)_.*": "must be text",
     "too_short": "needs at least {min_length} entries",
     "too_long": "may have at most {max_length} entries",
@@ -115,7 +115,9 @@ def check_json_size(text: str | bytes) -> None:
     marks: Any = ",[{" if isinstance(text, str) else b",[{"
     commas, lists, objects = map(text.count, marks)
     if commas + lists + objects > MAX_JSON_VALUES or objects > MAX_JSON_OBJECTS:
-        raise InputError(f"JSON may hold {MAX_JSON_VALUES:,} values in {MAX_JSON_OBJECTS:,} objects.")
+        raise InputError(
+            f"JSON may hold at most {MAX_JSON_VALUES:,} values and {MAX_JSON_OBJECTS:,} objects."
+        )
 
 
 def checked(model: type[Model], data: Any) -> Model:

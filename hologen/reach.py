@@ -132,7 +132,9 @@ def _faint(target: Target, spots: Spots, discs: Discs) -> Iterator[Problem]:
         [spots.power.max(initial=0), discs.power.max(initial=0), *(area.power for *_, area in areas)]
     )
     least = faintest_beside(brightest)
-    advice = f"Beside a power of {brightest:g}, the least is {least:g}. Raise it, or leave it out."
+    advice = (
+        f"Beside a power of {brightest:g}, a power must be at least {least:g}. Raise it, or leave it out."
+    )
     for k in np.flatnonzero(spots.power < least).tolist():
         yield _at(spots, k, f"Spot {k + 1} (power {spots.power[k]:.3g}) is too faint. {advice}")
     for k in np.flatnonzero(discs.power < least).tolist():
@@ -173,7 +175,7 @@ def _repeated(spots: Spots, optics: Optics) -> Iterator[tuple[int, str]]:
     for k in np.flatnonzero(first[place] != np.arange(len(spots))).tolist():
         pair = f"Spots {first[place[k]] + 1} and {k + 1}"
         where = f"x = {_length(spots.x_um[k])}, y = {_length(spots.y_um[k])}, z = {_depth(spots.z_um[k])}"
-        yield k, f"{pair} are in the same place ({where}). Keep one, with both powers."
+        yield k, f"{pair} are in the same place ({where}). Keep one, and give it the sum of their powers."
 
 
 def crowded(target: Target, optics: Optics) -> list[Problem]:

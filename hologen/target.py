@@ -114,7 +114,7 @@ class Picture(Part):
             phase_rad = np.asarray(phase_rad)
             usable = phase_rad.shape == pixels.shape and phase_rad.dtype.kind in "iuf"
             if not usable or not np.isfinite(phase_rad).all():
-                raise InputError("A picture's phase is an array of finite radians, one for each pixel.")
+                raise InputError("A picture's phase must be an array of finite radians, one for each pixel.")
             levels = np.round(phase_rad.astype(float) / (2 * np.pi) * 65536) % 65536
             pngs["phase_png"] = _encode(levels.astype(np.uint16))
         return checked(cls, {**placement, **pngs})
@@ -179,7 +179,7 @@ Area = Picture | Shape
 def check_intensities(pixels: np.ndarray) -> None:
     usable = pixels.ndim == 2 and pixels.size and pixels.dtype.kind in "biuf"
     if not usable or not np.isfinite(pixels).all() or pixels.min() < 0:
-        raise InputError("A picture is a 2D array of finite intensities, none of them negative.")
+        raise InputError("A picture must be a 2D array of finite intensities, none of them negative.")
 
 
 def _png_size(png: str) -> tuple[int, int]:
@@ -336,9 +336,12 @@ class Target(Part):
         try:
             table = np.asarray(rows, dtype=float)
         except (TypeError, ValueError) as error:
-            raise InputError("Spots are rows of numbers, all of one length.") from error
+            raise InputError("Give the spots as rows of numbers, all of the same length.") from error
         if table.ndim != 2 or table.shape[1] not in (3, 4, 5, 7):
-            raise InputError(f"Spots are rows of x, y, z and optionally power and charge, not {table.shape}.")
+            raise InputError(
+                "Give the spots as rows of x, y, z and optionally power and charge. These rows have the "
+                f"shape {table.shape}."
+            )
         if len(table) > MAX_SPOTS:
             raise InputError(f"The target has {len(table):,} spots. It may have {MAX_SPOTS:,}.")
         depth = itemgetter(2)

@@ -96,8 +96,8 @@ class HeldRig:
         levels = np.asarray(phase)
         if levels.dtype != np.uint8 or levels.shape != self.shape:
             raise LabError(
-                f"The phase must be uint8 of the shape {self.shape}, with 256 for 2π, and is never resized. "
-                f"This one is {levels.dtype} of the shape {levels.shape}."
+                f"The phase must be uint8 of the shape {self.shape}, in which 256 would be 2π, and is "
+                f"never resized. This one is {levels.dtype} of the shape {levels.shape}."
             )
         return levels.tobytes()
 
@@ -106,7 +106,9 @@ class HeldRig:
 
     def _require_held(self) -> None:
         if self._end:
-            raise LabError(self._end["detail"] or "You have let go of this rig. Hold it again.")
+            raise LabError(
+                self._end["detail"] or "Your hold on this rig has ended. Hold the rig again to go on."
+            )
 
     def _ask(self, request: Message, pixels: bytes = b"") -> int:
         self._require_held()
@@ -155,7 +157,11 @@ def hold(lab: Connection, rig_id: int, wait_s: float) -> Iterator[HeldRig]:
         try:
             socket = stack.enter_context(connect(address, additional_headers=lab.headers, **options))
         except InvalidStatus as refusal:
-            raise LabError(f"The lab refuses rig {rig_id} to you.", refusal.response.status_code) from refusal
+            raise LabError(
+                f"The lab does not let you hold rig {rig_id}. Check your token, and that you may use this "
+                "rig.",
+                refusal.response.status_code,
+            ) from refusal
         except (OSError, WebSocketException) as error:
             raise LabError(f"The lab at {lab.url} cannot be reached: {error}") from error
         rig = HeldRig(lab, socket, wait_s)

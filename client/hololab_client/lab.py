@@ -92,7 +92,7 @@ class Lab(Connection):
             matches = [rig for rig in rigs if not (rig["practice"] or rig.get("realistic"))] or matches
         if len(matches) != 1:
             names = ", ".join(repr(rig["name"]) for rig in rigs) or "none"
-            raise LabError(f"Name one of the lab's rigs with rig=. It has {names}.")
+            raise LabError(f"Say which rig you mean with rig=. The lab's rigs are: {names}.")
         return dict(matches[0])
 
     def _content(self, target: Any) -> Any:

@@ -53,7 +53,13 @@ def run(trials: Trials) -> None:
     ]
     print(f"Crosstalk at points, and in brackets over a camera's pixel of {PIXEL_UM} µm.\n")
     print_head(
-        "Target", "gs", "wgs", "network", "Less than gs by", "wgs: time, efficiency", "network: the same"
+        "Target",
+        "gs",
+        "wgs",
+        "network",
+        "Factor by which network is below gs",
+        "wgs: time, efficiency",
+        "network: time, efficiency",
     )
     for target in targets:
         found = []

@@ -76,8 +76,13 @@ def run(trials: Trials) -> None:
                 found[kind].append((*_seconds(target), len(target.spots)))
         except InputError:  # Out of reach, or two spots at one place.
             continue
-    print(f"wgs on {TARGETS} layouts of 2 to {MOST_SPOTS:,} spots. The unit is {unit_s * 1e3:.1f} ms.\n")
-    print_head("Kind", "Median", "Slowest", "Its spots", "Over 10", "Least uniformity")
+    print(
+        f"wgs on {TARGETS} layouts of 2 to {MOST_SPOTS:,} spots. "
+        f"Times are in units of {unit_s * 1e3:.1f} ms, which is the time for 80 spots.\n"
+    )
+    print_head(
+        "Kind", "Median time", "Longest time", "Spots in the slowest", "Layouts over 10", "Least uniformity"
+    )
     for kind, results in found.items():
         units = np.array([seconds for seconds, _, _ in results]) / unit_s
         cells = [f"{np.median(units):.1f}", f"{units.max():.1f}", str(max(results)[2])]

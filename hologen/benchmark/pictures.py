@@ -80,7 +80,7 @@ def _alone(name: str, plane: Plane) -> float:
 
 def run(trials: Trials) -> None:
     photograph = Picture.from_pixels(_photograph())
-    print_head("Target", "Passes", "Time", "At points inside it", "Share of the light")
+    print_head("Target", "Passes", "Time", "Quality inside it", "Share of the light")
     ours_s, theirs_s = _alone("Photograph", Plane(z_um=0, pictures=(photograph,))), None
     if importlib.util.find_spec("slmsuite"):
         levels, theirs_s = _mraf(photograph)

@@ -8,7 +8,10 @@ CASES = [("cloud", count) for count in (1, 10, 100, 1000, 10_000)] + [
 
 
 def run(trials: Trials) -> None:
-    print("Five planes; in a free cloud each spot has its own depth. Time, efficiency, uniformity, memory.\n")
+    print(
+        "The spots lie in five planes, except in a free cloud, where each has its own depth. "
+        "Each cell has the time, the efficiency, the uniformity and the memory.\n"
+    )
     print_head("Target", "wgs", "network")
     for kind, count in CASES:
         target = trials.target(kind, count, planes=5)

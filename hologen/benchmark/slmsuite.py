@@ -75,7 +75,10 @@ def _compare(trials: Trials, targets: Iterable[Target]) -> None:
 def run(trials: Trials) -> None:
     if not importlib.util.find_spec("slmsuite"):
         raise InputError("This part needs slmsuite: pip install slmsuite==0.5.0")
-    print("Time, efficiency, uniformity. Ours are the median time and the worst quality of five seeds.\n")
+    print(
+        "Each cell has the time, the efficiency and the uniformity. "
+        "For our methods, these are the median time and the worst quality of five seeds.\n"
+    )
     rng = np.random.default_rng(trials.seed)
     kinds = [(kind, count) for n, kind in enumerate(DRAWN_KINDS) for count in COUNTS[n % 2]]
     _compare(trials, (trials.target(kind, count, int(rng.integers(2, 6))) for kind, count in kinds))

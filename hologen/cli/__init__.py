@@ -12,11 +12,11 @@ from typing import NoReturn
 BAD_INPUT, INTERRUPTED = 2, 130
 COMMANDS = {
     "solve": "Make the phase hologram for a target.",
-    "convert": "Turn a spot list or a picture stack into a target file.",
+    "convert": "Turn a spot list, pictures or a mask of cells into a target file.",
     "sequence": "Make the holograms that move spots from one target to another.",
     "train": "Train a network.",
     "evaluate": "Remake the paper's Table 1 and Figures 4 to 6.",
-    "benchmark": "Time the methods beside slmsuite.",
+    "benchmark": "Measure the engine's speed and quality, and compare it with slmsuite.",
 }
 
 
@@ -26,7 +26,11 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = _Parser(prog="hologen", description="Phase holograms for spots and pictures in many planes.")
+    parser = _Parser(
+        prog="hologen",
+        description="Compute phase holograms for spots and pictures in many planes. "
+        "For the options of a command, run: hologen COMMAND --help",
+    )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, purpose in COMMANDS.items():
         commands.add_parser(name, help=purpose, add_help=False)

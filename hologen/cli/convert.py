@@ -1,4 +1,4 @@
-"""Turn a spot list, a picture stack or a mask of cells into a target file."""
+"""Turn a spot list, pictures or a mask of cells into a target file."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -12,16 +12,41 @@ from hologen.target import Target
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("target", type=Path, metavar="TARGET", help=options.TARGET_HELP)
-    parser.add_argument("-o", "--output", type=options.output_file(".json"), required=True, metavar="FILE")
-    parser.add_argument("--two-photon", action="store_true", help="the discs' powers are two-photon signals")
-    parser.add_argument("--optics", type=Path, metavar="FILE", help="the bench whose aperture blurs a scene")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=options.output_file(".json"),
+        required=True,
+        metavar="FILE",
+        help="the target file to write, as .json",
+    )
+    parser.add_argument(
+        "--two-photon",
+        action="store_true",
+        help="take each disc's power as its two-photon signal, instead of its light",
+    )
+    parser.add_argument(
+        "--optics",
+        type=Path,
+        metavar="FILE",
+        help="the optics, whose aperture sets the blur of a scene from --depth-map",
+    )
     options.add_stack_arguments(parser)
     # No size would be right for a mask that does not state its own.
     parser.set_defaults(pixel_um=None, spacing_um=None)
-    group = parser.add_argument_group("masks", "They need --pixel-um, and a stack of them --spacing-um too.")
-    group.add_argument("--mask", choices=("discs", "spots"), help="what each region of the picture becomes")
+    group = parser.add_argument_group(
+        "masks", "A mask of cells needs --pixel-um. A stack of masks also needs --spacing-um."
+    )
     group.add_argument(
-        "--diameter-um", type=options.positive, metavar="UM", help="of every disc (that of its region's area)"
+        "--mask",
+        choices=("discs", "spots"),
+        help="read TARGET as a mask, and make each of its regions a disc or a spot",
+    )
+    group.add_argument(
+        "--diameter-um",
+        type=options.positive,
+        metavar="UM",
+        help="give every disc this diameter (default: each disc has the area of its region)",
     )
 
 

@@ -20,27 +20,27 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=options.output_folder,
         default="evaluation",
         metavar="FOLDER",
-        help="(%(default)s)",
+        help="the folder for the table and the figures (default: %(default)s)",
     )
     add(
         "--weights",
         type=Path,
         metavar="FILE",
-        help="of the paper's network, from `hologen train paper` (the shipped ones)",
+        help="weights of the paper's network, from `hologen train paper` (default: the included ones)",
     )
     add(
         "--volumes",
         type=int,
         default=10,
         metavar="N",
-        help="how many random volumes to average over (%(default)s)",
+        help="how many random volumes to average over (default: %(default)s)",
     )
-    add("--optics", type=Path, metavar="FILE", help="another bench in place of the reference bench")
+    add("--optics", type=Path, metavar="FILE", help="an optics file, to use in place of the reference bench")
 
 
 def run(arguments: Namespace) -> None:
     if not 1 <= arguments.volumes <= MAX_VOLUMES:
-        raise InputError(f"--volumes may be 1 to {MAX_VOLUMES}.")
+        raise InputError(f"--volumes must be between 1 and {MAX_VOLUMES}.")
     optics = read_optics(arguments.optics) if arguments.optics else Optics()
     require("matplotlib", "Drawing the figures")
 

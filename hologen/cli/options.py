@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 def positive(text: str) -> float:
     if not 0 < float(text) < math.inf:
-        raise ArgumentTypeError(f"{text} is not above 0 and finite")
+        raise ArgumentTypeError(f"{text} must be a finite number above 0")
     return float(text)
 
 
@@ -70,26 +70,40 @@ def keep_apart(outputs: list[Path | None], inputs: list[Path | None]) -> None:
 def add_stack_arguments(parser: ArgumentParser) -> None:
     group, default = parser.add_argument_group("picture stacks"), StackScale()
     for option, value, meaning in (
-        ("--spacing-um", default.spacing_um, "from one plane to the next"),
+        ("--spacing-um", default.spacing_um, "the distance from one plane to the next"),
         ("--pixel-um", default.pixel_um, "the size of a picture's pixel"),
     ):
-        group.add_argument(option, type=positive, default=value, metavar="UM", help=f"{meaning} ({value:g})")
+        group.add_argument(
+            option, type=positive, default=value, metavar="UM", help=f"{meaning} (default: {value:g})"
+        )
     group.add_argument(
         "--shrink-to",
         type=int,
         metavar="PIXELS",
-        help=f"shrink larger pictures until their longer side is this, up to {MAX_PICTURE_SIDE}",
+        help="shrink larger pictures until their longer side has this many pixels (at most "
+        f"{MAX_PICTURE_SIDE})",
     )
     group, scene = parser.add_argument_group("a picture with a depth map"), SceneScale()
-    group.add_argument("--depth-map", type=Path, metavar="FILE", help="a picture, darkest nearest the lens")
+    group.add_argument(
+        "--depth-map",
+        type=Path,
+        metavar="FILE",
+        help="the depth of each pixel, as a picture whose darkest parts are nearest to the lens",
+    )
     group.add_argument(
         "--scene-depth-um",
         type=positive,
         default=scene.depth_um,
         metavar="UM",
-        help="from the first plane to the last (%(default)g)",
+        help="the distance from the first plane to the last (default: %(default)g)",
     )
-    group.add_argument("--scene-planes", type=int, default=scene.planes, metavar="N", help="(%(default)s)")
+    group.add_argument(
+        "--scene-planes",
+        type=int,
+        default=scene.planes,
+        metavar="N",
+        help="the number of planes (default: %(default)s)",
+    )
 
 
 def target_from(arguments: Namespace, optics: Optics | None = None) -> Target:
@@ -120,29 +134,64 @@ def announced(path: Path, reading: Reading[T]) -> T:
 
 def add_bench_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--seed", type=int, default=0, metavar="N", help="the same seed gives the same phase (0)"
+        "--seed",
+        type=int,
+        default=0,
+        metavar="N",
+        help="fixes the random start: the same seed gives the same phase (default: 0)",
     )
-    parser.add_argument("--optics", type=Path, metavar="FILE", help=".json or .toml (the reference bench)")
+    parser.add_argument(
+        "--optics",
+        type=Path,
+        metavar="FILE",
+        help="your SLM, laser and lens, as .json or .toml (default: the reference bench, with 1920 × 1080 "
+        "pixels of 8 µm, 532 nm and f = 88 mm)",
+    )
     parser.add_argument(
         "--beam",
         type=Path,
         metavar="FILE",
-        help="the light on the SLM: a picture, a table, a .npy or slmsuite's .h5",
+        help="the light that falls on the SLM, as a picture, a table, a .npy or slmsuite's .h5 (default: "
+        "even light)",
     )
     parser.add_argument(
         "--beam-holds",
         choices=("amplitude", "intensity"),
-        help="what its numbers are (amplitude in a .npy, intensity in a picture or a table)",
+        help="what the numbers in the beam's file mean (default: amplitude in a .npy, and intensity in a "
+        "picture or a table)",
     )
 
 
 def add_slm_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("a real SLM").add_argument
-    add("--table", "--lut", type=Path, metavar="FILE", help="its look-up table, from phase to grey level")
-    add("--correction", type=Path, metavar="FILE", help="a phase to add, such as its maker's flatness map")
-    add("--two-pi-level", type=positive, default=256, metavar="N", help="in the correction (256)")
-    add("--twin", type=Path, metavar="FILE", help="a rig's twin, which has its optics and all of the above")
-    add("--invert", action="store_true", help="its phase falls as its grey level rises")
+    add(
+        "--table",
+        "--lut",
+        type=Path,
+        metavar="FILE",
+        help="the SLM's look-up table, which gives the grey level for each phase",
+    )
+    add(
+        "--correction",
+        type=Path,
+        metavar="FILE",
+        help="a phase to add to the hologram, such as the maker's flatness map",
+    )
+    add(
+        "--two-pi-level",
+        type=positive,
+        default=256,
+        metavar="N",
+        help="the grey level that means 2π in the file of --correction (default: 256)",
+    )
+    add(
+        "--twin",
+        type=Path,
+        metavar="FILE",
+        help="a twin that you downloaded from a lab, which contains the rig's optics, beam, look-up "
+        "table and correction",
+    )
+    add("--invert", action="store_true", help="for an SLM whose phase falls as its grey level rises")
 
 
 def bench_from(arguments: Namespace) -> tuple[Optics, np.ndarray | None]:

@@ -15,25 +15,47 @@ from hologen.files.slm import PHASE_SUFFIXES
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("first", type=Path, metavar="FROM", help="a target file or a spot list")
-    add("last", type=Path, metavar="TO", help="another, with as many spots")
+    add("first", type=Path, metavar="FROM", help="where the spots begin, as a target file or a spot list")
+    add("last", type=Path, metavar="TO", help="where they end, with one place for each spot that moves")
     add(
         "-o",
         "--output",
         type=options.output_folder,
         required=True,
         metavar="FOLDER",
-        help="a new or empty one",
+        help="a new or empty folder for the holograms",
     )
-    add("--format", choices=[suffix[1:] for suffix in PHASE_SUFFIXES], default="png", help="(%(default)s)")
-    add("--frames", type=int, metavar="N", help="(the fewest that keep the spots lit)")
+    add(
+        "--format",
+        choices=[suffix[1:] for suffix in PHASE_SUFFIXES],
+        default="png",
+        help="the type of the files (default: %(default)s)",
+    )
+    add(
+        "--frames",
+        type=int,
+        metavar="N",
+        help="the number of holograms (default: enough that no spot dims by more than 10%%)",
+    )
     add(
         "--in-order",
         action="store_true",
-        help="pair the spots as they are listed, not by least movement",
+        help="move the first spot to the first place, and so on (default: spots move as little as possible)",
     )
-    add("--start", type=Path, metavar="PHASE", help="the hologram of FROM that is shown, to go on from")
-    add("--empty", type=int, nargs="+", default=[], metavar="N", help="spots of FROM to fade out, from 1")
+    add(
+        "--start",
+        type=Path,
+        metavar="PHASE",
+        help="begin with this hologram of FROM, which you are already showing",
+    )
+    add(
+        "--empty",
+        type=int,
+        nargs="+",
+        default=[],
+        metavar="N",
+        help="fade out the spots of FROM with these numbers before the move (the first spot is 1)",
+    )
     options.add_bench_arguments(parser)
 
 
@@ -47,7 +69,7 @@ def run(arguments: Namespace) -> None:
     folder = arguments.output
     if folder.exists() and any(folder.iterdir()):
         raise InputError(
-            f"{folder} is not empty, and its files could be taken for frames. Name a new folder."
+            f"{folder} is not empty, and its files could be mistaken for frames. Name a new folder."
         )
     optics, beam = options.bench_from(arguments)
     first, last = (
@@ -67,7 +89,10 @@ def run(arguments: Namespace) -> None:
     )
     needed = len(sequence) * optics.width * optics.height
     if needed > shutil.disk_usage(options.nearest_existing(folder)).free:
-        raise InputError(f"The {len(sequence):,} frames need {needed / 1e9:.1f} GB, more than is free.")
+        raise InputError(
+            f"The {len(sequence):,} frames need {needed / 1e9:.1f} GB, and the disk does not "
+            "have that much free space."
+        )
     folder.mkdir(parents=True, exist_ok=True)
     efficiencies, uniformities = [], []
     for number, hologram in enumerate(tqdm(sequence, unit=" frames", disable=None, leave=False)):

@@ -37,16 +37,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=options.output_file(*PHASE_SUFFIXES),
         required=True,
         metavar="FILE",
-        help="the phase, as .png, .bmp or .npy",
+        help="the file for the hologram, as .png, .bmp or .npy",
     )
-    add("--method", choices=hologen.METHODS, default="network", help="(network)")
+    add(
+        "--method",
+        choices=hologen.METHODS,
+        default="network",
+        help="the algorithm for spots (default: network)",
+    )
     options.add_bench_arguments(parser)
     add(
         "--frames",
         type=int,
         default=1,
         metavar="N",
-        help="holograms to be shown in turn, in numbered files (1)",
+        help="compute this many holograms to be shown in turn, and number their files (default: 1)",
     )
     add(
         "--start",
@@ -54,7 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="an earlier phase to start from, one for each frame",
+        help="continue from this earlier hologram; with --frames, give it once for each frame",
     )
     add(
         "--no-checkerboard",
@@ -66,21 +71,26 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--uniformity",
         type=options.positive,
         metavar="U",
-        help="go on until the spots are this even, up to 1",
+        help="stop when the spots reach this uniformity, which is at most 1",
     )
     add("--time-budget", type=options.positive, metavar="SECONDS", help="stop after this long")
-    add("--passes", type=int, metavar="N", help="more passes buy efficiency with time")
+    add(
+        "--passes",
+        type=int,
+        metavar="N",
+        help="the number of iterations: more take longer and give a higher efficiency",
+    )
     add(
         "--weights",
         type=Path,
         metavar="FILE",
-        help="from `hologen train`, for network or paper (the shipped ones)",
+        help="weights from `hologen train`, for the method network or paper (default: the included ones)",
     )
     add(
         "--planes",
         type=options.output_file(".png"),
         metavar="FILE",
-        help="also write a picture of the simulated planes",
+        help="also write a PNG picture of the simulated light in the planes",
     )
     options.add_stack_arguments(parser)
     options.add_slm_arguments(parser)
@@ -120,7 +130,7 @@ def run(arguments: Namespace) -> None:
     if not arguments.twin:
         _print_areas(target, hologram)
     if crowded := reach.crowded(target, optics):
-        print(f"Warning: {crowded[0].message} Spots like these: {len(crowded):,}.")
+        print(f"Warning: {crowded[0].message} Number of spots that are too near another: {len(crowded):,}.")
     wanted = arguments.uniformity or USUAL_UNIFORMITY.get(arguments.method, 0)
     if figures.get("uniformity", 1) < wanted:
         which = "was asked for" if arguments.uniformity else f"{arguments.method} usually reaches"
@@ -155,7 +165,7 @@ def _solve(
 
 def _numbered(path: Path, frames: int) -> list[Path]:
     if not 1 <= frames <= MAX_FRAMES:
-        raise InputError(f"There may be 1 to {MAX_FRAMES} frames, not {frames:,}.")
+        raise InputError(f"--frames must be between 1 and {MAX_FRAMES}, not {frames:,}.")
     numbers = (f"{frame + 1:0{len(str(frames))}}" for frame in range(frames))
     return [path] if frames == 1 else [path.with_stem(f"{path.stem}-{number}") for number in numbers]
 
@@ -174,7 +184,7 @@ def _print_areas(target: Target, hologram: Hologram) -> None:
                 f"Plane {index + 1}, {area.noun}: {figures.psnr_db:.1f} dB{ripple}, {share:.3g} of the light"
             )
     if len(hologram.frames) == 1 and len({z_um for _, z_um, _ in areas}) > 1 and least_db < _POOR_DB:
-        print("One hologram cannot hold pictures behind one another. Try --frames 4.")
+        print("One hologram cannot make pictures behind one another. Try --frames 4.")
 
 
 def _figures(hologram: Hologram) -> dict[str, float]:

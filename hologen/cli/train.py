@@ -29,27 +29,38 @@ REDRAW_S = 60
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("preset", nargs="?", choices=PRESETS, default="network", help="the recipe (%(default)s)")
+    add(
+        "preset",
+        nargs="?",
+        choices=PRESETS,
+        default="network",
+        help="which network to train, and with which settings (default: %(default)s)",
+    )
     add(
         "-o",
         "--output",
         type=options.output_folder,
         metavar="FOLDER",
-        help="for weights, checkpoint and curves (training-PRESET)",
+        help="the folder for the weights, the checkpoint and the curves (default: training-PRESET)",
     )
-    add("--seed", type=int, metavar="N", help="decides the first weights and the data")
-    add("--epochs", type=int, metavar="N")
+    add("--seed", type=int, metavar="N", help="fixes the random first weights and the random training data")
+    add("--epochs", type=int, metavar="N", help="the number of epochs (default: that of the preset)")
     add(
         "--set",
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="change another setting of the recipe",
+        help="change another setting of the preset, as in --set learning_rate=0.001",
     )
     add("--start", type=Path, metavar="FILE", help="fine-tune these weights")
-    add("--twin", type=Path, metavar="FILE", help="train for the rig whose twin.safetensors this is")
-    add("--device", choices=("cpu", "cuda"), help="(cuda where there is one)")
-    add("--resume", action="store_true", help="go on from the folder's checkpoint, on any device")
+    add(
+        "--twin",
+        type=Path,
+        metavar="FILE",
+        help="train for one rig, from the twin.safetensors that you downloaded for it",
+    )
+    add("--device", choices=("cpu", "cuda"), help="where to train (default: cuda if there is a GPU)")
+    add("--resume", action="store_true", help="continue from the checkpoint in the folder, on any device")
     add(
         "--time-limit",
         type=options.positive,

@@ -49,13 +49,15 @@ def matrix_vectors(matrix: np.ndarray, name: str = "") -> tuple[dict[str, np.nda
     """x, y, z and optionally power, and a note if the matrix could be meant the other way round."""
     matrix = np.atleast_2d(matrix)
     if matrix.ndim != 2:
-        raise InputError(f"The array has the shape {matrix.shape}. A spot list has one spot a row.")
+        raise InputError(f"The array has the shape {matrix.shape}. A spot list needs one spot in each row.")
     height, width = matrix.shape
     by_column = height == 3 and (width > _WIDEST_TABLE or (width > 3 and name.lower() == "xyz"))
     matrix = matrix.T if by_column else matrix
     vectors = {axis: matrix[:, c.index] for axis, c in naming.unnamed_columns(matrix.shape[1]).items()}
     way = "column" if by_column else "row"
-    note = f"The {height} × {width:,} matrix is read as one spot a {way}. If it is not, transpose it."
+    note = (
+        f"The {height} × {width:,} matrix is read as one spot in each {way}. If that is wrong, transpose it."
+    )
     return vectors, [note] if height in (3, 4) else []
 
 

@@ -160,8 +160,8 @@ def _use(name: str, column: Column) -> str:
 def check_unnamed(count: int) -> None:
     if count not in (3, 4):
         raise InputError(
-            f"There are {count:,} columns without names. Give one spot a row, as x, y, z and optionally "
-            "power, or name the columns."
+            f"There are {count:,} columns without names. Give one spot in each row, as x, y, z and "
+            "optionally power, or name the columns."
         )
 
 
@@ -172,7 +172,7 @@ def unnamed_columns(count: int) -> dict[str, Column]:
 
 def check_count(spots: int) -> None:
     if not spots:
-        raise InputError("There are no spots in it.")
+        raise InputError("There are no spots in this file.")
     if spots > MAX_SPOTS:
         raise InputError(f"It has more than the {MAX_SPOTS:,} spots that a target may have.")
 

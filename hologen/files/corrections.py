@@ -45,7 +45,7 @@ def parse_beam(data: bytes, optics: Optics, holds: BeamHolds | None = None) -> R
         read = _parse_pixels(data, optics.width, optics.height, "beam")
         holds = holds or ("amplitude" if data.startswith(NPY_SIGNATURE) else "intensity")
     values = read.value.astype(float)
-    note = f"Its values, from {values.min():.4g} to {values.max():.4g}, are taken for the beam's {holds}."
+    note = f"Its values, from {values.min():.4g} to {values.max():.4g}, are read as the beam's {holds}."
     beam = normalised_beam(values)
     return Reading(
         (beam if holds == "amplitude" else np.sqrt(beam)).astype(np.float32), notes=[*read.notes, note]
@@ -54,7 +54,7 @@ def parse_beam(data: bytes, optics: Optics, holds: BeamHolds | None = None) -> R
 
 def normalised_beam(values: np.ndarray) -> np.ndarray:
     if values.min() < 0 or not values.any():
-        raise InputError("A beam has no negative values, and some light.")
+        raise InputError("A beam must have some light, and no negative values.")
     return values / values.max()
 
 
@@ -76,7 +76,7 @@ def _parse_pixels(data: bytes, width: int, height: int, name: str) -> Reading[np
 def _parse_table(data: bytes, width: int, height: int, kind: str) -> Reading[np.ndarray]:
     table = read_table(data, replace(_CORRECTION, name=kind))
     if not table.delimiter:
-        raise InputError(f"A {kind} is a PNG, BMP or TIFF picture, a .npy array, or a table of numbers.")
+        raise InputError(f"A {kind} must be a PNG, BMP or TIFF picture, a .npy array, or a table of numbers.")
     rows: list[np.ndarray] = []
     lengths = []
     for row, cells in table.rows():

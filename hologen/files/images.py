@@ -121,7 +121,10 @@ def _tiff_pages(data: bytes, limits: PageLimits) -> Reading[list[np.ndarray]]:
         if data[link : link + size] != bytes(size):
             raise ValueError("pages are missing")
     if any(page.samplesperpixel > 1 and page.planarconfig == PLANARCONFIG.SEPARATE for page in every):
-        raise InputError("Its layers may be colours or planes. Save planes with photometric='minisblack'.")
+        raise InputError(
+            "It is not clear whether its layers are colours or planes. If they are planes, save the TIFF "
+            "with photometric='minisblack'."
+        )
     greys = [_tiff_page(data, at, page) for at, page in pages.items()]
     if channels == 1:
         return Reading(greys)
@@ -151,7 +154,9 @@ def _channels(file: Any, samples: int) -> tuple[int, bool]:
         return 1, True
     channels, depths, times = sizes
     if depths > 1 and times > 1:
-        raise InputError(f"It has {depths:,} planes at each of {times:,} times. Save one time alone.")
+        raise InputError(
+            f"It has {depths:,} planes at each of {times:,} times. Save only one of these times."
+        )
     # Programs that are not told otherwise call the pages of a plain stack channels.
     return (channels if depths * times > 1 else 1), order.startswith("C")
 

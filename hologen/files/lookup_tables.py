@@ -15,8 +15,9 @@ from hologen.files.tables.reader import Kind, Table, read_table, words
 MAX_TABLE_BYTES = 200_000
 MAX_ENTRIES = 65_536
 FORMS = (
-    "A look-up table is the grey level of 2π alone, or grey levels for even steps of phase (with or without "
-    "an index before each), or columns headed “grey” and “phase (rad)”."
+    "A look-up table must have one of three forms: only the grey level of 2π; the grey levels for equal "
+    "steps of phase, with or without an index before each; or two columns headed “grey” and “phase "
+    "(rad)”."
 )
 # Without a unit, a phase of a smaller span is more likely in turns or in units of π than in radians.
 _LEAST_SPAN_RAD, _MOST_SPAN_RAD = 1.5 * math.pi, 16
@@ -157,7 +158,11 @@ def _grouped(header: list[str]) -> list[str]:
 def _named_roles(labels: list[str]) -> dict[str, int]:
     named = [_role(label) for label in labels]
     for role, advice in (
-        ("light", "is light, and not phase. Let the lab measure the grey levels, or work out their phase"),
+        (
+            "light",
+            "holds intensities, and not phases. Let the lab measure the grey levels, or convert the "
+            "intensities to phases",
+        ),
         ("voltage", "holds voltages. Such a table belongs in the SLM's own controller"),
     ):
         if role in named and not {"grey", "phase"} <= set(named):

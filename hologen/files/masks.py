@@ -92,9 +92,12 @@ def mask_target(mask: np.ndarray, scale: MaskScale, name: str = "") -> Reading[T
 
 def _checked(mask: np.ndarray) -> np.ndarray:
     if mask.ndim not in (2, 3) or not mask.size or mask.dtype.kind not in "biuf":
-        raise InputError("A mask is a 2D or 3D array of whole numbers.")
+        raise InputError("A mask must be a 2D or 3D array of whole numbers.")
     if mask.size > MAX_MASK_PIXELS:
-        raise InputError(f"The mask has {mask.size:,} pixels. It may have {MAX_MASK_PIXELS:,}: bin it first.")
+        raise InputError(
+            f"The mask has {mask.size:,} pixels. It may have at most {MAX_MASK_PIXELS:,}, so reduce its "
+            "size first."
+        )
     if mask.dtype.kind == "f" and not (np.isfinite(mask) & (mask == mask.round())).all():
         raise InputError(f"Its values are not whole numbers. {_NOT_A_MASK}")
     return mask.reshape(-1, *mask.shape[-2:])
@@ -108,7 +111,7 @@ def _labelled(stack: np.ndarray) -> tuple[np.ndarray, list[str]]:
     background = values[counts.argmax()] if 2 * counts.max() > counts.sum() else 0
     inside = stack != background
     if not inside.any():
-        raise InputError("It has one value all over, so there is no region in it.")
+        raise InputError("All of its pixels have the same value, so there is no region in it.")
     beside = inside[..., 1:] & inside[..., :-1]
     if np.count_nonzero(beside & (stack[..., 1:] != stack[..., :-1])) > 0.4 * np.count_nonzero(beside) + 20:
         raise InputError(f"This looks like a photograph. {_NOT_A_MASK}")

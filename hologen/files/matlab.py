@@ -76,10 +76,11 @@ def read_variables(variables: _Variables) -> Reading[np.ndarray]:
     found = structs or several or stacks or lists or matrices
     if not found:
         raise InputError(
-            "It holds no matrix of spots, and no vectors x, y and z. Save a table with writetable."
+            "It holds no matrix of spots, and no vectors x, y and z. If your spots are in a MATLAB "
+            "table, save it with writetable."
         )
     if len(found) > 1:
-        raise InputError(f"Each of {', '.join(found[:5])} may be the spots. Save only one of them.")
+        raise InputError(f"Each of {', '.join(found[:5])} could be the list of spots. Save only one of them.")
     (name,) = found
     others = {other: value for other, value in variables.items() if other != name}
     if stacks == found:

@@ -31,7 +31,7 @@ class SceneScale:
 
     def __post_init__(self) -> None:
         if not 2 <= self.planes <= MAX_SCENE_PLANES:
-            raise InputError(f"A scene has 2 to {MAX_SCENE_PLANES} planes, not {self.planes:,}.")
+            raise InputError(f"A scene must have 2 to {MAX_SCENE_PLANES} planes, not {self.planes:,}.")
         if not 0 < self.depth_um < math.inf:
             raise InputError("The depth of a scene must be above 0.")
         _ = self.stack  # which checks the rest
@@ -98,7 +98,8 @@ def _scene(
         notes.append("Shrunk to {1:,} × {0:,} pixels.".format(*layers[0].shape))
     half_um = scale.depth_um / 2
     notes.append(
-        f"The least depth is at z = {-half_um:g} µm, nearest the lens, and the greatest at {half_um:g} µm."
+        f"The smallest depth is put at z = {-half_um:g} µm, nearest to the lens, and the largest at "
+        f"{half_um:g} µm."
     )
     return stack_target(Reading(_focal_stack(layers, scale.stack, optics), notes=notes), name, scale.stack)
 

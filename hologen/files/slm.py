@@ -41,7 +41,7 @@ def read_phase(path: str | Path, optics: Optics) -> np.ndarray:
             return ((phase.astype(float) % (2 * np.pi) * (128 / np.pi)).round() % 256).astype(np.uint8)
         if phase.min() < 0 or phase.max() > 255:
             raise InputError(
-                f"Its levels run from {phase.min()} to {phase.max()}. A phase has levels 0 to 255."
+                f"Its levels run from {phase.min()} to {phase.max()}. A phase must have levels from 0 to 255."
             )
         return phase.astype(np.uint8)
 
@@ -63,7 +63,7 @@ def write_phase(path: str | Path, levels: np.ndarray) -> None:
     path, data = Path(path), io.BytesIO()
     suffix = path.suffix.lower()
     if suffix not in PHASE_SUFFIXES:
-        raise InputError(f"{path}: a phase is written as {', '.join(PHASE_SUFFIXES)}.")
+        raise InputError(f"{path}: a phase can only be written as {', '.join(PHASE_SUFFIXES)}.")
     if suffix == ".npy":
         np.save(data, levels)
     else:

@@ -68,16 +68,20 @@ def _check_unnamed(table: Table, first_row: int, cells: list[str], width: int) -
             )
     if cells[:width] == ["0", "1", "2", "3"][:width]:
         raise InputError(
-            f"Row {first_row} may be a spot or the numbers of the columns. Name them x, y and z."
+            f"It is not clear whether row {first_row} is a spot or the numbers of the columns. Name the "
+            "columns x, y and z."
         )
     first = cells[::4]
     if width == 4 and len(first) > 2 and are_indices(first):
-        raise InputError("The first column may be x or the numbers of the spots. Name the columns.")
+        raise InputError(
+            "It is not clear whether the first column is x or the numbers of the spots. Name the columns."
+        )
 
 
 def _check_title(title: str, columns: dict[str, naming.Column]) -> None:
     unit = _UNIT_IN_TITLE.search(title.lower())
     if unit and any(words(columns[axis].label) == axis for axis in naming.AXES if axis in columns):
         raise InputError(
-            f'The title says "{unit[0].lstrip("([")}", but a column without a unit is in µm. Write "x (mm)".'
+            f'The title says "{unit[0].lstrip("([")}", but a column without a unit is read in µm. Put the '
+            'unit into the names of the columns, as in "x (mm)".'
         )

@@ -74,7 +74,7 @@ def _read_folder(folder: Path, scale: StackScale) -> Reading[Target]:
         path for path in folder.iterdir() if path.suffix.lower() in IMAGE_SUFFIXES and path.name[0] != "."
     ]
     if not 0 < len(paths) <= MAX_AREAS:
-        raise InputError(f"The folder holds {len(paths):,} pictures. A stack has 1 to {MAX_AREAS:,}.")
+        raise InputError(f"The folder holds {len(paths):,} pictures. A stack must have 1 to {MAX_AREAS:,}.")
     pages: list[np.ndarray] = []
     # By number, so that plane-10 follows plane-9.
     for path in sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name.lower())):

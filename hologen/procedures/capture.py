@@ -36,7 +36,8 @@ class InTurnParameters(CaptureParameters):
         ge=1,
         le=MAX_FRAMES,
         title="Holograms in turn",
-        description="Their mean light is the design. Pictures that lie behind one another need about four.",
+        description="They are shown one after another, and their light is averaged. "
+        "Pictures that lie behind one another need about four.",
         exclude_if=lambda frames: frames == 1,
     )
 
@@ -84,8 +85,8 @@ def summarise(job: Job, taken: Taken, full: float) -> Summary:
         brightest_percent=("Brightest pixel", 100 * full, "% of full scale"),
     )
     finding = (
-        f"The method {job.method} is one forward pass of a network. Its phase gets the rig's corrections, "
-        "and is not solved through the twin."
+        f"The method “{job.method}” runs a network only once. Its hologram gets the rig's corrections, "
+        "but is not improved with the twin."
     )
     findings = (finding,) if job.method in NOT_REFINED and job.setup.get(FittedTwin) else ()
     return Summary(figures=rows, warnings=tuple(_warnings(job, full)), findings=findings)
@@ -95,21 +96,28 @@ def _warnings(job: Job, full: float) -> list[str]:
     warnings = []
     if full == 1:
         warnings.append(
-            "Some pixels are saturated, so the brightest light is not measured. Expose less, or attenuate."
+            "Some pixels are saturated, so the brightest light is not measured. Use a shorter exposure, "
+            "or less laser power."
         )
     if full < 0.05:
         warnings.append("The frames are almost dark. Check the exposure, the laser and the shutter.")
     if crowded := sharing_windows(target_of(job).spots, job.setup).sum():
-        warnings.append(f"Spots that are too near others for the camera to measure alone: {crowded:,}.")
+        warnings.append(
+            f"Some spots ({crowded:,} in all) are so near others that the camera cannot measure them "
+            "separately."
+        )
     problems = (*partly_seen(target_of(job), job.setup), *unbalanced(target_of(job), job.setup.bench))
     warnings += [problem.message for problem in problems]
     if hidden := len(hidden_parts(target_of(job), job.setup.bench)):
         warnings.append(
-            f"Pictures, shapes and discs that the camera cannot tell from the zero order: {hidden:,}. "
-            "Move them off the axis or out of the focal plane."
+            f"The camera cannot tell some pictures, shapes or discs ({hidden:,} in all) from the zero "
+            "order. Move them off the axis or out of the focal plane."
         )
     if not job.setup.fitted_planes:
-        warnings.append("This rig has no camera mapping. Spots are measured where its rig file implies.")
+        warnings.append(
+            "This rig has no camera mapping yet. The spots are measured where the rig file predicts them, "
+            "which may be inexact."
+        )
     return warnings
 
 

@@ -17,18 +17,36 @@ from hologen.procedures.value import Value
 class Options(Value):
     """The procedures check the ranges of their own parameters."""
 
-    method: str = Field("network", description="For uploaded phases, your own name for what made them")
+    method: str = Field(
+        "network", description="The algorithm. For uploaded phases, give your own name for what made them"
+    )
     seed: int = Field(0, ge=0, lt=2**32)
-    procedure: str | None = Field(None, description="If left out, the short options below choose it")
-    parameters: dict[str, Any] = Field({}, description="Those of the procedure")
+    procedure: str | None = Field(
+        None, description="The kind of run. If it is left out, the options below, such as feedback, choose it"
+    )
+    parameters: dict[str, Any] = Field({}, description="The parameters of that procedure")
     feedback: int = Field(0, ge=0, description="Rounds of camera feedback")
     averages: int | None = Field(None, description="Frames to average; the procedure chooses if left out")
-    exposure_ms: float | None = Field(None, description="Automatic if left out")
-    scan: dict[str, float] | None = Field(None, description="A fine z scan: spot, range_um and steps, or {}")
-    frames: int | None = Field(None, description="Holograms that are shown in turn; one if left out")
-    corrected: bool | None = Field(None, description="Uploaded phases go to the SLM as they are")
-    z_um: list[float] | float | None = Field(None, description="Depths for uploaded phases with no design")
-    window: dict[str, int] | None = Field(None, description="For those too: left, top, width and height")
+    exposure_ms: float | None = Field(None, description="The camera's exposure in ms; automatic if left out")
+    scan: dict[str, float] | None = Field(
+        None,
+        description="Asks for a fine z scan. "
+        "Give any of spot, range_um and steps, or an empty object for the defaults",
+    )
+    frames: int | None = Field(
+        None, description="The number of holograms that are shown in turn; one if left out"
+    )
+    corrected: bool | None = Field(
+        None, description="If true, uploaded phases go to the SLM without the rig's corrections"
+    )
+    z_um: list[float] | float | None = Field(
+        None, description="The depths at which to capture uploaded phases that have no design"
+    )
+    window: dict[str, int] | None = Field(
+        None,
+        description="The part of the sensor to keep, for uploaded phases with no design: left, "
+        "top, width and height",
+    )
 
     weights: (
         Annotated[int, Field(ge=1, lt=2**63)] | Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None
@@ -42,7 +60,10 @@ class Options(Value):
         if of_uploads and not uploaded:
             raise InputError(f"The option {min(of_uploads)} is for uploaded phases. Leave it out.")
         if uploaded and (self.feedback or self.scan is not None or self.frames):
-            raise InputError("An uploaded phase is shown as it is, so it takes no feedback, scan or frames.")
+            raise InputError(
+                "An uploaded phase is shown as it is, so it cannot have feedback, a z scan or several "
+                "holograms in turn."
+            )
         short |= of_uploads | {"frames": None if self.frames == 1 else self.frames}
         if self.feedback and self.scan is not None:
             raise InputError("A run has either camera feedback or a z scan. Ask for one of them.")

@@ -31,7 +31,9 @@ class OwnFeedbackParameters(capture.CaptureParameters):
         if len(given) < 2:
             raise ValueError("Give the numbers of at least two spots")
         if min(given) < 0 < max(given):
-            raise ValueError("The numbers must be proportional to the spots' powers, so all of one sign")
+            raise ValueError(
+                "The numbers must be proportional to the spots' powers, so they must all have the same sign"
+            )
         return measured
 
 
@@ -56,7 +58,9 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
         summary = _summary(errors[known], int((factors != wanted).sum()))
         return capture.expose_again(job, taken, full) or Result(summary + capture.summarise(job, taken, full))
     if job.stored_frame is None:
-        raise InputError("Feedback from your own measurement needs the frame on which you measured.")
+        raise InputError(
+            "Feedback from your own measurement needs the earlier run whose hologram you measured."
+        )
     stored = (job.setup.shown(frame, corrected=True) for frame in (job.stored_frame, *job.later_frames))
     phases = [job.setup.levels_behind(frame) for frame in stored]
     # The frame itself holds what earlier feedback has corrected.
@@ -72,8 +76,8 @@ def _summary(errors: np.ndarray, limited: int) -> Summary:
         uniformity_given=("Uniformity of your measurement", metrics.uniformity(errors), ""),
     )
     warning = (
-        f"One step changes a spot's power by a factor of at most {LARGEST_STEP}. Measure again and repeat. "
-        f"Spots that need more: {limited:,}."
+        f"One step changes a spot's power by a factor of at most {LARGEST_STEP}. Some spots ({limited:,} "
+        "in all) need more, so measure again and repeat this step."
     )
     return Summary(figures=rows, warnings=(warning,) if limited else ())
 
@@ -81,7 +85,7 @@ def _summary(errors: np.ndarray, limited: int) -> Summary:
 OWN_FEEDBACK = Procedure(
     "own-feedback",
     "Feedback from your own measurement",
-    "Solves on from an earlier run's hologram, so that the numbers which you measured on it become even.",
+    "Improves an earlier run's hologram, so that the values which you measured at its spots become equal.",
     OwnFeedbackParameters,
     _step,
     capture.extent,

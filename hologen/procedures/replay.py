@@ -9,7 +9,9 @@ from hologen.procedures.procedure import Job, Procedure, Result, Round, Taken
 
 
 class ReplayParameters(InTurnParameters):
-    exposure_ms: PositiveFloat = Field(title="Exposure (ms)", description="That of the earlier run.")
+    exposure_ms: PositiveFloat = Field(
+        title="Exposure (ms)", description="The exposure that the earlier run used."
+    )
 
 
 def _step(job: Job, taken: Taken | None) -> Round | Result:
@@ -19,7 +21,7 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
         raise InputError("A replay needs the frame that an earlier run showed.")
     stored = (job.stored_frame, *job.later_frames)
     if len(stored) != job.parameters.frames:
-        raise InputError(f"The earlier run showed {len(stored)} in turn, so frames must be {len(stored)}.")
+        raise InputError(f"“Holograms in turn” must be {len(stored)}, as in the earlier run.")
     # The frames hold the corrections of their day, and must not get today's on top of them.
     patterns = [job.setup.shown(frame, corrected=True) for frame in stored]
     captures = plane_captures(job, job.parameters.exposure_ms, len(patterns))
@@ -29,7 +31,7 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
 REPLAY = Procedure(
     "replay",
     "Replay",
-    "Shows a stored frame as it is, and takes a frame of each plane at the exposure of that day.",
+    "Shows an earlier run's hologram unchanged, and takes a frame of each plane with that run's exposure.",
     ReplayParameters,
     _step,
     extent,

@@ -198,8 +198,8 @@ class DiscLayer:
         points = [axis.points(discs.diameter_um) for axis in axes]
         if (total := int(points[0] @ points[1])) > MOST_POINTS:
             raise InputError(
-                f"On this bench the discs cover {total:,} points, at two to a spot width, and the most is "
-                f"{MOST_POINTS:,}. Use fewer discs or smaller ones."
+                f"The discs are too large or too many for this bench. They need {total:,} sample points, "
+                f"and the limit is {MOST_POINTS:,}. Use fewer discs or smaller ones."
             )
         self._slabs, order, sizes = [], [], np.column_stack(bins + points)
         for z_um in np.unique(slabs_um).tolist():

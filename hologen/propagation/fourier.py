@@ -135,8 +135,8 @@ def _lens_depths(pupil: Pupil, spots: Spots) -> np.ndarray:
     terms = counts * (2 + remainder.turns_left(pupil.optics, pupil.lit_na, depths_um))
     if (total := np.minimum(terms, LENS_TERMS).sum()) > MOST_TERMS:
         raise InputError(
-            f"At this aperture, {len(depths_um):,} depths are too many: they take as much work as "
-            f"{total:,.0f} spots, and the most is {MOST_TERMS:,}. Put the spots into fewer planes."
+            f"At this aperture, {len(depths_um):,} depths are too many. They take as much work as "
+            f"{total:,.0f} spots, and the limit is {MOST_TERMS:,}. Put the spots into fewer planes."
         )
     return np.where(terms > LENS_TERMS, depths_um, 0)[depth]
 

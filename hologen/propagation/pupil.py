@@ -62,7 +62,7 @@ class Pupil:
             raise InputError(f"The optics must be an Optics, not a {type(optics).__name__}.")
         pupil = cls.of(optics, amplitude)
         if amplitude is not None and (np.iscomplexobj(amplitude) or (amplitude < 0).any()):
-            raise InputError("The beam is an amplitude: real, and nowhere negative.")
+            raise InputError("The beam must be an amplitude, with real values that are nowhere negative.")
         return pupil
 
     @property

@@ -82,7 +82,8 @@ class Sequence:
             reach.check(target, self._optics, self._pupil.pupil_um)
             if target.has_areas or len(target.discs) or target.spots.charge.any():
                 raise InputError(
-                    "A sequence moves plain spots: no vortices, discs, pictures or dark regions."
+                    "A sequence can move only plain spots. "
+                    "Remove the vortices, discs, pictures, shapes and dark regions."
                 )
         spots, goals = (
             replace(each, phase_rad=each.phase_rad + np.nan) for each in (first.spots, last.spots)
@@ -115,8 +116,8 @@ class Sequence:
         self._frames = min(smooth, max(fewest, MOST_FRAMES)) if options.frames is None else options.frames
         if not fewest <= self._frames <= MOST_FRAMES:
             raise InputError(
-                f"This move needs {fewest:,} frames or more for its spots to stay lit, "
-                f"and a sequence may have {MOST_FRAMES:,}."
+                f"This move needs {fewest:,} frames or more for its spots to stay lit, and a sequence may "
+                f"have at most {MOST_FRAMES:,}."
             )
         # The light of many spots changes slowly along the way, since they do not all meet at once.
         stride = 2 if len(self.kept) > MOST_LEAKING_SPOTS else 1
@@ -243,12 +244,14 @@ def _paired(
     loaded = np.ones(len(before), bool) if occupied is None else np.asarray(occupied).ravel()
     if len(loaded) != len(before) or not np.isin(loaded, (0, 1)).all():
         raise InputError(
-            f"occupied needs a truth value for each of the first target's {len(before):,} spots."
+            f"occupied needs True or False for each of the first target's {len(before):,} spots."
         )
     kept = np.flatnonzero(loaded)
     if in_order and len(kept) and len(after) == len(before):
         return kept, kept
     if len(kept) < len(after) or (in_order and len(kept) > len(after)):
-        raise InputError(f"{len(kept):,} spots are occupied, and the last target has {len(after):,} to fill.")
+        raise InputError(
+            f"{len(kept):,} spots are occupied, but the last target has {len(after):,} places to fill."
+        )
     rows, places = (np.arange(len(kept)),) * 2 if in_order else paths.by_least_movement(before[kept], after)
     return kept[rows], places

@@ -70,7 +70,9 @@ def check_weights(path: Path, method: str) -> None:
             f"The method {method} has no weights. Leave them out, or choose {' or '.join(methods)}."
         )
     if (owner := part_in(path).method) != method:
-        raise InputError(f"{path} holds weights of the method {owner}, and {method} was asked for.")
+        raise InputError(
+            f"{path} holds weights for the method {owner}, but you asked for the method {method}."
+        )
 
 
 def trained(

@@ -44,7 +44,10 @@ def train(
     first = load_weights(start, type(recipe)) if start and not resume else None
     with joined(device) as processes, torch.backends.cudnn.flags(enabled=True, benchmark=True):
         if recipe.batch % processes.count:
-            raise InputError(f"{processes.count} processes cannot share a batch of {recipe.batch} evenly.")
+            raise InputError(
+                f"{processes.count} processes cannot share a batch of {recipe.batch} evenly. "
+                f"Use --set batch=N with a multiple of {processes.count}."
+            )
         folder.mkdir(parents=True, exist_ok=True)
         torch.manual_seed(recipe.seed)
         task = _task(recipe, twin, processes.device)

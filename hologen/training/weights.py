@@ -56,7 +56,9 @@ class Weights(Generic[R]):
         for name, wanted in model.state_dict().items():
             tensor = state[name] = self.state.get(name, wanted.new_zeros(0))
             if tensor.shape != wanted.shape or tensor.dtype != wanted.dtype:
-                raise InputError(f"The weights in {self.path} do not fit the recipe: see {name}.")
+                raise InputError(
+                    f"The weights in {self.path} do not fit this network. They differ in the tensor {name}."
+                )
             if not tensor.isfinite().all():
                 raise InputError(f"The weights in {self.path} are not all finite.")
         model.load_state_dict(state)

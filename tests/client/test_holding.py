@@ -53,7 +53,7 @@ def test_each_frame_is_that_of_its_own_phase_and_the_run_keeps_both(client, tmp_
     assert imported.result()["figures"][0]["value"] == len(phases)
     with pytest.raises(LabError, match="cannot be queued"):
         client.post(f"runs/{rig.run.id}/solve-again")
-    with pytest.raises(LabError, match="let go"):
+    with pytest.raises(LabError, match="hold on this rig has ended"):
         rig.capture(phases[0])
 
 

@@ -142,7 +142,9 @@ def watch(stage, new_page, complaints):
         return page
 
     yield open_page
-    complaints[:] = [text for text in complaints if not re.search("WebSocket connection|Failed to load", text)]
+    complaints[:] = [
+        text for text in complaints if not re.search("WebSocket connection|Failed to load", text)
+    ]
 
 
 def shows_the_end(page):

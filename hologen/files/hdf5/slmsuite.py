@@ -21,10 +21,16 @@ _NEEDED = {
 }
 # Each of its other calibrations, by an entry that only that one has.
 _LEFT_OUT = {
-    "M": ("Fourier calibration", "Calibrate the camera's mapping here: it must also know the depth."),
-    "times": ("Settle time", "The settle time includes slmsuite's own delays. Measure it here."),
-    "zernike_indices": ("Zernike calibration", "Zernike terms for single spots have no counterpart here."),
-    "periods": ("Grating powers of the pixel calibration", "Of a pixel calibration, only gamma can be used."),
+    "M": (
+        "Fourier calibration",
+        "Its Fourier calibration does not cover depth, so calibrate the camera's mapping in this lab.",
+    ),
+    "times": ("Settle time", "The settle time includes slmsuite's own delays. Measure it in this lab."),
+    "zernike_indices": ("Zernike calibration", "Zernike terms for single spots cannot be used in this lab."),
+    "periods": (
+        "Grating powers of the pixel calibration",
+        "From a pixel calibration, only the phase response (gamma) can be used.",
+    ),
 }
 _FORMS = (
     'Save a calibration with save_calibration("wavefront_superpixel"), or, after '
@@ -137,7 +143,7 @@ def _from_superpixels(
     good = int(squares.is_good.sum())
     notes = [
         f"The measurements of {shape[1]} × {shape[0]} superpixels of {side} pixels are joined smoothly. "
-        f"{good} of them gave a phase{', and the others continue their neighbours' if good else ''}."
+        f"{good} of them gave a phase{', and the others follow from their neighbours' if good else ''}."
     ]
     if len(references) > 1:
         notes.append(f"Of its {len(references)} points in the field, only the first is used.")

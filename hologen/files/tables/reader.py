@@ -82,7 +82,8 @@ def read_table(data: bytes, kind: Kind) -> Table:
         table = _laid_out(decoded.text, kind)
         if kind.is_row and not decoded.is_unicode:
             table.notes.append(
-                "This file is not in Unicode, so its accents are a guess. If wrong, save it as CSV UTF-8."
+                "This file is not in Unicode, so its accents are a guess. If they are wrong, save it as "
+                "CSV UTF-8."
             )
         return table
     sheets = {name: _laid_out(text, kind) for name, text in sheets_as_text(data).items()}

@@ -113,7 +113,7 @@ def unbalanced(target: Target, bench: Bench) -> list[Unbalanced]:
     found = []
     for area in areas:
         if spots and area.brightness > _DROWNING * spots:
-            fate = "is so bright that it will drown the spots"
+            fate = "is so bright that the spots will be lost in the noise"
         elif area.brightness < _LOST * (spots or brightest.brightness):
             beside = "the spots" if spots else f"the brightest {brightest.part[0][:-1]}"
             fate = f"will be lost in the noise beside {beside}"

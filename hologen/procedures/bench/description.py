@@ -94,7 +94,7 @@ class Bench(Value):
         shortest_ms, longest_ms = self.exposure_ms
         if exposure_ms and not shortest_ms <= exposure_ms <= longest_ms:
             raise InputError(
-                f"The exposure is {exposure_ms:g} ms, and this camera takes {shortest_ms:g} to "
+                f"The exposure is {exposure_ms:g} ms, but this camera allows only {shortest_ms:g} to "
                 f"{longest_ms:,g} ms."
             )
 

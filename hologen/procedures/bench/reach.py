@@ -127,7 +127,10 @@ def partly_seen(target: Target, setup: Setup) -> list[Problem]:
             if 0 < (share := _share_seen(area, plane.z_um, setup)) < 1
         ]
         if not all(_is_seen_whole(region, plane.z_um, setup) for region in plane.dark):
-            missed.append(f"A dark region in plane {index + 1} is not measured outside the camera's view.")
+            missed.append(
+                f"A dark region in plane {index + 1} is not fully in the camera's view, and only the part "
+                "in view is measured."
+            )
         found += [Problem(index, None, f"{sentence} {_view(setup, plane.z_um)}") for sentence in missed]
     return found
 

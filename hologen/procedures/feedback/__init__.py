@@ -29,8 +29,8 @@ from hologen.procedures.summary import Summary, figures
 _PROVENANCE = ("method", "seed", "passes", "seconds", "weights_sha256", "path")
 
 _TOO_FEW = (
-    "Feedback changed nothing, because the camera cannot measure two of the spots. Move them apart, "
-    "make their powers more alike, or average more frames."
+    "Feedback changed nothing, because the camera can measure fewer than two of the spots. Move the "
+    "spots apart, make their powers more alike, or average more frames."
 )
 _NOT_SEEN = (
     "Feedback changed nothing, because the camera cannot measure the pictures, shapes or discs. "
@@ -45,14 +45,17 @@ class FeedbackParameters(capture.InTurnParameters):
 
 def _check(job: Job) -> None:
     if job.method in NOT_REFINED:
-        raise InputError(f"The method {job.method} makes one pass and takes no feedback. Choose network.")
+        raise InputError(
+            f"The method “{job.method}” runs only once, so it cannot use feedback. Choose the method "
+            "“network”."
+        )
     if spots.can_steer(job) or areas.can_steer(job) or discs.can_steer(job):
         return
     if any(plane.areas for plane in target_of(job).planes):
         raise InputError("Camera feedback for pictures and shapes needs the calibration “Twin” first.")
     raise InputError(
-        "Camera feedback needs a picture, a shape, two discs, or two or more plain spots clear of each other "
-        "and the zero order."
+        "Camera feedback needs a picture, a shape, two discs, or two or more plain spots. The spots must "
+        "be well apart from each other and from the zero order."
     )
 
 
@@ -96,7 +99,7 @@ def _step(job: Job, taken: Taken | None) -> Round | Result:
         return _result(job, taken, full, notes)
     else:
         hologram = _restored(job, taken.phases_of(best), notes["best"])
-        label = f"Capturing the best hologram, of round {best}"
+        label = f"Capturing the best hologram, from round {best}"
         measured = {}  # The result gives the last round's figures: those of the hologram that it keeps.
     # Noise limits what can be corrected, so each round fills the pixels as far as is safe.
     exposure_ms = job.parameters.exposure_ms or taken.frames[0].exposure_ms * exposure.AIM / full
@@ -135,7 +138,8 @@ def _result(job: Job, taken: Taken, full: float, notes: Notes) -> Result:
 FEEDBACK = Procedure(
     "feedback",
     "Camera feedback",
-    "Evens out spots and discs, and smooths pictures and shapes: measures them and solves again.",
+    "Measures the light with the camera and solves again, to make spots and discs more even, and "
+    "pictures and shapes smoother.",
     FeedbackParameters,
     _step,
     lambda job: capture.extent(job, more_rounds=job.parameters.rounds + 1),

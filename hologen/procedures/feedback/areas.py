@@ -53,8 +53,8 @@ def summarise(job: Job, measured: list[dict[str, float]], kept: int) -> Summary:
         psnr_after_db=("PSNR after feedback", after["psnr_db"], "dB"),
     )
     finding = (
-        "The error is the r.m.s. difference from the design inside the pictures and shapes. For a flat-top "
-        "it is the ripple. It is measured on the camera's pixels, less their noise, so finer ripple is "
-        "not in it."
+        "The error is the r.m.s. difference from the design inside the pictures and shapes. For a "
+        "flat-top it is the ripple. The camera's noise is subtracted. Ripple that is finer than a camera "
+        "pixel is not counted."
     )
     return Summary(figures=rows, curves=(curve,), findings=(finding,))

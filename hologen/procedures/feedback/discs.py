@@ -77,7 +77,9 @@ def _gains(target: Target, model: Prediction, frames: Sequence[Frame]) -> tuple[
 def summarise(job: Job, measured: list[dict[str, float]], kept: int) -> Summary:
     before, after = measured[0], measured[kept]
     if "disc_spread" not in before:
-        warning = "Feedback did not even out the discs, because the camera cannot measure two of them."
+        warning = (
+            "Feedback did not even out the discs, because the camera can measure fewer than two of them."
+        )
         return Summary(warnings=(warning,) if can_steer(job) else ())
     curve = Curve(
         title=f"Spread of the discs' {'two-photon signals' if target_of(job).two_photon else 'powers'}",

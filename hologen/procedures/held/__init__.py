@@ -12,7 +12,9 @@ class NoParameters(Value):
 
 
 def _step(job: Job, taken: Taken | None) -> Round | Result:
-    raise ProcedureError("Whoever holds the rig chooses each capture of such a run.")
+    raise ProcedureError(
+        "A run of this kind cannot be queued. Its captures are chosen by the person who holds the rig."
+    )
 
 
 def _recorded(name: str, title: str, description: str) -> Procedure:
@@ -49,6 +51,8 @@ def summarise(fullness: Sequence[float], findings: Sequence[str] = ()) -> Summar
     return Summary(
         figures=rows,
         curves=(curve,) if len(fullness) > 1 else (),
-        warnings=(f"Frames with saturated pixels: {saturated:,} of {len(fullness):,}.",) if saturated else (),
+        warnings=(f"Pixels are saturated in {saturated:,} of {len(fullness):,} frames.",)
+        if saturated
+        else (),
         findings=tuple(findings),
     )

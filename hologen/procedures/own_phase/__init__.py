@@ -22,15 +22,21 @@ _BATCH_AIM = 0.5  # of full scale, since other phases may be brighter than those
 class OwnPhaseParameters(Value):
     average: int = Field(1, ge=1, le=64, title="Frames to average")
     exposure_ms: PositiveFloat | None = Field(None, title="Exposure (ms)", description="Automatic if empty.")
-    corrected: bool = Field(False, title="Already corrected", description="It goes to the SLM as it is.")
+    corrected: bool = Field(
+        False,
+        title="Already corrected",
+        description="If so, the phase goes to the SLM without the rig's corrections.",
+    )
     z_um: list[float] | None = Field(
         None,
         min_length=1,
         max_length=MOST_DEPTHS,
         title="Depths (µm)",
-        description="Without a design; 0 if empty.",
+        description="Only for a run without a design. If this is empty, the depth is 0.",
     )
-    window: Crop | None = Field(None, title="Part of the sensor", description="Without a design.")
+    window: Crop | None = Field(
+        None, title="Part of the sensor", description="Only for a run without a design."
+    )
 
     @field_validator("z_um", mode="before")
     @classmethod
@@ -48,16 +54,22 @@ def _depths_um(job: Job) -> list[tuple[float, int | None]]:
 def _check(job: Job) -> None:
     parameters, bench = job.parameters, job.setup.bench
     if job.target and (parameters.z_um or parameters.window):
-        raise InputError("With a design, each of its planes is captured whole. Leave out z_um and window.")
+        raise InputError(
+            "With a design, the camera takes a whole frame in each of its planes. Leave out the depths "
+            "and the part of the sensor."
+        )
     if (frames := len(job.phases) * len(_depths_um(job))) > MOST_FRAMES:
-        raise InputError(f"That is {frames:,} frames, and a batch may have {MOST_FRAMES:,}. Split it.")
+        raise InputError(
+            f"This batch would take {frames:,} frames, and a batch may have at most {MOST_FRAMES:,}. "
+            "Split it."
+        )
     low_um, high_um = bench.travel_um
     for z_um in parameters.z_um or ():
         stage_um = job.setup.mapping.stage_um(z_um)
         if abs(stage_um - bench.within_travel(stage_um)) > job.setup.optics.depth_of_focus_um:
             raise InputError(
-                f"The depth z = {z_um:,g} µm needs the stage at {stage_um:,.0f} µm, and it travels from "
-                f"{low_um:,g} to {high_um:,g} µm."
+                f"The depth z = {z_um:,g} µm needs the stage at {stage_um:,.0f} µm, but the stage travels "
+                f"only from {low_um:,g} to {high_um:,g} µm."
             )
     bench.check_exposure(parameters.exposure_ms)
     if (window := parameters.window) and not (
@@ -65,7 +77,8 @@ def _check(job: Job) -> None:
         and 0 <= window.top < window.top + window.height <= bench.camera.height
     ):
         raise InputError(
-            f"The window must lie on the sensor, of {bench.camera.width} × {bench.camera.height} pixels."
+            f"The part of the sensor must lie within the camera's {bench.camera.width} × "
+            f"{bench.camera.height} pixels."
         )
 
 

@@ -43,7 +43,7 @@ def summarise(job: Job, taken: Taken) -> Summary:
         summary += Summary(curves=(_curve("Brightest pixel", "% of full scale", 100 * full),))
     for first in taken.notes.get(RESUMED, ()):
         summary += Summary(
-            findings=(f"It was cut off, and resumed later with frame {first}, counted from 0.",)
+            findings=(f"The run was interrupted, and resumed later with frame {first} (counted from 0).",)
         )
     if count > 1 and target:
         summary += Summary(findings=("The pictures and figures of the report are those of the last phase.",))
@@ -54,10 +54,10 @@ def summarise(job: Job, taken: Taken) -> Summary:
 def _warnings(full: np.ndarray) -> tuple[str, ...]:
     warnings = []
     if (saturated := np.flatnonzero(full == 1)).size:
-        which = f" Phases with such pixels: {saturated.size:,}, the first being phase {saturated[0]}."
+        which = f" This happened with {saturated.size:,} of the phases, first with phase {saturated[0]}."
         warnings.append(
-            "Some pixels are saturated, so the brightest light is not measured. Expose less, or attenuate."
-            + which * (full.size > 1)
+            "Some pixels are saturated, so the brightest light is not measured. Use a shorter exposure, "
+            "or less laser power." + which * (full.size > 1)
         )
     if full.max() < 0.05:
         warnings.append("The frames are almost dark. Check the exposure, the laser and the shutter.")
@@ -70,7 +70,9 @@ def _of_spots(sums: np.ndarray, asked: np.ndarray) -> Summary:
         return Summary()
     light = sums[:, known].clip(0)
     uniformity = np.array([metrics.uniformity(row / asked[known]) for row in light])
-    caption = f"Of the {known.sum():,} spots that could be measured in every phase, by the counts round each."
+    caption = (
+        f"This uses the counts round each of the {known.sum():,} spots that could be measured in every phase."
+    )
     return Summary(
         curves=(
             _curve("Uniformity", "Uniformity", uniformity, caption),

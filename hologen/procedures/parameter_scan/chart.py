@@ -102,7 +102,10 @@ def _sharpest(term: int, values: np.ndarray, sharpness: np.ndarray, unit: str) -
 
 def _warnings(full: list[float]) -> tuple[str, ...]:
     if saturated := full.count(1):
-        return (f"Steps with saturated pixels, where the chart reads too low: {saturated:,}. Expose less.",)
+        return (
+            f"There are saturated pixels in {saturated:,} of the steps, so the chart is too low there. "
+            "Use a shorter exposure.",
+        )
     if max(full) < 0.05:
         return ("The frames are almost dark. Check the exposure, the laser and the shutter.",)
     return ()

@@ -31,8 +31,12 @@ class ParameterScanParameters(Value):
         None, min_length=1, max_length=LAST_TERM, description="Noll's indices. Each is scanned by itself."
     )
     designs: list[Target] | None = Field(None, min_length=2, max_length=MOST_DESIGNS, fail_fast=True)
-    spot: int | None = Field(None, ge=1, description="Only this spot changes. The whole pupil if empty.")
-    plane: int | None = Field(None, ge=1, description="The one to capture. The first if empty.")
+    spot: int | None = Field(
+        None, ge=1, description="Only this spot changes. If this is empty, the whole pupil changes."
+    )
+    plane: int | None = Field(
+        None, ge=1, description="The plane to capture. If this is empty, it is the first."
+    )
     average: int = Field(1, ge=1, le=64)
     exposure_ms: PositiveFloat | None = Field(None, description="Automatic if empty.")
 
@@ -51,7 +55,9 @@ class ParameterScanParameters(Value):
         if self.terms and len(set(self.terms)) < len(self.terms):
             raise ValueError("A Zernike term is listed twice")
         if (steps := len(self.values or ()) * len(self.terms or [0])) > MOST_STEPS:
-            raise ValueError(f"That is {steps:,} steps, and a scan may have {MOST_STEPS:,}")
+            raise ValueError(
+                f"This scan would have {steps:,} steps, and a scan may have at most {MOST_STEPS:,}"
+            )
         designs_within_limit(design.model_dump_json() for design in self.designs or ())
         return self
 
@@ -61,7 +67,7 @@ def designs_within_limit(files: Iterable[str]) -> list[str]:
     taken, size = [], 0
     for text in files:
         if (size := size + len(text)) > MOST_DESIGN_BYTES:
-            raise InputError(f"The designs of a scan may have {MOST_DESIGN_BYTES >> 20} MB together.")
+            raise InputError(f"The designs of a scan may have at most {MOST_DESIGN_BYTES >> 20} MB together.")
         taken.append(text)
     return taken
 
@@ -152,4 +158,4 @@ def _check_offset(job: Job, target: Target, value: float) -> None:
 def _require_within(what: str, values: list[float], low: float, high: float, unit: str) -> None:
     for value in (min(values), max(values)):
         if not low <= value <= high:
-            raise InputError(f"{what} is {value:g}{unit}. Here it may run from {low:g} to {high:g}{unit}.")
+            raise InputError(f"{what} is {value:g}{unit}. It must be between {low:g} and {high:g}{unit}.")

@@ -39,10 +39,13 @@ class MoveParameters(schedule.PictureParameters):
         None,
         max_length=MAX_SPOTS,
         title="Occupied traps",
-        description="true or false for each spot, as in [true, false]. Empty traps fade out. All, if empty.",
+        description="Give true or false for each spot, as in [true, false]. "
+        "Traps with false fade out. If you give no list, all traps are kept.",
     )
     z_um: float | None = Field(
-        None, title="Depth of the camera (µm)", description="If empty, where most of the traps begin."
+        None,
+        title="Depth of the camera (µm)",
+        description="If this is empty, the camera is at the depth where most of the traps begin.",
     )
 
 
@@ -80,13 +83,16 @@ def check(job: Job) -> None:
     if target.key_frame_count < 2:
         raise InputError("Nothing moves in this design. Give its spots a second key frame in the editor.")
     if target.has_areas or target.has_discs or target.spots.charge.any():
-        raise InputError("A move carries plain spots: no vortices, discs, pictures, shapes or dark regions.")
+        raise InputError(
+            "A move can carry only plain spots. "
+            "Remove the vortices, discs, pictures, shapes and dark regions."
+        )
     if (count := len(target.spots)) > paths.MOST_SPOTS:
-        raise InputError(f"The design has {count:,} spots, and a move may have {paths.MOST_SPOTS:,}.")
+        raise InputError(f"The design has {count:,} spots, and a move may have at most {paths.MOST_SPOTS:,}.")
     if len(kept) != count or not kept.any():
         raise InputError(
-            f"occupied needs a truth value for each of the {count:,} spots, and at least one that is true. "
-            f"It has {len(kept):,}, of which {kept.sum():,} are true."
+            f"“Occupied traps” needs true or false for each of the {count:,} spots, and at least one must "
+            f"be true. It has {len(kept):,} values, of which {kept.sum():,} are true."
         )
     stage_um = setup.mapping.stage_um(z_um := _depth_um(job))
     if abs(stage_um - setup.bench.within_travel(stage_um)) > setup.optics.depth_of_focus_um:

@@ -33,7 +33,7 @@ class PictureParameters(Value):
         ge=0,
         le=600_000,
         title="Delay of each picture (ms)",
-        description="After its frame is shown. Automatic if empty.",
+        description="The time from showing a frame to taking its picture. Automatic if empty.",
     )
 
 
@@ -70,22 +70,25 @@ def dwell_times_ms(count: int, dwell_ms: float | list[float]) -> list[float]:
 def check(job: Job, count: int, dwell: float | list[float]) -> None:
     bench, parameters = job.setup.bench, job.parameters
     if count > most_patterns(bench):
-        raise InputError(f"That is {count:,} frames, and this rig plays at most {most_patterns(bench):,}.")
+        raise InputError(
+            f"The sequence has {count:,} frames, but this rig plays at most {most_patterns(bench):,}."
+        )
     dwell_ms = dwell_times_ms(count, dwell)
     if (playing_s := sum(dwell_ms) / 1e3) > bench.max_open_s:
         raise InputError(
-            f"The {count:,} frames take {playing_s:,.4g} s, and this rig's shutter may be open for "
+            f"The {count:,} frames take {playing_s:,.4g} s, but this rig's shutter may be open for only "
             f"{bench.max_open_s:g} s. Shorten the dwell time."
         )
     if (pictures := len(_pictured(job, count))) > _most_pictures(bench):
         raise InputError(
-            f"That is {pictures:,} pictures, and this camera takes at most {_most_pictures(bench):,} of a "
-            "sequence. Raise picture_every, or leave it empty."
+            f"You asked for {pictures:,} pictures, but this camera takes at most "
+            f"{_most_pictures(bench):,} in a sequence. Raise “Take a picture of every n-th frame”, or "
+            "leave it empty."
         )
     if (parameters.picture_delay_ms or 0) >= min(dwell_ms):
         raise InputError(
-            f"A picture {parameters.picture_delay_ms:g} ms after its frame would show a later one. The delay "
-            f"must be shorter than the dwell time of {min(dwell_ms):g} ms."
+            f"A picture {parameters.picture_delay_ms:g} ms after its frame would show a later frame. The "
+            f"delay must be shorter than the dwell time of {min(dwell_ms):g} ms."
         )
     bench.check_exposure(parameters.exposure_ms)
 

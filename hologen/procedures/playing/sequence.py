@@ -19,10 +19,16 @@ from hologen.procedures.procedure import Extent, Job, Result, Round, Taken
 
 class SequenceParameters(schedule.PictureParameters):
     dwell_ms: schedule.Dwell | Annotated[list[schedule.Dwell], Field(max_length=MOST_PATTERNS)] = Field(
-        schedule.USUAL_DWELL_MS, title="Dwell time (ms)", description="One for all phases, or one for each."
+        schedule.USUAL_DWELL_MS,
+        title="Dwell time (ms)",
+        description="How long each phase is shown. Give one time for all phases, or one for each.",
     )
     z_um: float = Field(0, title="Depth of the camera (µm)")
-    corrected: bool = Field(False, title="Already corrected", description="They go to the SLM as they are.")
+    corrected: bool = Field(
+        False,
+        title="Already corrected",
+        description="If so, the phases go to the SLM without the rig's corrections.",
+    )
     window: Crop | None = Field(None, title="Part of the sensor")
 
 

@@ -72,19 +72,22 @@ def _of_pictures(taken: Taken, filming: Filming) -> list[str]:
     warnings = []
     if missed := taken.notes["pictures"] - len(filming.patterns):
         warnings.append(
-            f"The camera was too slow for {missed:,} of the {taken.notes['pictures']:,} pictures. The frames "
-            "did not wait for it. For even steps, raise picture_every."
+            f"The camera was too slow for {missed:,} of the {taken.notes['pictures']:,} pictures. The "
+            "frames did not wait for it. For evenly spaced pictures, raise “Take a picture of every n-th "
+            "frame”."
         )
     assert taken.playback
     ends_ms = (taken.frames[0].capture.settle_ms or 0) + filming.exposure_ms
     dwell_ms = taken.playback.dwell_ms[:-1]  # The last frame stays until its picture is taken.
     if blurred := sum(dwell_ms[k] < ends_ms for k in filming.patterns if k < len(dwell_ms)):
         warnings.append(
-            f"Pictures that were still exposed when the next frame came, and so show that too: {blurred:,}. "
-            "Shorten the exposure or the pictures' delay."
+            f"The next frame came during the exposure of {blurred:,} of the pictures, so they show that "
+            "frame too. Shorten the exposure or the pictures' delay."
         )
     if filming.fullness == 1:
-        warnings.append("Some pixels are saturated, so the brightest light is not measured. Expose less.")
+        warnings.append(
+            "Some pixels are saturated, so the brightest light is not measured. Use a shorter exposure."
+        )
     if filming.fullness < 0.05:
         warnings.append("The pictures are almost dark. Check the exposure, the laser and the shutter.")
     return warnings
@@ -96,13 +99,13 @@ def _of_stamps(playback: Playback) -> Summary:
     if late.size:
         worst = late[playback.delays_ms[late].argmax()]
         warnings.append(
-            f"Late frames: {late.size:,} of {count:,}. The latest was frame {worst + 1:,}, by "
-            f"{playback.delays_ms[worst]:,.1f} ms. No frame was left out."
+            f"{late.size:,} of the {count:,} frames came late. The longest delay was "
+            f"{playback.delays_ms[worst]:,.1f} ms, at frame {worst + 1:,}. No frame was left out."
         )
     if took_ms > _SLOW * asked_ms + 1:
         warnings.append(
-            f"The rig took {took_ms:,.0f} ms to reach the last frame, and not {asked_ms:,.0f} ms. "
-            "An SLM cannot change more often than it refreshes."
+            f"The rig took {took_ms:,.0f} ms to reach the last frame, instead of {asked_ms:,.0f} ms. An "
+            "SLM cannot change more often than it refreshes."
         )
     curve = Curve(
         title="Time on the SLM",
@@ -113,7 +116,7 @@ def _of_stamps(playback: Playback) -> Summary:
             "asked for": list(playback.dwell_ms[:-1]),
             "measured": np.diff(playback.shown_ms).round(3).tolist(),
         },
-        caption="From each frame's time stamp to the next one's.",
+        caption="The time from each frame's time stamp to that of the next frame.",
     )
     rows = figures(
         late_frames=("Late frames", late.size, ""),

@@ -80,15 +80,19 @@ def _summary(percent: np.ndarray, numbers: np.ndarray, patterns: list[int]) -> S
         rows += figures(lowest_power_percent=("Lowest power of a kept trap", lowest, "% of its first"))
         if dimmed := (percent < _DIMMED_PERCENT).any(axis=0).sum():
             warnings.append(
-                f"Kept traps that fell below {_DIMMED_PERCENT}% of their first power: {dimmed:,}. The lowest "
-                f"was trap {numbers[trap]:,}, with {lowest:.0f}% in frame {patterns[picture] + 1:,}."
+                f"{dimmed:,} of the kept traps fell below {_DIMMED_PERCENT}% of the power at the start. "
+                f"The lowest was trap {numbers[trap]:,}, with {lowest:.0f}% in frame "
+                f"{patterns[picture] + 1:,}."
             )
     if unknown := np.isnan(percent).any(axis=0).sum():
         warnings.append(
-            f"Kept traps that could not be measured in some pictures: {unknown:,}. They were out of the "
-            "camera's plane, saturated, too dim, or near another trap or the zero order."
+            f"{unknown:,} of the kept traps could not be measured in some pictures. That happens if a "
+            "trap is out of the camera's plane, saturated, too dim, or near another trap or the zero "
+            "order."
         )
     if patterns[0]:
-        warnings.append("The camera missed the first frame, so the hand-over to the move was not measured.")
-    finding = "The run's method solved the first key frame. The frames on the way were solved by wgs."
+        warnings.append(
+            "The camera missed the first frame, so the traps were not measured at the very start of the move."
+        )
+    finding = "The run's method solved the first key frame. The method “wgs” solved the frames after it."
     return Summary(figures=rows, warnings=tuple(warnings), findings=(finding,))

@@ -16,10 +16,14 @@ class ScanParameters(capture.CaptureParameters):
         None,
         ge=1,
         title="Spot",
-        description="Its number in the design. The first that can be measured if empty.",
+        description="Its number in the design. If this is empty, the first spot that can be "
+        "measured is scanned.",
     )
     range_um: PositiveFloat | None = Field(
-        None, le=1e6, title="Range on each side (µm)", description="Three depths of focus if empty."
+        None,
+        le=1e6,
+        title="Range on each side (µm)",
+        description="If this is empty, the range is three depths of focus.",
     )
     steps: int = Field(31, ge=5, le=201, title="Steps")
 

@@ -43,7 +43,10 @@ def path(job: Job) -> tuple[float, float, np.ndarray]:
     z_um = spots.z_um[number - 1] + np.linspace(-range_um, range_um, job.parameters.steps)
     stage_um, (near_um, far_um) = job.setup.mapping.stage_um(z_um), job.setup.bench.travel_um
     if stage_um.min() < near_um or stage_um.max() > far_um:
-        raise InputError(f"A scan of ±{range_um:,.0f} µm about spot {number} leaves the stage's travel.")
+        raise InputError(
+            f"A scan of ±{range_um:,.0f} µm round spot {number} goes beyond the stage's travel. Choose a "
+            "smaller range."
+        )
     return spots.x_um[number - 1], spots.y_um[number - 1], z_um
 
 

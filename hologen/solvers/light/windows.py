@@ -91,8 +91,8 @@ def windows_of(pupil: Pupil, target: Target, power: float, transmission: Transmi
     axes_um = [_axes_um(pupil, parts) for parts in depths.values()]
     if (points := sum(len(x_um) * len(y_um) for x_um, y_um in axes_um)) > MAX_POINTS:
         raise InputError(
-            f"The pictures, shapes and dark regions cover {points:,} points, at four to a spot. They may "
-            f"cover {MAX_POINTS:,}. Make them smaller, or use fewer planes."
+            f"The pictures, shapes and dark regions are too large. They need {points:,} sample points, "
+            f"and the limit is {MAX_POINTS:,}. Make them smaller, or use fewer planes."
         )
     windows = []
     for (z_um, parts), (x_um, y_um) in zip(depths.items(), axes_um, strict=True):

@@ -163,7 +163,7 @@ def test_evaluate_remakes_the_table_and_the_figures(run, tmp_path):
         (f"{SOLVE} -o gone/phase.png", "not a folder"),
         (f"{SOLVE} -o a.png --planes a.png", "named twice"),
         (f"{SOLVE} -o phase.png --method best", "invalid choice"),
-        (f"{SOLVE} -o phase.png --time-budget nan", "not above 0"),
+        (f"{SOLVE} -o phase.png --time-budget nan", "must be a finite number above 0"),
         (f"{SOLVE} -o phase.png --uniformity 99", "uniformity"),
         (f"{SOLVE} -o phase.png --seed -1", "seed"),
         (f"{SOLVE} -o phase.png --beam spots.csv", "is never resized. This one is 4 × 3"),

@@ -128,7 +128,7 @@ def test_loaded_traps_for_which_there_is_no_place_fade_out_too():
 def test_a_start_or_a_mask_that_does_not_fit_is_refused():
     with pytest.raises(InputError, match="does not light spot"):
         Sequence(ARRAY, ARRAY, OPTICS, start=solve(BLOCK, OPTICS, "wgs"))
-    with pytest.raises(InputError, match="a truth value for each of the first target's 16 spots"):
+    with pytest.raises(InputError, match="True or False for each of the first target's 16 spots"):
         Sequence(ARRAY, BLOCK, OPTICS, occupied=np.flatnonzero(LOADED))
-    with pytest.raises(InputError, match="3 spots are occupied, and the last target has 8 to fill"):
+    with pytest.raises(InputError, match="3 spots are occupied, but the last target has 8 places to fill"):
         Sequence(ARRAY, BLOCK, OPTICS, occupied=np.arange(16) < 3)

@@ -49,8 +49,8 @@ def test_a_file_of_the_first_release_solves_and_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"hidden": 5}, "do not fit the recipe"),
-        ({"hidden": 10**6}, "less than or equal to 256"),
+        ({"hidden": 5}, "do not fit this network"),
+        ({"hidden": 10**6}, "must be at most 256"),
         ({"network": "other"}, "does not hold weights that a method can use"),
         ({"tensors": lambda state: {name: each / 0 for name, each in state.items()}}, "not all finite"),
     ],

@@ -32,9 +32,12 @@ def test_rows_are_gathered_into_planes_by_depth():
     [
         ('{"version": 3, "planes": []}', "version must be 1 or 2"),
         ('{"planes": [{"z_um": 0, "spots": [{"x_um": 1}]}]}', "Plane 1, spot 1, y_um is missing"),
-        ('{"planes": [{"z_um": 0, "spots": [{"x_um": 1, "y_um": 1, "powr": 2}]}]}', "spot 1, powr: extra"),
+        (
+            '{"planes": [{"z_um": 0, "spots": [{"x_um": 1, "y_um": 1, "powr": 2}]}]}',
+            "spot 1, powr is not a known field",
+        ),
         ('{"planes": [{"z_um": 0, "pictures": [{"png": "AAAA"}]}]}', "picture 1, png: this is not a PNG"),
-        ('{"planes": ' + "[" * 100_000, "Invalid JSON"),
+        ('{"planes": ' + "[" * 100_000, "not valid JSON"),
     ],
     ids=["version", "missing", "misspelt", "picture", "nested"],
 )
@@ -44,7 +47,7 @@ def test_a_faulty_target_file_is_refused_with_the_place(text, message):
 
 
 @pytest.mark.parametrize(
-    ("rows", "message"), [(np.zeros((100_001, 3)), "100,001 spots"), ([[1, 2, 3], [4, 5]], "of one length")]
+    ("rows", "message"), [(np.zeros((100_001, 3)), "100,001 spots"), ([[1, 2, 3], [4, 5]], "same length")]
 )
 def test_unusable_rows_are_refused(rows, message):
     with pytest.raises(InputError, match=message):

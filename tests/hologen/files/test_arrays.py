@@ -40,14 +40,14 @@ READABLE = {
 }
 REFUSED = {
     "10 columns without names": npy(np.ones((5, 10))),
-    "one spot a row": npy(np.ones((2, 3, 4))),
+    "one spot in each row": npy(np.ones((2, 3, 4))),
     "no spots": npy(np.ones((0, 3))),
     'Row 2, column "y": nan': npy([[1, 2, 3], [4, np.nan, 6]]),
     "real numbers": npy(ROWS + 1j),
     "Python objects": npy(np.array([{"x": 1}])),
     "cut short": (npy(np.ones((1000, 3)))[0][:200], "spots.npy"),
     "100,000 spots": npy(np.ones((100_001, 3), np.int8)),
-    "Each of a, b may be the spots": mat({"a": ROWS, "b": ROWS}),
+    "Each of a, b could be the list of spots": mat({"a": ROWS, "b": ROWS}),
     "2 values for 3 spots": mat({"x": [1, 2, 3], "y": [1, 2], "z": 0}),
     "no matrix of spots": mat({"note": "Tuesday"}),
     "cannot be read as an HDF5": (b"MATLAB 7.3 MAT-file" + bytes(200), "spots.mat"),
@@ -87,11 +87,11 @@ def test_three_rows_named_xyz_hold_one_spot_a_column():
     reading = explain_target(DATA / "other-spots/spots-3xN.mat")
     spots = [(-200, 50, 1000, 1), (-100, -50, 1000, 1), (100, -50, 2000, 1), (200, 50, 2000, 1)]
     assert rows_of(reading.value) == spots
-    assert "one spot a column" in reading.notes[0]
+    assert "one spot in each column" in reading.notes[0]
 
 
 def test_a_matrix_that_could_be_meant_either_way_says_how_it_was_read():
-    assert "3 × 4 matrix is read as one spot a row" in explain_upload(*npy(ROWS)).notes[0]
+    assert "3 × 4 matrix is read as one spot in each row" in explain_upload(*npy(ROWS)).notes[0]
 
 
 def test_three_long_rows_hold_one_spot_a_column():

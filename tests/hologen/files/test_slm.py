@@ -29,7 +29,7 @@ def test_floats_are_radians_and_two_pi_is_level_256(tmp_path):
     ("read", "array", "message"),
     [
         (read_phase, LEVELS.T, "8 × 32 pixels, but the SLM has 32 × 8"),
-        (read_phase, LEVELS.astype(int) * 4, "levels 0 to 255"),
+        (read_phase, LEVELS.astype(int) * 4, "levels from 0 to 255"),
         (read_phase, LEVELS * np.nan, "not finite"),
         (read_beam, LEVELS * 0, "some light"),
         (read_beam, LEVELS - 1.0, "no negative"),
@@ -57,7 +57,7 @@ def test_an_optics_file_changes_only_the_fields_that_it_names(tmp_path, name, te
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("wavelength = 1064", "wavelength: extra"), ("width =", "not TOML")]
+    ("text", "message"), [("wavelength = 1064", "wavelength is not a known field"), ("width =", "not TOML")]
 )
 def test_a_mistyped_optics_file_is_refused(tmp_path, text, message):
     (tmp_path / "a.toml").write_text(text)

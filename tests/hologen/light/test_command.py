@@ -38,4 +38,4 @@ def test_one_hologram_for_a_stack_comes_with_the_advice_to_use_more(run):
 
 def test_too_many_frames_are_refused_before_any_work(run, tmp_path):
     status, _, error = run("solve photo.png --frames 17 -o phase.png")
-    assert (status, "1 to 16 frames" in error, list(tmp_path.glob("phase*"))) == (2, True, [])
+    assert (status, "between 1 and 16" in error, list(tmp_path.glob("phase*"))) == (2, True, [])

@@ -70,8 +70,8 @@ def test_bands_of_rows_give_the_field_of_the_whole_raster(monkeypatch):
 @pytest.mark.parametrize(
     ("planes", "words"),
     [
-        ([(0, {}), (5.1, {})], r"745 µm deep, and on this bench the method paper reaches over 731 µm"),
-        ([(0, {"phase_rad": 1})], "makes no light with a set phase"),
+        ([(0, {}), (5.1, {})], r"745 µm deep. On this bench, the method “paper” can cover only 731 µm"),
+        ([(0, {"phase_rad": 1})], "cannot make light with a set phase"),
     ],
 )
 def test_what_the_network_cannot_make_is_refused(planes, words):
@@ -88,5 +88,7 @@ def test_weights_that_are_hardly_trained_make_no_spots_and_those_of_another_meth
     )
     target = Target.from_rows([(30, 40, -2 * step_um(WIDE)), (-50, 10, 2 * step_um(WIDE))])
     assert hologen.solve(target, WIDE, "paper", weights=tmp_path / WEIGHTS).efficiency < 0.3
-    with pytest.raises(InputError, match="weights of the method network, and paper was asked for"):
+    with pytest.raises(
+        InputError, match="weights for the method network, but you asked for the method paper"
+    ):
         hologen.solve(target, WIDE, "paper", weights=NETWORK_WEIGHTS)

@@ -115,7 +115,7 @@ def test_a_rig_that_moves_targets_off_the_zero_order_measures_a_spot_at_the_orig
         ("capture", {"average": 0}, [(90, 0, 0)], "average"),
         ("feedback", {}, [(90, 0, 0), (10, 0, 0)], "two or more plain spots"),
         ("scan", {"spot": 2}, [(90, 0, 0)], "no spot 2"),
-        ("scan", {}, [(90, 0, 3900)], "leaves the stage's travel"),
+        ("scan", {}, [(90, 0, 3900)], "goes beyond the stage's travel"),
         ("juggle", {}, [(90, 0, 0)], "no procedure 'juggle'"),
     ],
 )
@@ -157,7 +157,7 @@ def test_a_run_says_which_pictures_and_dark_regions_reach_past_the_camera():
     warnings = " ".join(finished.result.summary.warnings)
     assert "The camera sees 60% of the light of a picture in plane 1." in warnings
     assert "Picture 1 in plane 1 (power 1) will be lost in the noise" in warnings
-    assert "A dark region in plane 1 is not measured outside the camera's view." in warnings
+    assert "A dark region in plane 1 is not fully in the camera's view" in warnings
 
 
 @pytest.mark.parametrize(
@@ -192,7 +192,7 @@ def test_a_shape_on_the_zero_order_is_not_overexposed_and_the_run_says_where_it_
     )
     finished = rig.run("capture", target=target)
     assert 0.2 < finished.last.frames[0].pixels[70:90, 78:98].max() / rig.setup.bench.camera.full_scale < 1
-    assert "cannot tell from the zero order: 1" in finished.result.summary.warnings[0]
+    assert "(1 in all) from the zero order" in finished.result.summary.warnings[0]
 
 
 def test_each_of_several_holograms_is_captured_in_each_plane_and_replayed():
@@ -205,7 +205,7 @@ def test_each_of_several_holograms_is_captured_in_each_plane_and_replayed():
     stored = {"target": TWO_PLANES, "stored_frame": first, "later_frames": (second,)}
     replayed = rig.run("replay", {"frames": 2, "exposure_ms": 0.01}, **stored)
     assert np.array_equal(replayed.rounds[0].patterns, [first, second])
-    with pytest.raises(InputError, match="frames must be 2"):
+    with pytest.raises(InputError, match="“Holograms in turn” must be 2"):
         rig.run("replay", {"exposure_ms": 0.01}, **stored)
 
 

@@ -41,7 +41,7 @@ def test_feedback_does_not_dim_two_spots_that_share_a_window():
     assert (
         metrics.uniformity(true_powers(rig.bench, rig.setup, finished.rounds[-1].patterns[0], target)) > 0.9
     )
-    assert finished.result.summary.warnings[-1].endswith("to measure alone: 2.")
+    assert "Some spots (2 in all) are so near others" in finished.result.summary.warnings[-1]
 
 
 def test_feedback_on_saturated_frames_is_refused():
@@ -134,4 +134,4 @@ def test_feedback_on_spots_too_faint_to_measure_ends_at_once_with_no_figures_of_
     finished = as_shipped().run("feedback", {"average": 1}, target=target)
     assert sum(bool(each.hologram) for each in finished.rounds) == 1
     assert finished.result.summary.number("uniformity_after") is None
-    assert "cannot measure two" in finished.result.summary.warnings[0]
+    assert "can measure fewer than two" in finished.result.summary.warnings[0]

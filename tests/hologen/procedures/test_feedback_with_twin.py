@@ -272,8 +272,8 @@ def test_the_papers_network_is_not_refined_and_its_run_says_so(rig):
     target = Target.from_rows([(-60, 40, 0), (70, -50, 0)])
     finished = rig.run("capture", target=target, method="paper")
     assert finished.rounds[0].hologram.method == "paper"
-    assert "not solved through the twin" in finished.result.summary.findings[0]
-    with pytest.raises(InputError, match="takes no feedback"):
+    assert "not improved with the twin" in finished.result.summary.findings[0]
+    with pytest.raises(InputError, match="cannot use feedback"):
         rig.run("feedback", target=target, method="paper")
 
 

@@ -254,4 +254,4 @@ def test_the_solve_command_says_how_it_read_the_beam(tmp_path, capsys, monkeypat
     Path("optics.json").write_text(BARE.optics.model_dump_json())
     command = "solve spots.csv --optics optics.json --beam beam.csv --beam-holds amplitude -o a.png"
     main(command.split())
-    assert "are taken for the beam's amplitude" in capsys.readouterr().out
+    assert "are read as the beam's amplitude" in capsys.readouterr().out

@@ -83,7 +83,7 @@ def test_a_trap_that_dims_on_the_way_is_named_with_its_frame(bench, moved):
         (TRAPS, {}, "Key frame 2: Spots 1 and 2 .*run into each other"),
         (TRAPS, {"occupied": [True]}, "each of the 5 spots"),
         (TRAPS, {"occupied": [False] * 5}, "at least one"),
-        (TRAPS, {"occupied": OCCUPIED, "dwell_ms": 60_000}, "may be open for 300 s"),
+        (TRAPS, {"occupied": OCCUPIED, "dwell_ms": 60_000}, "may be open for only 300 s"),
         (TRAPS, {"occupied": OCCUPIED, "z_um": 9000}, "does not reach"),
         (design([(60, 95), (60, 300)]), {}, "Key frame 2: Spot 1"),
     ],

@@ -53,14 +53,14 @@ def test_a_wild_number_changes_its_spot_by_a_factor_of_two_and_is_pointed_out():
     finished = fed_back(rig, frame := first_frame(rig), [1e-6, *[1] * 11])
     changes = light_shifts(rig, finished.rounds[-1].patterns[0]) / light_shifts(rig, frame)
     assert changes[0] / np.median(changes) == pytest.approx(2, rel=0.03)
-    assert finished.result.summary.warnings[0].endswith("Spots that need more: 1.")
+    assert "Some spots (1 in all) need more" in finished.result.summary.warnings[0]
 
 
 @pytest.mark.parametrize(
     ("measured", "words"),
     [
         ([1] * 11, "has 12 spots, and you gave 11"),
-        ([1, -1] * 6, "one sign"),
+        ([1, -1] * 6, "the same sign"),
         ([1, *[None] * 11], "at least two"),
         ([np.inf] * 12, "finite"),
     ],

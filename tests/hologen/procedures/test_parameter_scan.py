@@ -93,10 +93,10 @@ def test_a_focus_beyond_the_scan_is_not_passed_off_as_found(rig):
         ({"vary": "zernike_rad", "values": [0, 1]}, "needs terms"),
         ({"vary": "zernike_rad", "values": [0] * 2000, "terms": [4, 5]}, "4,000 steps"),
         ({"vary": "power", "values": [0, 1], "terms": [4]}, "takes no terms"),
-        ({"vary": "power", "values": [0, 2]}, "from 0 to 1"),
+        ({"vary": "power", "values": [0, 2]}, "between 0 and 1"),
         ({"vary": "power", "values": [0, 1], "spot": 6}, "no spot 6"),
         ({"vary": "x_um", "values": [0, 400]}, "offset of 400 µm"),
-        ({"vary": "exposure_ms", "values": [1, 9000]}, "0.002 to 2000"),
+        ({"vary": "exposure_ms", "values": [1, 9000]}, "between 0.002 and 2000"),
         ({"vary": "design", "designs": [FIVE, FIVE]}, "Leave the other design out"),
     ],
 )

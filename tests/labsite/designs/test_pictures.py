@@ -47,7 +47,7 @@ def test_at_its_default_power_a_picture_and_the_spots_both_show_on_the_camera(ri
 
 
 @pytest.mark.parametrize(
-    ("power", "words", "least", "most"), [(1, "lost in the noise", 0, 0.02), (2000, "drown the spots", 2, 99)]
+    ("power", "words", "least", "most"), [(1, "beside the spots", 0, 0.02), (2000, "is so bright", 2, 99)]
 )
 def test_a_picture_that_the_camera_shows_too_faint_or_too_bright_is_warned_of(rig, power, words, least, most):
     (warning,) = unbalanced(design(power), rig.setup.bench)

@@ -114,7 +114,7 @@ def test_a_batch_that_is_cut_off_keeps_its_frames_and_is_resumed_from_there(rig,
     assert (turns_seen(frames), rows["complete"]) == (TURNS, True)
     assert np.array_equal(phases, BATCH)
     assert np.array_equal(frames[:1], kept)
-    assert ["frame 1," in third.result["findings"][0], "frame 3," in third.result["findings"][1]] == [
+    assert ["frame 1 " in third.result["findings"][0], "frame 3 " in third.result["findings"][1]] == [
         True
     ] * 2
     assert call(member, f"POST runs/{third.pk}/resume").status_code == 422

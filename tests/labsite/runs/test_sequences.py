@@ -95,14 +95,14 @@ def test_late_frames_and_missed_pictures_are_reported_and_the_rest_keep_their_la
     assert [row["late"] for row in table(run, "frames.csv")] == list("00100")
     assert (figure(run, "late_frames"), figure(run, "frames_per_s")) == (1, pytest.approx(4000 / 69, 1e-3))
     warnings = " ".join(signed_in(member).get(f"/api/v1/runs/{run.pk}").json()["warnings"])
-    assert "The latest was frame 3, by 25.0 ms" in warnings
+    assert "The longest delay was 25.0 ms, at frame 3" in warnings
     assert "too slow for 3 of the 5 pictures" in warnings
     assert [frame.capture.pattern for frame in rounds.last_taken(run).frames] == [0, 4]
 
 
 def test_pictures_that_outlast_their_frames_are_reported(steady_rig, member, finish):
     run = finish(submit_sequence(steady_rig, member, PHASES[:3], dwell_ms=[2, 9, 2], exposure_ms=3))
-    assert "so show that too: 1." in " ".join(run.result["warnings"])
+    assert "during the exposure of 1 of the pictures" in " ".join(run.result["warnings"])
 
 
 @pytest.mark.parametrize(
@@ -124,10 +124,10 @@ def test_a_rig_that_answers_a_sequence_wrongly_fails_the_run(steady_rig, member,
     ("parameters", "words"),
     [
         ({"dwell_ms": [2, 2]}, "2 dwell times for 5 phases"),
-        ({"dwell_ms": 61_000}, "take 305 s, and this rig's shutter may be open for 300 s"),
-        ({"picture_delay_ms": 2}, "would show a later one"),
-        ({"z_um": 9000}, "travels from"),
-        ({"exposure_ms": 3000}, "this camera takes"),
+        ({"dwell_ms": 61_000}, "take 305 s, but this rig's shutter may be open for only 300 s"),
+        ({"picture_delay_ms": 2}, "would show a later frame"),
+        ({"z_um": 9000}, "travels only from"),
+        ({"exposure_ms": 3000}, "this camera allows only"),
     ],
 )
 def test_a_sequence_that_cannot_work_is_refused_before_it_is_queued(steady_rig, member, parameters, words):

@@ -49,7 +49,7 @@ def test_a_file_that_is_not_sound_weights_is_refused_and_nothing_is_stored(membe
         (pickle.dumps({"weight": [1.0]}), "weights.safetensors does not hold weights"),
         (MINE[:-9], "does not hold weights"),
         (save({"weight": np.ones(3)}), "does not hold weights"),
-        (weights_file(hidden=5), "do not fit the recipe"),
+        (weights_file(hidden=5), "do not fit this network"),
         (weights_file(np.nan), "not all finite"),
         (3 * MINE, "larger than"),
     ]:
@@ -127,4 +127,4 @@ def test_the_papers_network_makes_a_run_and_a_design_too_deep_for_it_is_never_qu
     assert (run.state, run.rounds.last().hologram["method"]) == ("done", "paper")
     design = create_design(member, deep)
     answer = call(member, "POST runs", design=design.pk, rig=steady_rig.rig.pk, method="paper")
-    assert "the method paper reaches over" in answer.json()["detail"]
+    assert "the method “paper” can cover only" in answer.json()["detail"]

@@ -88,8 +88,8 @@ class Drawing:
             x_um, y_um = axis_um[columns], axis_um[rows]
             if not (len(x_um) and len(y_um) and (intensity := area.intensity(x_um, y_um)).any()):
                 raise InputError(
-                    f"The {area.noun} at z = {plane.z_um:g} µm is too fine for the method paper, which draws "
-                    f"it on pixels of {self._pixel_um:.3g} µm. Make it larger."
+                    f"The {area.noun} at z = {plane.z_um:g} µm is too fine for the method “paper”, which "
+                    f"draws it on pixels of {self._pixel_um:.3g} µm. Make it larger."
                 )
             size = np.sqrt(intensity * (area.power / intensity.sum(dtype=float)))
             field[rows, columns] += size * np.exp(2j * np.pi * rng.random(size.shape))

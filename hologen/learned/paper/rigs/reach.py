@@ -37,12 +37,12 @@ def check(target: Target, optics: Optics) -> None:
     }
     for what, asked in lacking.items():
         if asked:
-            raise InputError(f"The method paper makes no {what}. Choose the method network.")
+            raise InputError(f"The method “paper” cannot make {what}. Choose the method “network”.")
     depths_um, step_um = lit_depths_um(target), plane_step_um(optics)
     if len(depths_um) and (span_um := np.ptp(depths_um)) > (most_um := len(PLANE_BLURS) * step_um):
         raise InputError(
-            f"The target is {_length(span_um)} deep, and on this bench the method paper reaches over "
-            f"{_length(most_um)}. Put the planes closer together, or choose the method network."
+            f"The target is {_length(span_um)} deep. On this bench, the method “paper” can cover only "
+            f"{_length(most_um)}. Put the planes closer together, or choose the method “network”."
         )
 
 

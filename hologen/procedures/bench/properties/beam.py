@@ -38,7 +38,7 @@ class Beam(Calibration):
         rows = figures(
             beam_x_mm=("Centre of the beam, x", np.average(x_mm, weights=intensity.sum(axis=0)), "mm"),
             beam_y_mm=("Centre of the beam, y", np.average(y_mm, weights=intensity.sum(axis=1)), "mm"),
-            mean_intensity=("Mean intensity over the peak's", float(intensity.mean()), ""),
+            mean_intensity=("Mean intensity, relative to the peak", float(intensity.mean()), ""),
         )
         shown = Map.of(
             "Beam intensity", "over the peak", intensity[::step, ::step], x_mm=x_mm[::step], y_mm=y_mm[::step]

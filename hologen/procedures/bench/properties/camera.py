@@ -107,7 +107,7 @@ class Depths(FittedPlanes):
                     "beyond the nominal position (µm)",
                     focus=stage_um - self.stage_direction * z_um,
                 ),
-                curve("Scale", "over the nominal scale", scale=scale),
+                curve("Scale", "relative to the nominal scale", scale=scale),
                 curve("Drift of the axis", "µm", x=drift_um[:, 0], y=drift_um[:, 1]),
             ),
         )

@@ -23,7 +23,10 @@ class Dark(Calibration):
         camera = bench.camera
         warnings: tuple[str, ...] = ()
         if self.black_counts < 2 * self.noise_counts:
-            warnings = ("Dark pixels are clipped at zero, which biases faint spots. Raise the black level.",)
+            warnings = (
+                "Dark pixels are clipped at zero, so faint spots are measured wrongly. Raise the "
+                "camera's black level.",
+            )
         return Summary(
             figures=figures(
                 black_counts=("Black level", self.black_counts, "counts"),

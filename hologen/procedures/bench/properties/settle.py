@@ -21,7 +21,7 @@ class Settle(Calibration):
         curve = Curve(
             title="Light in the new spots",
             x_label="time since the change (ms)",
-            y_label="over the settled power",
+            y_label="relative to the final power",
             x=list(self.delays_ms),
             series={"power": list(self.powers)},
         )

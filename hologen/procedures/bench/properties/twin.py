@@ -55,9 +55,10 @@ class Unseen(Value):
             difference.as_picture("signed", "Noise alone gives a fine grain, mostly between −2 and 2."),
         )
         finding = (
-            f"In frames that it never saw, the twin leaves {100 * self.unexplained:.2g}% of the pattern "
-            "unexplained, once each frame's pointing and power are allowed for. "
-            f"Its error is {self.residual:.1f} times the camera's shot noise. A perfect model would have 1."
+            "The twin was tested on frames that were not used for the fit. After allowing for the "
+            f"laser's pointing and power in each frame, it leaves {100 * self.unexplained:.2g}% of the "
+            f"pattern unexplained. Its error is {self.residual:.1f} times the camera's shot noise. For a "
+            "perfect model, that factor would be 1."
         )
         return Summary(figures=rows, maps=maps, findings=(finding,))
 
@@ -149,9 +150,9 @@ class FittedTwin(Calibration):
             ),
         )
         maps = (
-            Map.of("Beam", "intensity over the peak", light / light.max(), x_mm=x_mm, y_mm=y_mm).as_picture(
-                "light", "The light on the SLM. Any fringes and dust show here."
-            ),
+            Map.of(
+                "Beam", "intensity, relative to the peak", light / light.max(), x_mm=x_mm, y_mm=y_mm
+            ).as_picture("light", "The light on the SLM. Any fringes and dust show here."),
             Map.of("Wavefront", "rad", phase, x_mm=x_mm, y_mm=y_mm).as_picture(
                 "signed", "The aberration that every hologram cancels, without tilt and defocus."
             ),

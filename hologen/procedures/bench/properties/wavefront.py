@@ -65,7 +65,7 @@ class Wavefront(Calibration):
                 aberration_rad=("Aberration, r.m.s.", np.sqrt(np.average(phase**2, weights=beam)), "rad"),
                 strehl_uncorrected=("Strehl ratio without the correction, estimated", strehl, ""),
                 last_error_rad=("Error in the last round, r.m.s.", self.steps_rad[-1], "rad"),
-                mean_intensity=("Mean intensity over the peak's", intensity.mean(), ""),
+                mean_intensity=("Mean intensity, relative to the peak", intensity.mean(), ""),
             ),
             curves=(steps,),
             maps=(
