@@ -119,7 +119,7 @@ SOUND = [
     Case("A roster's students", 1000, 130_000, make.roster, roster, "1,000"),
     Case("A handout of brackets", 50_000, 1_000_000, lambda n: "[" * n, handout, "50,?000 characters"),
     Case("A handout of table cells", 50_000, 1_000_000, make.sparse_table, handout, "50,?000 characters"),
-    Case("Items of a list", 1000, 10**18, str, asking("designs", "limit"), "equal to 1000"),
+    Case("Items of a list", 1000, 10**18, str, asking("designs", "limit"), "at most 1,000"),
     Case("A search", 200, 60_000, lambda n: "a" * n, asking("search", "q"), "200 characters"),
 ]
 # These are tried only past the limit: below it they have other faults, or start long jobs.
@@ -133,11 +133,11 @@ UNSOUND = [
     Case("A .mat, unpacked (MB)", 64, 2048, make.swelling_mat, read("a.mat"), "more than 64 MB"),
     Case("A .mat's cells (millions)", 64, 2000, make.hollow_mat, read("a.mat"), "512 MB of memory"),
     Case("An optics file", 8192, 30 * MB, make.long_key, optics, "larger than 8 KB"),
-    Case("The SLM's side", 8192, 10**12, lambda n: b"width=%d" % n, optics, "equal to 8192"),
+    Case("The SLM's side", 8192, 10**12, lambda n: b"width=%d" % n, optics, "at most 8,192"),
     Case("A rig file", 16_000, 30 * MB, make.long_key, rig_file, "16,000 bytes"),
     Case("An archive, unpacked (MB)", 256, 10**6, make.swelling_zip, archive, "may have 256 MB"),
     Case("A roster's size", 2 * MB, 30 * MB, lambda n: b"a" * n, roster, "may have 2 MB"),
-    Case("Rounds of feedback", 30, 10**12, int, ordering("runs", "feedback"), "equal to 30"),
+    Case("Rounds of feedback", 30, 10**12, int, ordering("runs", "feedback"), "at most 30"),
     Case("Runs of a sweep", 36, 1_000_000, lambda n: list(range(n)), ordering("sweeps", "seeds"), "36"),
     Case("Bookings of a series", 100, 2_000_000, int, series, "at most 100 bookings"),
     Case("A watcher's message", 1024, 100 * MB, lambda n: [bytes(n)], watcher, "1009|Cut off"),
