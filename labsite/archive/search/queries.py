@@ -80,8 +80,8 @@ def _conditions(user: User, search: Search) -> Iterator[Q]:
         names = {tag_name(search.tag), tag_name(search.tag.removeprefix("#"))}
         yield Q(pk__in=Tag.objects.filter(name__in=names).values("run"))
     if search.person:
-        named = Q(email__icontains=search.person) | Q(name__icontains=search.person)
-        yield Q(owner__in=User.objects.filter(named))
+        pattern = words.pattern_of(search.person)
+        yield Q(owner__in=User.objects.filter(Q(email__iregex=pattern) | Q(name__iregex=pattern)))
     if search.course:
         yield Q(pk__in=Share.objects.filter(source=f"/courses/{search.course}").values("run"))
     if search.collection:

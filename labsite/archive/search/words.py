@@ -45,8 +45,7 @@ def conditions(words: str) -> Iterator[Q]:
 
 
 def _in_texts(term: str) -> Iterator[Q]:
-    # SQLite's LIKE knows the cases of ASCII only.
-    pattern = r"\s+".join(map(re.escape, term.split()))
+    pattern = pattern_of(term)
     each_word = Q(*(Q(words__contains=word) for word in term.casefold().split()))
     if " " in term:  # The catalogue has each word once, so their order is looked up in the texts.
         tags = Tag.objects.filter(run=OuterRef("pk"), name__iregex=pattern)
@@ -59,6 +58,16 @@ def _in_texts(term: str) -> Iterator[Q]:
     named = Q(foreign_name__iregex=pattern) | Q(foreign_name="", name__iregex=pattern)
     yield Q(rig__in=Rig.everywhere.filter(named))
     yield Q(Q(imported=True), Exists(Run.objects.filter(pk=OuterRef("pk"), origin__author__iregex=pattern)))
+
+
+def pattern_of(text: str) -> str:
+    """For `iregex`, which by itself knows the capitals of ASCII only in PostgreSQL's C locale."""
+    return r"\s+".join("".join(map(_any_case, word)) for word in text.split())
+
+
+def _any_case(letter: str) -> str:
+    cases = {case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1}
+    return f"[{''.join(sorted(cases))}]" if len(cases) > 1 else re.escape(letter)
 
 
 def _in_facts(term: str) -> Iterator[Q]:

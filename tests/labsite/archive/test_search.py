@@ -94,6 +94,15 @@ def test_words_find_whatever_a_row_prints(member):
     assert found(member, "tag=%23fig-3") == [ring]
 
 
+def test_capitals_make_no_difference_in_any_alphabet(member):
+    member.name = "Émilie Châtelet"
+    member.save()
+    run = recorded(member, "Über (οδος) a+b").pk
+    asked = [{"q": '"üBER (ΟΔΟΣ) A+B"'}, {"q": "CHÂTELET"}, {"person": "émilie CHÂT"}]
+    assert [found(member, urlencode(each)) for each in asked] == 3 * [[run]]
+    assert found(member, "person=.%2B") == []
+
+
 def test_nobody_finds_a_private_run(member, outsider, operator):
     recorded(member, "Secret")
     assert found(outsider) == found(operator, "person=member") == []
@@ -139,6 +148,8 @@ def test_more_runs_take_no_more_queries(member, outsider):
             "storage",
             "runs/export",
             f"shared/{token}",
+            f"{path}/sharing",
+            f"{path}/publish",
         ]
         lists = ["search", "search.csv", "collections", "bin/runs", f"shared/{token}"]
         with CaptureQueriesContext(connection) as queries:
@@ -151,12 +162,13 @@ def test_more_runs_take_no_more_queries(member, outsider):
                 *(call(member, f"GET {each}") for each in lists),
                 call(member, "DELETE bin"),
             ]
+            assert signed_in(member).get(f"/shared/{token}/all.zip").getvalue().startswith(b"PK")
         assert {response.status_code for response in responses} == {200, 204}
         counts.append(len(queries))
     assert counts[2] == counts[1]
 
 
-@pytest.mark.parametrize("order", ["newest", "highest", "lowest"])
+@pytest.mark.parametrize("order", ["newest", "highest", "lowest", "name", "-owner", "size"])
 def test_pages_from_either_end_make_up_the_whole_list(member, order, monkeypatch):
     for uniformity in (0.5, None, 0.9, 0.5, None, 0.7, 0.5):
         recorded(member, uniformity=uniformity)
