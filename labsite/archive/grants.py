@@ -1,6 +1,7 @@
 """Sharing a run or a collection: with a person, with a group or by a link, and on which terms."""
 
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -13,7 +14,8 @@ from labsite.accounts.mentions import Text
 from labsite.accounts.models import Group, User
 from labsite.accounts.notifications import tell
 from labsite.archive import terms
-from labsite.archive.models import Collection, Link, Terms
+from labsite.archive.access import runs_in
+from labsite.archive.models import Collection, Link, Terms, terms_of
 from labsite.core.database import locked_row
 from labsite.runs.models import Grant, Right, Run, Share, State
 
@@ -90,7 +92,7 @@ def pass_on(collection: Collection, changed: Q = EVERY_RUN) -> None:
 
 @transaction.atomic
 def set_terms(user: User, subject: Subject, changes: Callable[[Terms], dict[str, str]]) -> Terms:
-    of = {"run" if isinstance(subject, Run) else "collection": subject}
+    of: dict[str, Any] = {"run" if isinstance(subject, Run) else "collection": subject}
     chosen = Terms.objects.select_for_update().get_or_create(**of)[0]
     for name, text in changes(chosen).items():
         setattr(chosen, name, text)
@@ -99,6 +101,14 @@ def set_terms(user: User, subject: Subject, changes: Callable[[Terms], dict[str,
     chosen.save()
     audit.record(user, "set the authors and licence of", subject, chosen.licence)
     return chosen
+
+
+def runs_with_other_terms(user: User, collection: Collection) -> list[int]:
+    """The ids of those whose own authors or licence the collection's link and deposit would not show."""
+    chosen = terms_of(collection)
+    alike = Q(licence__in=["", chosen.licence], creators__in=["", chosen.creators])
+    others = Terms.objects.filter(run__in=runs_in(user, collection).values("pk")).exclude(alike)
+    return list(others.order_by("run").values_list("run", flat=True))
 
 
 @transaction.atomic

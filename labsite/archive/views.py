@@ -140,7 +140,12 @@ def collection_page(request: HttpRequest, collection_id: int) -> HttpResponse:
 
 def share_collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     collection = get_collection(person(request), collection_id, own=True)
-    return _sharing_page(request, collection, {"kind": "collection", "name": collection.name})
+    context = {
+        "kind": "collection",
+        "name": collection.name,
+        "other_terms": grants.runs_with_other_terms(person(request), collection),
+    }
+    return _sharing_page(request, collection, context)
 
 
 def share_run(request: HttpRequest, run_id: int) -> HttpResponse:
@@ -214,6 +219,7 @@ def publish_page(request: HttpRequest, collection_id: int) -> HttpResponse:
         "path": collection.get_absolute_url().lstrip("/"),
         "licences": LICENCES,
         "terms": terms,
+        "other_terms": grants.runs_with_other_terms(user, collection),
     }
     try:
         context["deposit"] = terms.licence and deposit_of(user, collection)

@@ -1,6 +1,6 @@
 """The files that a link's page lists, and all of them as one ZIP file. That holds nothing more."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -12,7 +12,8 @@ from labsite.archive.eln.zipping import Member, made, stored, zipped
 from labsite.archive.models import Link, terms_of
 from labsite.archive.seals.manifests import batches, downloads
 from labsite.archive.search.catalogue import size_of
-from labsite.archive.sharing import citations, disclosure
+from labsite.archive.sharing import citations
+from labsite.archive.sharing.disclosure import Withheld
 from labsite.core.storage import DamagedFile
 from labsite.reports import facts
 from labsite.runs.models import Run
@@ -39,11 +40,11 @@ def folder_of(run: Run) -> str:
     return f"run-{run.pk}{'-simulated' * run.simulated}"
 
 
-def everything(link: Link, runs: QuerySet[Run]) -> Iterator[bytes]:
+def everything(link: Link, runs: QuerySet[Run], withheld: Iterable[Withheld] = ()) -> Iterator[bytes]:
     """`runs` are some or all of those that the link opens."""
-    run_ids, left_out = list(runs.values_list("pk", flat=True)), list(map(str, disclosure.withheld(link)))
-    citation, terms = citations.citation(link), terms_of(link.subject)
-    about = {"title": citations.title_of(link), "link": link, "terms": terms, "citation": citation}
+    run_ids, left_out = list(runs.values_list("pk", flat=True)), list(map(str, withheld))
+    title, citation = citations.title_of(link), citations.citation(link)
+    about = {"title": title, "link": link, "terms": terms_of(link.subject), "citation": citation}
 
     def members() -> Iterator[Member]:
         folders, sums = [], []
@@ -68,7 +69,7 @@ def everything(link: Link, runs: QuerySet[Run]) -> Iterator[bytes]:
         if left_out:
             yield made(LEFT_OUT, "".join(f"{line}\n" for line in left_out).encode())
 
-    return zipped(slugify(about["title"])[:40] or "hololab", members())
+    return zipped(slugify(title)[:40] or "hololab", members())
 
 
 def _made(run: Run) -> dict[str, bytes]:

@@ -97,9 +97,9 @@ def all_files(request: HttpRequest, link: Link, run_id: int | None = None) -> Ht
     if (run_id := link.run_id if run_id is None else run_id) is not None:
         runs = runs.filter(pk=run_id)
         name = downloading.folder_of(get_object_or_404(runs.only("simulated")))
-    else:
-        name = citations.title_of(link)[:60] + "-simulated" * runs.filter(simulated=True).exists()
-    return download(downloading.everything(link, runs), f"{name}.zip", ZIP)
+        return download(downloading.everything(link, runs), f"{name}.zip", ZIP)
+    name = citations.title_of(link)[:60] + "-simulated" * runs.filter(simulated=True).exists()
+    return download(downloading.everything(link, runs, disclosure.withheld(link)), f"{name}.zip", ZIP)
 
 
 @by_link

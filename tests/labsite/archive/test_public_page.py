@@ -2,11 +2,14 @@
 
 import json
 import re
+from datetime import UTC, datetime
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
 from labsite.archive.models import Entry
+from labsite.runs.models import Run
 from tests.support.apps.archive import call, collected, holding, link_to, recorded
 from tests.support.files.archives import METADATA, exported, files_of, own_run, send, sha256
 from tests.support.people import signed_in
@@ -61,6 +64,7 @@ def test_a_collections_download_leaves_out_what_its_link_does_not_open(member, o
     files = files_of(visitor.get(f"{base}/all.zip").getvalue())
     assert {path.partition("/")[0] for path in files} == {f"run-{own.pk}-simulated", "LEFT-OUT.txt", *BESIDE}
     assert f"Run {damaged.pk} is left out" in files["LEFT-OUT.txt"].decode()
+    assert "LEFT-OUT.txt" not in files_of(visitor.get(f"{base}/{own.pk}.zip").getvalue())
     closed = [f"{base}/{run.pk}.{end}" for run in (binned, theirs, failed) for end in ("zip", "png")]
     assert {visitor.get(address).status_code for address in closed} == {404}
     assert "This data is simulated" in visitor.get(base).text
@@ -101,6 +105,36 @@ def test_an_export_grants_no_licence_to_work_that_is_not_the_owners_to_give(memb
     call(member, f"PATCH {(path := collected(member, theirs))}/terms", **TERMS)
     files = files_of(exported(member, f"{path}/export.eln"))
     assert not any(b"cc-by" in files[name].lower() for name in (METADATA, "hololab.json"))
+
+
+def test_an_owner_is_warned_of_runs_whose_own_terms_the_collection_replaces(member, outsider):
+    plain, alike, stricter, hidden = (recorded(owner) for owner in (member, member, member, outsider))
+    share = hidden.shares.create(person=member)
+    call(member, f"PATCH {(path := collected(member, plain, alike, stricter, hidden))}/terms", **TERMS)
+    share.delete()
+    call(member, f"PATCH runs/{alike.pk}/terms", licence=TERMS["licence"])
+    for run in (stricter, hidden):
+        call(run.owner, f"PATCH runs/{run.pk}/terms", licence="cc-by-nc-4.0")
+    for page in ("sharing", "publish"):
+        text = signed_in(member).get(f"/{path}/{page}").text
+        assert re.findall(r'href="/runs/([0-9]+)"', text) == [str(stricter.pk)]
+        assert "has other authors or another licence" in text
+
+
+def test_what_is_cited_deposited_or_exported_is_dated_alike_on_every_clock(member):
+    run = own_run(member)
+    Run.objects.update(created_at=datetime(2025, 12, 31, 23, 30, tzinfo=UTC))
+    path, client, seen = collected(member, run), signed_in(member), []
+    call(member, f"PATCH {path}/terms", **TERMS)
+    link_to(member, f"runs/{run.pk}")
+    for zone in ("Pacific/Kiritimati", "Pacific/Pago_Pago"):  # They never have the same date.
+        client.cookies["time_zone"] = zone
+        with timezone.override(zone):  # A download is made after its request.
+            files = files_of(client.get(f"/api/v1/{path}/deposit.zip").getvalue())
+        dates = [node.get("temporal") for node in json.loads(files.pop(METADATA))["@graph"]]
+        seen.append((files, dates, client.get(f"/api/v1/runs/{run.pk}/links").json()))
+    assert seen[0] == seen[1]
+    assert "(2025)" in seen[0][2]["items"][0]["citation"]["text"]
 
 
 @pytest.mark.parametrize("terms", [{"licence": "mit"}, {"creators": "Ada; 0000-0002-1825-0079"}])
