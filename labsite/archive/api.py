@@ -24,6 +24,7 @@ from labsite.archive.schemas import (
     CollectionOut,
     Found,
     Matches,
+    Restored,
     RunIds,
     TagEdit,
     Tagged,
@@ -71,7 +72,7 @@ def _all_found(request: HttpRequest, search: Search, most: int, limit: str) -> l
     found = find(person(request), search)
     ids = list(found.values_list("pk", flat=True)[: most + 1])
     if len(ids) > most:
-        raise InputError(f"That is {found.count():,} runs, and {limit} {most:,}. Narrow the search.")
+        raise InputError(f"{found.count():,} runs match, but {limit} at most {most:,}. Narrow the search.")
     return ids
 
 
@@ -152,13 +153,15 @@ def restore_collection(request: HttpRequest, collection_id: int) -> None:
     bin.set_binned(user, [get_object_or_404(bin.binned_collections(user), pk=collection_id).pk], False)
 
 
-@router.post("bin/restore", response={204: None})
+@router.post("bin/restore", response=Restored)
 @transaction.atomic
-def restore_binned(request: HttpRequest, body: Binned) -> None:
+def restore_binned(request: HttpRequest, body: Binned) -> dict[str, int]:
     """Take these out of the bin. Those that are not in your bin are passed over."""
     user, binned = person(request), bin.contents(person(request))
-    bin.restore(user, set(body.runs) & set(binned["runs"]))
-    bin.set_binned(user, set(body.collections) & set(binned["collections"]), False)
+    runs, collections = set(body.runs), set(body.collections)
+    bin.restore(user, runs & set(binned["runs"]))
+    bin.set_binned(user, collections & set(binned["collections"]), False)
+    return {"passed_over": len(runs - set(binned["runs"])) + len(collections - set(binned["collections"]))}
 
 
 @router.delete("bin", response={204: None})

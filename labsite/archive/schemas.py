@@ -74,6 +74,10 @@ class Binned(Schema):
     collections: list[Id] = Field([], max_length=MOST_COLLECTIONS)
 
 
+class Restored(Schema):
+    passed_over: int = Field(description="How many of them were not in your bin")
+
+
 class Description(Schema):
     name: Name
     description: Text = ""

@@ -61,7 +61,9 @@ def _retag(user: User, run_ids: Sequence[int], wanted: Callable[[set[str]], set[
     for run in runs:
         names = wanted(before := set(present[run.pk]))
         if len(names) > max(MOST_TAGS, len(before)):
-            raise InputError(f"{run} would have {len(names):,} tags. A run may have {MOST_TAGS} tags.")
+            raise InputError(
+                f"{run} would have {len(names):,} tags. A run may have {MOST_TAGS} tags, so remove some."
+            )
         if names != before:
             changed.append(run)
             new += [Tag(run=run, name=name) for name in names - before]

@@ -15,11 +15,15 @@ const formOf = (id) => find(`#${id}`, HTMLFormElement);
 /** @param {string} id @param {string} name */
 const fieldOf = (id, name) => find(`#${id} [name="${name}"]`, HTMLInputElement);
 
-/** The lists print a "#" before each tag, which is no part of it. @param {string} id @param {string} name */
-const tagsIn = (id, name) =>
-  fieldOf(id, name)
-    .value.split(",")
-    .map((tag) => tag.trim().replace(/^#/, ""));
+/**
+ * The lists print a "#" before each tag. It is dropped, unless a tag on the page really starts with one.
+ * @param {string} id @param {string} name
+ */
+function tagsIn(id, name) {
+  const shown = new Set(Array.from(document.querySelectorAll(".tag"), (tag) => tag.textContent));
+  const typed = fieldOf(id, name).value.split(",");
+  return typed.map((tag) => tag.trim()).map((tag) => (shown.has(tag) ? tag : tag.replace(/^#/, "")));
+}
 
 /** @param {HTMLFormElement} bar */
 const bodyOf = (bar) => ({ [`${bar.dataset.kind ?? "run"}s`]: selected(bar) });

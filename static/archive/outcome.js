@@ -4,7 +4,7 @@
  * Its form or button has `data-done`, with `{}` for the rows. `data-undo` is the call that takes it back.
  */
 
-import { request } from "../site/api.js";
+import { jsonOf, request } from "../site/api.js";
 import { toast } from "../site/toast.js";
 
 const PLACE = `outcome ${location.pathname}`;
@@ -17,12 +17,18 @@ export function reloadAndTell(outcome) {
   location.reload();
 }
 
+/** @param {{passed_over?: number}} answer */
+function undone({ passed_over: count }) {
+  if (!count) return "That was undone.";
+  return `${count.toLocaleString("en")} of them did not come back. Only its owner can take something out of the bin.`;
+}
+
 export function tellOutcome() {
   /** @type {Outcome | null} */
   const outcome = JSON.parse(sessionStorage.getItem(PLACE) ?? "null");
   sessionStorage.removeItem(PLACE);
   if (!outcome) return;
   const { words, undo = "", body } = outcome;
-  const run = () => request("POST", undo, body).then(() => reloadAndTell({ words: "That was undone." }));
+  const run = async () => reloadAndTell({ words: undone(await jsonOf(await request("POST", undo, body))) });
   toast(words, undo ? { label: "Undo", run } : undefined);
 }

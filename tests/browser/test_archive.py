@@ -10,9 +10,11 @@ def test_runs_are_tagged_found_collected_sealed_cited_and_replayed(page, new_pag
     page.goto(f"{lab.url}/runs/{run}")
     page.get_by_label("Tags", exact=True).fill("Sharp, for the paper")
     page.get_by_label("What you changed").fill("Half a sen")
-    person.api(f"runs/{run}/tags", {"tags": ["from another tab"]}, "PUT")
+    person.api(f"runs/{run}/tags", {"tags": ["from another tab", "#old"]}, "PUT")
     page.get_by_role("button", name="Save tags").click()
-    expect(page.get_by_label("Tags", exact=True)).to_have_value("for the paper, from another tab, sharp")
+    expect(page.get_by_label("Tags", exact=True)).to_have_value(
+        "#old, for the paper, from another tab, sharp"
+    )
     expect(page.get_by_label("What you changed")).to_have_value("Half a sen")
     page.get_by_role("link", name="for the paper").click()
 
@@ -28,7 +30,7 @@ def test_runs_are_tagged_found_collected_sealed_cited_and_replayed(page, new_pag
     assert "422" in complaints.pop()
     assert findings(page) + unreadable(page) == []
     page.get_by_label("Add these tags").fill("#fig-3")
-    page.get_by_label("Remove these tags").fill("sharp, from another tab")
+    page.get_by_label("Remove these tags").fill("#sharp, from another tab, #old")
     page.get_by_role("button", name="Save tags").click()
     expect(page.get_by_text("Saved the tags of 1 run.")).to_be_visible()
     expect(page.locator(".tag")).to_have_text(["fig-3", "for the paper"])

@@ -58,7 +58,7 @@ def test_all_that_match_gain_and_lose_tags_and_keep_their_others(member):
 def test_more_matches_than_can_be_selected_are_refused_and_not_cut_short(member, monkeypatch):
     monkeypatch.setattr("labsite.archive.api.MOST_SELECTED", 1)
     recorded(member), recorded(member)
-    assert "That is 2 runs, and you can select 1" in call(member, "GET search/ids").json()["detail"]
+    assert "2 runs match, but you can select at most 1" in call(member, "GET search/ids").json()["detail"]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,8 @@ def test_runs_and_collections_go_to_the_bin_and_come_back_together(member, outsi
     call(member, "POST bin/collections", collections=ids)
     assert (found(outsider), call(member, "GET collections").json()["count"]) == ([], 0)
     call(member, "POST bin/runs", runs=[run.pk])
-    call(member, "POST bin/restore", runs=[run.pk, theirs.pk], collections=ids)
+    answer = call(member, "POST bin/restore", runs=[run.pk, theirs.pk], collections=ids)
+    assert answer.json() == {"passed_over": 1}
     assert found(outsider) == [run.pk]
     call(member, f"POST collections/{ids[1]}/seal")
     assert "“b” is sealed" in call(member, "POST bin/collections", collections=ids).json()["detail"]
