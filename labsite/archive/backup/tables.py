@@ -66,10 +66,13 @@ def migrate_to(migrations: Migrations) -> None:
     graph, applied = executor.loader.graph, set(applied_migrations())
     if unknown := set(migrations) - graph.nodes.keys():
         raise CommandError(
-            f"The backup is of a newer Hololab: it has {'.'.join(min(unknown))}. Upgrade first."
+            f"A newer Hololab made this backup: it has the migration {'.'.join(min(unknown))}. "
+            "Upgrade Hololab first."
         )
     if applied - set(migrations):
-        raise CommandError("The backup is older than this database's tables. Restore it into one with none.")
+        raise CommandError(
+            "An earlier Hololab made this backup. Restore it into a database that has no tables yet."
+        )
     everything = executor.migration_plan(graph.leaf_nodes(), clean_start=True)
     wanted = set(migrations) - applied
     executor.migrate(migrations, [step for step in everything if (step[0].app_label, step[0].name) in wanted])

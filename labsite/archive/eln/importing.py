@@ -82,7 +82,7 @@ class Plan:
 
 def import_archive(user: User, file: IO[bytes]) -> Imported:
     if file.seek(0, 2) > settings.LARGEST_IMPORT_BYTES:
-        raise InputError(f"An archive may have {settings.LARGEST_IMPORT_BYTES // MB:,} MB.")
+        raise InputError(f"An archive may have at most {settings.LARGEST_IMPORT_BYTES // MB:,} MB.")
     release_connection()
     archive = Unpacked(file)
     records_bytes = sum(archive.size(path) for path in archive.hashes if path.endswith(".json"))

@@ -68,7 +68,9 @@ def draft_run(
     rows = _rows(run, record)
     manifest = run_manifest(run, rows) if record.origin.sealed_at else ""
     if manifest and digest(manifest) != seal:
-        raise InputError(f"Run {record.origin.id} was sealed, and is no longer as its manifest says.")
+        raise InputError(
+            f"Run {record.origin.id} has been changed since it was sealed: it differs from its manifest."
+        )
     notes = [
         Note(
             run=run,

@@ -62,13 +62,15 @@ class Unpacked:
 
     def __init__(self, file: IO[bytes]) -> None:
         size = file.seek(0, os.SEEK_END)
-        with _damage_named("This is not a ZIP file, or it is cut short"):
+        with _damage_named("This is not an .eln or ZIP file, or it is cut short"):
             self.zip = zipfile.ZipFile(_Sipped(file, "archive"))
         self.entries = _entries_within_limits(self.zip.infolist(), size)
         if METADATA not in self.entries:
             raise InputError(f"The archive has no {METADATA} in its folder, so it is not an .eln file.")
         if CONTENTS not in self.entries:
-            raise InputError(f"The archive has no {CONTENTS}. Only Hololab's own exports hold runs.")
+            raise InputError(
+                f"The archive has no {CONTENTS}. Only a file that a Hololab exported can be imported."
+            )
         self.hashes: dict[str, str] = {}
         for node in checked_file(METADATA, _Graph, self._read(METADATA)).nodes:
             if node.sha256 is not None:
@@ -119,7 +121,8 @@ def _entries_within_limits(infos: list[zipfile.ZipInfo], size: int) -> dict[str,
     unpacked, allowed = sum(info.file_size for info in infos), max(EXPANSION * size, LARGEST_ENTRY)
     if unpacked > allowed:
         raise InputError(
-            f"The archive unpacks to {unpacked // MB:,} MB. One of its size may have {allowed // MB:,} MB."
+            f"The archive unpacks to {unpacked // MB:,} MB. "
+            f"For safety, a file of this size may unpack to at most {allowed // MB:,} MB."
         )
     entries, roots = {}, set()
     for info in infos:

@@ -64,13 +64,13 @@ def without(path):
 
 
 REFUSED = {
-    "not a ZIP file": lambda: b"x,y,z",
+    "not an .eln or ZIP file": lambda: b"x,y,z",
     "cut short": lambda: GOOD[:-100],
     "is damaged (Bad CRC": lambda: flipped(data := zip_of(FILES), data.index(FILES[FRAME]) + 999),
     "plane-0.tif is damaged: its SHA-256": lambda: zip_of(FILES | {FRAME: flipped(FILES[FRAME], 999)}),
     "plane-0.tif', which is missing": lambda: zip_of(without(FRAME)),
     "not an .eln file": lambda: zip_of(without(METADATA)),
-    "Only Hololab's own exports": lambda: relisted(without("hololab.json")),
+    "a file that a Hololab exported": lambda: relisted(without("hololab.json")),
     "holds one folder": lambda: zip_of(FILES, root=""),
     "leads out": lambda: zip_of(FILES | {"../../x": b""}),
     "another method": lambda: zip_of({"a": b"a"}, method=zipfile.ZIP_BZIP2),
@@ -88,7 +88,7 @@ REFUSED = {
     "not JSON compliant": lambda: edited("report", "measured", "spread", value=float("nan")),
     "name has characters, or a form": lambda: edited("files", 0, "name", value="phase.html"),
     "which is not in that folder": lambda: edited("files", 0, "sha256", value=storage.put(b"someone else's")),
-    "no longer as its manifest says": lambda: edited("report", "measured", "spread", value=0, sealed=True),
+    "changed since it was sealed": lambda: edited("report", "measured", "spread", value=0, sealed=True),
     "phase.png cannot be used: it is not a PNG": lambda: swapped("files/phase.png", PAGE),
     "preview of frame 0": lambda: swapped("rounds/0/preview-0.png", PAGE),
     "plane-0.tif cannot be used": lambda: swapped("files/plane-0.tif", FILES[FRAME][:2000]),

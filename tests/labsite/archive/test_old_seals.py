@@ -73,4 +73,4 @@ def test_a_run_that_was_changed_after_its_sealing_gets_no_new_seal_by_export(mem
     (pk,) = send(member, relisted(FILES)).json()["runs"]
     Run.objects.filter(pk=pk).update(seed=7)
     refusal = send(member, exported(member, f"runs/{pk}/export.eln")).json()["detail"]
-    assert "no longer as its manifest says" in refusal
+    assert "changed since it was sealed" in refusal
