@@ -19,7 +19,7 @@ register.filter("markdown", to_html)
 
 @register.filter
 def points(value: float | None) -> str:
-    return "" if value is None else f"{round(value, 2):g}"
+    return "" if value is None else f"{round(value, 2):g}".replace("-", "−")
 
 
 @register.filter

@@ -65,7 +65,7 @@ def test_a_submission_keeps_the_name_of_one_who_has_joined_a_team_or_left_the_co
     assert marking_rows(room, path) == ["Ada"]
     room.teacher.api(f"DELETE {room.place_of(ada)}")
     assert room.teacher.api(f"GET {submission}")["submitters"] == ["Ada"]
-    assert "Ada · submitted" in room.teacher.client.get(f"/{submission}").text
+    assert "<h1>Ada</h1>" in room.teacher.client.get(f"/{submission}").text
 
 
 def test_a_submitter_who_changes_team_still_sees_the_run_that_was_marked(bench_room):

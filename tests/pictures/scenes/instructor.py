@@ -77,10 +77,11 @@ def get_stuck(studio, page):
 def watch(studio, page):
     press(page, "Assignments", "link")
     press(page, "Live board", "link")
-    page.locator(".board .stuck").click()
-    expect(page.locator("#chosen")).to_contain_text("Ada Lind")
+    expect(page.locator("#stuck")).to_contain_text("Ada Lind")
     page.wait_for_load_state()
-    studio.shoot("board", page)
+    studio.shoot("board", page, clip=top(440))
+    page.locator(".board .stuck").click()
+    expect(page.locator("#chosen")).to_contain_text("Measured 20 pixels")
 
 
 def submit(page):
