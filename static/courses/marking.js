@@ -29,9 +29,15 @@ document.addEventListener("keydown", (event) => {
   action?.();
 });
 
+// Saving again would replace another marker's mark. Only Save may do that, and not a second press of J.
+let overtaken = false;
+mark?.form.addEventListener("refused", (event) => {
+  overtaken ||= /** @type {CustomEvent} */ (event).detail.status === 409;
+});
+
 for (const link of find(".pile").querySelectorAll("a")) {
   link.addEventListener("click", (event) => {
-    if (!mark?.changed || event.ctrlKey || event.metaKey) return;
+    if (!mark?.changed || overtaken || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     mark.saveAndGoTo(link.href);
   });

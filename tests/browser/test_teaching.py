@@ -153,9 +153,13 @@ def mark_by_keyboard(teacher, url):
     keys("Sample Zwei-Müller", "p", *"0,5", "k")
     keys("Sample Eins")
     expect(teacher.locator("[name=comment]")).to_have_value("Give the units. (−0.25)\n\nOk")
-    keys("Sample Eins", "Control+Enter")
+    api(teacher, "PATCH", "submissions/1/mark", {"adjustment": 0.25})
+    keys("Sample Eins", "1", "j")
+    expect(teacher.get_by_role("alert")).to_contain_text("Someone has changed “Adjustment”")
+    keys("Sample Eins", "j")
+    keys("Sample Zwei-Müller", "Control+Enter")
     follow(teacher, "Gradebook and exports")
-    expect(teacher.locator(".gradebook tbody td a")).to_have_text(["0.75", "0.5"])
+    expect(teacher.locator(".gradebook tbody td a")).to_have_text(["1.25", "0.5"])
 
 
 def edit_what_another_has_changed(teacher, url):
