@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 
 from django.db import models
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce, Length, Lower, Now, NullIf
 from django.utils import timezone
 
 from labsite.accounts.models import Group, User
@@ -55,6 +55,12 @@ class Team(models.Model):
 
     def __str__(self) -> str:
         return self.name or f"Team {self.pk}"
+
+
+def by_team_name(path: str = "") -> tuple[models.Expression | str, ...]:
+    """For `order_by`. Team 2 comes before Team 10, and a student who works alone goes by their own name."""
+    name = Lower(Coalesce(NullIf(f"{path}name", models.Value("")), f"{path}alone__name"))
+    return models.Func(name, models.Value("0123456789"), function="RTRIM"), Length(name), name, f"{path}pk"
 
 
 class Role(models.TextChoices):

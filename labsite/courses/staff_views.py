@@ -17,7 +17,7 @@ from labsite.courses.marks.counts import counts_of
 from labsite.courses.marks.gradebook import columns_of, rows_of, students_of
 from labsite.courses.marks.marking import unplaced
 from labsite.courses.marks.pile import in_order
-from labsite.courses.models import Assignment, Enrolment, Role
+from labsite.courses.models import Assignment, Enrolment, Role, by_team_name
 from labsite.courses.people.enrolling import awaits_link
 from labsite.courses.spec import FIGURES, Criterion, Part, Question
 from labsite.courses.work import board
@@ -43,7 +43,7 @@ def people(request: HttpRequest, course_id: int) -> HttpResponse:
     page = page_of(
         request, me.course.enrolments.select_related("user", "team").order_by("role", "name", "pk"), 100
     )
-    teams = me.course.named_teams.filter(enrolments__isnull=False).distinct().order_by("name")
+    teams = me.course.named_teams.filter(pk__in=me.course.enrolments.values("team")).order_by(*by_team_name())
     context = {
         "me": me,
         "course": me.course,

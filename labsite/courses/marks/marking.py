@@ -40,8 +40,12 @@ def mark(
         raise FieldError("adjustment", f"is too large, since {assignment} is worth {most:g} points")
     if submission.members.filter(pk=me.user_id).exists():
         raise InputError("This is your own work, so someone else must mark it.")
-    submission.question_points = {str(number): given for number, given in points.items()}
-    submission.adjustment, submission.comment, submission.marked_by = adjustment, comment, me.user
+    new = {str(number): given for number, given in points.items()}, adjustment, comment
+    old = submission.question_points, submission.adjustment, submission.comment
+    if submission.marked_by_id and new == old:
+        return  # A marker who pages through released marks with Save must not notify each team again.
+    submission.question_points, submission.adjustment, submission.comment = new
+    submission.marked_by = me.user
     submission.revision += 1
     submission.save(update_fields=["question_points", "adjustment", "comment", "marked_by", "revision"])
     audit.record(me.user, "marked", submission)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from labsite.courses.models import Assignment, Submission
+from labsite.courses.models import Assignment, Submission, by_team_name
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class PlaceInPile:
 
 
 def in_order(assignment: Assignment) -> QuerySet[Submission]:
-    return Submission.objects.filter(work__assignment=assignment).order_by("work__team__name", "work__team")
+    return Submission.objects.filter(work__assignment=assignment).order_by(*by_team_name("work__team__"))
 
 
 def place_in_pile(submission: Submission) -> PlaceInPile:

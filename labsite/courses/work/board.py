@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from labsite.bookings.changes.making import book
 from labsite.bookings.models import Booking
 from labsite.courses.courses import require_not_archived
-from labsite.courses.models import Assignment, Attempt, Course, Enrolment, Role, Team
+from labsite.courses.models import Assignment, Attempt, Course, Enrolment, Role, Team, by_team_name
 from labsite.courses.work.progress import Progress, progress_of
 from labsite.courses.work.stuck import Stuck, why_stuck
 from labsite.courses.work.submitters import Names, names_of, yet_to_submit
@@ -76,7 +76,7 @@ def student_teams(assignment: Assignment) -> QuerySet[Team]:
     """Those that have submitted, and those with a student who has not."""
     submitted = assignment.works.exclude(submission=None).values("team")
     manned = yet_to_submit(assignment).filter(role=Role.STUDENT).values("team")
-    return assignment.course.teams.filter(Q(pk__in=manned) | Q(pk__in=submitted)).order_by("name", "pk")
+    return assignment.course.teams.filter(Q(pk__in=manned) | Q(pk__in=submitted)).order_by(*by_team_name())
 
 
 def team_at_the_rig(assignment: Assignment) -> Team | None:

@@ -162,9 +162,10 @@ def test_in_class_time_teams_take_turns_and_the_board_shows_each(bench_room):
     assert "<h2>Red</h2>" in room.teacher.client.get(f"/{path}/projector").text
 
 
-def test_the_staffs_pages_make_no_more_queries_for_a_larger_class(bench_room):
+def test_the_staffs_pages_make_no_more_queries_for_more_students_and_assignments(bench_room):
     room, path = bench_room, bench_room.assign()
     pages = [
+        "/",
         f"/{path}/board",
         f"/{path}/marking",
         f"/{path}/projector",
@@ -172,13 +173,13 @@ def test_the_staffs_pages_make_no_more_queries_for_a_larger_class(bench_room):
         *(f"/courses/{room.course.pk}{page}" for page in ("", "/people", "/gradebook")),
         f"/api/v1/courses/{room.course.pk}/gradebook",
     ]
-    pages.append(f"/api/v1/courses/{room.course.pk}/marks/canvas.csv")
+    pages += [f"/api/v1/courses/{room.course.pk}/marks/{kind}.csv" for kind in ("canvas", "gradebook")]
     room.teacher.api(f"POST {path}/release")
 
     def queries_with(*logins):
         for login in logins:
             room.submit(room.enrol(login), path)
-            room.enrol(f"{login}-idle")
+            room.submit_answers(room.enrol(f"{login}-idle"), room.assign(title=login))
         with CaptureQueriesContext(connection) as queries:
             assert {room.teacher.client.get(page).status_code for page in pages} == {200}
         return len(queries)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from datetime import timedelta
 
 import pytest
@@ -57,6 +58,30 @@ def test_the_gradebook_has_each_students_marks_and_counts_the_teams(room, term):
         ("Eve", "missing", 0),
     ]
     assert room.teacher.api(f"GET {term}/gradebook?offset=2&limit=1")["items"] == book["items"][2:3]
+
+
+def test_the_board_and_the_pile_have_team_2_before_team_10_and_students_alone_by_name(room):
+    path, names = room.assign(), ["Abe", "Team 2", "team 9", "Team 10", "Zoe"]
+    submissions = {}
+    for login, name in enumerate(reversed(names)):
+        student = room.enrol(f"s{login}", name if " " in name else "", name=name)
+        submissions[name] = room.submit_answers(student, path)
+    assert [tile["name"] for tile in room.teacher.api(f"GET {path}/board")["items"]] == names
+    pages = [room.teacher.client.get(f"/{submissions[name]}").text for name in names]
+    following = re.findall(r'data-key="j" href="/(.*?)"', "".join(pages))
+    assert following == [submissions[name] for name in names[1:]]
+
+
+def test_a_released_mark_is_shown_as_unfinished_until_it_is_given_and_is_announced_once(room):
+    ada, path = room.enrol("ada"), room.assign()
+    room.teacher.api(f"POST {path}/release")
+    submission = room.submit_answers(ada, path)
+    pages = (f"/{submission}", f"/courses/{room.course.pk}")
+    assert all("0 of 9 points so far" in ada.client.get(page).text for page in pages)
+    for change in ({"question_points": {2: 3}}, {}, {"question_points": {2: 3}}):
+        room.teacher.api(f"PATCH {submission}/mark", change)
+    assert all("3 of 9 points<" in ada.client.get(page).text for page in pages)
+    assert ada.user.notices.filter(subject__startswith="Your mark").count() == 1
 
 
 def test_the_gradebooks_file_also_has_the_marks_that_are_not_released(room, term):

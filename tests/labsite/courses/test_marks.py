@@ -10,6 +10,7 @@ from django.utils.html import strip_tags
 
 from labsite.accounts.models import User
 from labsite.courses.labs import LABS
+from labsite.courses.marks.exports import FORMATS
 from labsite.courses.markup import to_html
 from tests.support.apps.courses import Caller
 from tests.support.lab import ROOT
@@ -83,10 +84,10 @@ def test_moodle_shows_an_imported_comment_as_it_was_written(room):
 def test_no_name_title_or_comment_becomes_a_formula_in_a_marks_file(bench_room):
     room, path = bench_room, bench_room.assign(title="=1+1")
     submitted = room.submit(room.enrol("+ada", name='=HYPERLINK("x")'), path)
-    room.enrol("bob", name="@SUM(A1);-2+3")
+    room.enrol("bob", "=Red", name="@SUM(A1);-2+3")
     room.teacher.api(f"PUT submissions/{submitted['id']}/mark", {"comment": "-1 for\n=units"})
     room.teacher.api(f"POST {path}/release")
-    cells = [cell for kind in ("canvas", "moodle") for row in exported(room, kind) for cell in row]
+    cells = [cell for kind in FORMATS for row in exported(room, kind) for cell in row]
     assert '\'=HYPERLINK("x")' in cells
     pieces = [piece.strip() for cell in cells for piece in cell.replace("\n", ";").split(";")]
     assert not [piece for piece in pieces if piece.startswith(tuple("=+-@"))]
