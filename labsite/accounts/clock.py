@@ -28,7 +28,8 @@ class HasSpan(Protocol):
 
 
 def zone_named(name: str) -> tzinfo | None:
-    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+    # A name with no file is tried as a package of tzdata, where a plain module gives a TypeError.
+    with suppress(ZoneInfoNotFoundError, ValueError, OSError, TypeError):
         return ZoneInfo(name) if 0 < len(name) <= LONGEST_ZONE else None
     return None
 

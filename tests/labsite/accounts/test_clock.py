@@ -61,7 +61,7 @@ def test_a_notice_that_holds_its_time_as_words_reads_as_it_was_written(member):
     assert "22:30 to 23:00 (UTC)" in browser_in("Asia/Tokyo", member).get("/notices").text
 
 
-@pytest.mark.parametrize("zone", ["Mars/Olympus", "Europe", "../UTC", "x" * 300, "zone.tab"])
+@pytest.mark.parametrize("zone", ["Mars/Olympus", "Europe", "../UTC", "x" * 300, "zone.tab", "__init__/UTC"])
 def test_a_zone_that_is_none_leaves_the_last_one(member, zone):
     browser_in("Asia/Calcutta", member).get("/account")
     assert "Asia/Calcutta" in browser_in(zone, member).get("/account").text
