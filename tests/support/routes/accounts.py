@@ -1,8 +1,12 @@
+from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
+
 from labsite.accounts.models import Token, User
+from tests.support.apps.accounts import with_password, with_two_factor
 from tests.support.walk import ANYONE, NOBODY, OPERATOR, OWNER, SIGNED_IN, TEAM, Route
 
 
 def furnish(world):
+    RecoveryCodes.activate(with_two_factor(with_password(world.teammate)))
     world.token = Token.objects.create(user=world.owner, name="Notebook", digest="of nothing")
     world.applicant = User.objects.create(
         email="applicant@example.org", is_active=False, awaits_approval=True
@@ -22,14 +26,14 @@ ROUTES = {
     "GET /password/asked": ANYONE,
     "GET /password/1-unknown": ANYONE,
     "GET /oidc/cancelled": ANYONE,
-    # This lab has no campus sign-in, and nobody here has a password or a second factor.
+    # This lab has no campus sign-in, and only the teammate has a password and a second factor.
     "GET /oidc/campus": NOBODY,
     "GET /oidc/campus/callback": NOBODY,
-    "GET /account/confirm": NOBODY,
-    "GET /account/two-factor/reauthenticate/": NOBODY,
-    "GET /account/two-factor/totp/deactivate/": NOBODY,
-    "GET /account/two-factor/recovery-codes/": NOBODY,
-    "GET /account/two-factor/recovery-codes/download/": NOBODY,
+    "GET /account/confirm": TEAM - OWNER,
+    "GET /account/two-factor/reauthenticate/": TEAM - OWNER,
+    "GET /account/two-factor/totp/deactivate/": TEAM - OWNER,
+    "GET /account/two-factor/recovery-codes/": TEAM - OWNER,
+    "GET /account/two-factor/recovery-codes/download/": TEAM - OWNER,
     "GET /account/two-factor/recovery-codes/generate/": SIGNED_IN,
     "GET /account/two-factor/authenticate/": ANYONE,
     "GET /account/two-factor/totp/activate/": SIGNED_IN,
