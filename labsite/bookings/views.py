@@ -24,7 +24,7 @@ from labsite.bookings.changes.steps import last_step
 from labsite.bookings.changes.wait_list import wishes_of
 from labsite.bookings.models import STANDING, Amendment, Booking, Feed, Invitation, Rules, State
 from labsite.bookings.policy import in_words
-from labsite.bookings.rules.opening_hours import always_open
+from labsite.bookings.rules.opening_hours import always_open, next_opening
 from labsite.bookings.rules.recurrence import rhythm
 from labsite.core.paging import page_of
 from labsite.rigs import calibrations
@@ -54,6 +54,7 @@ def rig_calendar(request: HttpRequest) -> HttpResponse:
         "hindrance": hindrance,
         "may_book": not hindrance or (user.is_operator and not rig.retired and not rig.practice),
         "always_open": always_open(rules),
+        "opening": next_opening(rules, timezone.now()),
         "horizon": horizon(user, rules),
         "groups": visible_groups(user),
         "longest_title": LONGEST_TITLE,

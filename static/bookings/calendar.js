@@ -143,7 +143,7 @@ const calendar = /** @type {any} */ (window).EventCalendar.create(box, {
   nowIndicator: true,
   lazyFetching: false,
   slotEventOverlap: false,
-  scrollTime: `${Math.min(new Date().getHours(), 8)}:00`,
+  scrollTime: box.dataset.opens || `${Math.min(new Date().getHours(), 8)}:00`,
   snapDuration: "00:15",
   selectable: mayBook,
   longPressDelay: 400,
@@ -169,6 +169,8 @@ new MutationObserver(() => {
     for (const name of ["role", "aria-colindex", "aria-colspan"]) part.removeAttribute(name);
   }
   for (const day of box.querySelectorAll("h4")) day.ariaLevel = "3";
+  // Without a booking in it, the keyboard could not scroll it.
+  box.querySelector(".ec-main")?.setAttribute("tabindex", "0");
   // An <article> may not be a button, so the part inside it takes that role.
   for (const body of box.querySelectorAll(".ec-event[role=button] > .ec-event-body")) {
     for (const name of ["role", "tabindex"]) body.parentElement?.removeAttribute(name);

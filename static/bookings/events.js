@@ -38,18 +38,19 @@ function bookingEvent(entry) {
   if (entry.waiting) lines.push(`${entry.waiting} waiting`);
   if (entry.holder && !entry.yours && !entry.maintenance) lines.push(entry.holder);
   lines.push(lengthWords(entry.hours));
+  const tone = entry.maintenance ? "maintenance" : entry.yours ? "yours" : "taken";
   return {
     ...onWall(entry),
     startEditable: entry.may_change && new Date(entry.start) > new Date(),
     durationEditable: entry.may_change,
-    classNames: [entry.maintenance ? "maintenance" : entry.yours ? "yours" : "taken", entry.state],
+    classNames: [tone, entry.state, ...(entry.hours < 0.5 ? ["brief"] : [])],
     extendedProps: { entry, name, lines, key: entry.id ?? entry.start },
   };
 }
 
 /** @param {PlaceInLine} wish */
 function wishEvent(wish) {
-  const lines = [hoursOf(wish), `Number ${wish.place} in line`];
+  const lines = [hoursOf(wish), `Place ${wish.place} in line`];
   const extendedProps = { wish, name: "Wait list", lines, key: `wish ${wish.id}` };
   return { ...onWall(wish), editable: false, classNames: ["wish"], extendedProps };
 }

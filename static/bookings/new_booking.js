@@ -72,7 +72,8 @@ export function newBooking(rig, sketch) {
     const { rule, next_free } = /** @type {CustomEvent} */ (event).detail.body ?? {};
     const { repeat, maintenance } = read(form);
     suggested = next_free;
-    nextFree.hidden = !suggested;
+    // For a series, the slot may be that of a later date, and the dates before it would be dropped.
+    nextFree.hidden = !suggested || Boolean(repeat?.every);
     wait.hidden = rule !== "clash" || Boolean(repeat?.every || maintenance);
   });
   nextFree.addEventListener("click", () => {

@@ -11,6 +11,7 @@ from tests.support.pages.legibility import unreadable
 
 # Neither zone changes its clocks, and the rig is in a third.
 TOKYO, COLOMBO = "Asia/Tokyo", "Asia/Colombo"
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +49,24 @@ def drag(page, from_hour, to_hour):
     page.mouse.down()
     page.mouse.move(x, column["y"] + column["height"] * to_hour / 24, steps=4)
     page.mouse.up()
+
+
+def drag_by_touch(page, part, hours):
+    """The finger rests on the part until the calendar takes hold of it."""
+    box, screen = part.bounding_box(), page.context.new_cdp_session(page)
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    hour = page.locator(".ec-body .ec-day").bounding_box()["height"] / 24
+
+    def touch(kind, *heights):
+        screen.send(
+            "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for y in heights]}
+        )
+
+    touch("touchStart", y)
+    expect(page.locator(".ec-preview")).to_be_visible()
+    for share in (0.5, 1):
+        touch("touchMove", y + share * hours * hour)
+    touch("touchEnd")
 
 
 def press(page, name):
@@ -129,8 +148,7 @@ def test_a_booking_is_dragged_extended_and_put_back_and_a_clash_offers_the_next_
 def test_by_touch_a_booking_is_made_to_repeat_gets_a_guest_on_all_dates_and_is_cancelled_and_restored(
     lab, holder, session, new_page
 ):
-    phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
-    page = new_page(storage_state=session, timezone_id="UTC", **phone)
+    page = new_page(storage_state=session, timezone_id="UTC", **PHONE)
     day, popover = open_day(page, lab, 12), page.locator("#opened")
     event = page.locator(".ec-event.yours")
 
@@ -164,6 +182,18 @@ def test_by_touch_a_booking_is_made_to_repeat_gets_a_guest_on_all_dates_and_is_c
     page.get_by_role("button", name="Undo").tap()
     expect(event).to_have_count(1)
     assert [len(each["guests"]) for each in dates()] == [1, 1, 1]
+
+
+def test_a_finger_moves_a_booking_and_drags_its_lower_edge(lab, holder, session, new_page):
+    day, rig = datetime.now(UTC).date() + timedelta(days=10), holder.api("rigs")["items"][0]["id"]
+    holder.api("bookings", {"rig": rig, "start": f"{day}T09:00Z", "end": f"{day}T10:00Z"})
+    page = new_page(storage_state=session, timezone_id="UTC", **PHONE)
+    open_day(page, lab, 10)
+    event = page.locator(".ec-event.yours:not(.ec-preview)")
+    event.evaluate("event => event.scrollIntoView({block: 'center'})")
+    for part, times in ((event, "10:00–11:00"), (event.locator(".ec-resizer"), "10:00–12:00")):
+        drag_by_touch(page, part, 1)
+        expect(event).to_contain_text(times)
 
 
 def test_maintenance_that_is_dragged_over_a_booking_first_says_what_it_would_cancel(lab, holder, new_page):

@@ -1,7 +1,7 @@
 """A rig's opening hours."""
 
 import calendar
-from datetime import time
+from datetime import datetime, time
 
 from labsite.bookings.models import Rules
 from labsite.bookings.times import DAY, Span, instant
@@ -21,6 +21,13 @@ def open_spans(rules: Rules, within: Span) -> list[Span]:
 
 def is_open(rules: Rules, span: Span) -> bool:
     return any(hours.overlap(span) == span.length for hours in open_spans(rules, span))
+
+
+def next_opening(rules: Rules, after: datetime) -> datetime | None:
+    """None if the rig is open round the clock on its days."""
+    if rules.opens == rules.closes:
+        return None
+    return next(span.start for span in open_spans(rules, Span(after, after + 8 * DAY)) if span.start >= after)
 
 
 def always_open(rules: Rules) -> bool:

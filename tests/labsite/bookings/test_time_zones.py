@@ -98,3 +98,17 @@ def test_refusals_pages_and_notices_are_on_the_readers_clock_and_not_the_rigs(de
     for path in ("/bookings", booking.get_absolute_url(), "/notices"):
         text = client.get(path).text
         assert ("Mon 1 Mar 2027, 21:00 to 22:00" in text, "Chicago" in text) == (True, False)
+
+
+@pytest.mark.parametrize(("zone", "opens"), [("Europe/Berlin", "15:00"), ("Asia/Tokyo", "23:00")])
+def test_the_calendar_starts_at_the_hour_when_the_rig_opens_on_the_readers_clock(desk, member, zone, opens):
+    desk.rules(time_zone="America/New_York", opens="09:00", closes="17:00", open_days=[6])
+    client = signed_in(member)
+    client.cookies["time_zone"] = zone
+    assert f'data-opens="{opens}"' in client.get("/calendar").text
+
+
+def test_the_closed_hours_follow_the_rigs_clock_through_the_night_when_it_changes(desk, member):
+    desk.rules(time_zone="America/New_York", opens="09:00", closes="17:00")
+    _, night, _ = desk.calendar(member, 12 * 24, 14 * 24)["closed"]
+    assert night == {"start": "2027-03-13T22:00:00Z", "end": "2027-03-14T13:00:00Z"}
