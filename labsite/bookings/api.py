@@ -114,7 +114,8 @@ def cancel_booking(
 def undo_change(request: HttpRequest, booking_id: int) -> Booking:
     """Undo your last making, changing, repeating or cancelling of it, under the rig's rules."""
     user, booking = asked(request, booking_id)
-    undoing.undo(user, booking)
+    with transaction.atomic():
+        confirm(request, undoing.undo(user, booking))
     return stored(booking)
 
 

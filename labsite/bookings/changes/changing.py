@@ -15,7 +15,7 @@ from labsite.bookings.changes.ledger import lock_booking, lock_to_change, named,
 from labsite.bookings.changes.making import ask_for_approval, checked_title, state_for
 from labsite.bookings.changes.series import Dates, chosen
 from labsite.bookings.changes.wait_list import offer
-from labsite.bookings.models import Booking, State
+from labsite.bookings.models import Amendment, Booking, State
 from labsite.bookings.times import Span, present
 from labsite.rigs.access import Unavailable
 
@@ -53,11 +53,15 @@ def give_up(user: User | None, bookings: Sequence[Booking], state: State, remark
 
 @transaction.atomic
 def cancel(user: User, booking: Booking, dates: Dates = "one") -> list[str]:
-    """Gives what it did, if an undo would not bring all of that back."""
     lock_to_change(user, booking)
-    bookings = chosen(booking, dates)
+    return cancel_locked(user, chosen(booking, dates))
+
+
+def cancel_locked(user: User, bookings: Sequence[Booking]) -> list[str]:
+    """Gives what it did, if an undo would not bring all of that back."""
     lasting = lasting_losses(user, bookings)
-    done = [*map(loss_of, bookings), *lasting] if lasting else []
+    # They come first, since only the beginning of a long list is shown.
+    done = [*lasting, *map(loss_of, bookings)] if lasting else []
     give_up(user, bookings, State.CANCELLED)
     return done
 
@@ -77,13 +81,15 @@ def lasting_losses(user: User, bookings: Sequence[Booking]) -> list[str]:
         prepared_runs__started_at=None,
         prepared_runs__finished_at=None,
     )
-    approved = first.state == State.CONFIRMED and state_for(user, first.rig) == State.PENDING
+    confirmed = any(booking.state == State.CONFIRMED for booking in bookings)
+    approved = confirmed and state_for(user, first.rig) == State.PENDING
     losses = {
         "This cannot be undone.": first.under_way or first.state == State.OFFERED,
         "The time is offered to the wait list at once.": any(
             Span(wish.start, wish.end).within(spans) for wish in wishes
         ),
-        "The runs that are prepared for it are cancelled.": prepared.exists(),
+        "The runs that are prepared for this time are cancelled.": prepared.exists(),
+        "The change that awaits approval is dropped.": any(map(Amendment.of, bookings)),
         "If you want the time back, an operator must approve it again.": approved,
     }
     return [words for words, applies in losses.items() if applies]

@@ -1,12 +1,12 @@
 """Inviting others into a booking, and handing it over."""
 
+from collections import Counter
 from collections.abc import Sequence
 from copy import copy
 from datetime import datetime
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count
 
 from hologen.errors import FieldError, InputError
 from labsite.accounts.access import person_with_address
@@ -59,11 +59,11 @@ def invite(user: User, booking: Booking, email: str, dates: Dates = "one") -> No
     guest, bookings = lock_with_addressee(user, booking, email), chosen(booking, dates)
     known = attended(bookings, guest)
     bookings = [one for one in bookings if one.pk not in known]
-    counts = Invitation.objects.filter(booking__in=bookings).values("booking").annotate(guests=Count("user"))
-    if counts.filter(guests__gte=MOST_GUESTS).exists():
+    counts = Counter(Invitation.objects.filter(booking__in=bookings).values_list("booking", flat=True))
+    if max(counts.values(), default=0) >= MOST_GUESTS:
         raise InputError(f"A booking may have {MOST_GUESTS} guests. Book for a group instead.")
     Invitation.objects.bulk_create(Invitation(booking=one, user=guest) for one in bookings)
-    save(user, "invited a guest to", bookings, f"Person {guest.pk}.")
+    save(user, "invited a guest to", bookings, ("The guest is ", guest, "."))
     subject = f"You are invited to a booking of {booking.rig}"
     announce(user, subject, bookings, audience=dict.fromkeys(bookings, (guest,)))
 
@@ -80,7 +80,7 @@ def uninvite(user: User, booking: Booking, guest: User, dates: Dates = "one") ->
     known = attended(bookings, guest)
     bookings = [one for one in bookings if one.pk in known]
     Invitation.objects.filter(booking__in=bookings, user=guest).delete()
-    save(user, "removed a guest from", bookings, f"Person {guest.pk}.")
+    save(user, "removed a guest from", bookings, ("The guest was ", guest, "."))
     if user == guest:
         subject = guest, f" has left your booking of {booking.rig}"
         announce(user, subject, bookings, audience=dict.fromkeys(bookings, (booking.holder,)))
@@ -116,7 +116,7 @@ def pass_on(user: User, bookings: Sequence[Booking], heir: User) -> None:
         if not one.begun:
             one.arrived_at = None
     Invitation.objects.filter(booking__in=given, user=heir).delete()
-    save(user, "handed over", given, f"From person {giver.pk} to person {heir.pk}.")
+    save(user, "handed over", given, ("From ", giver, " to ", heir, "."))
     announce(user, (f"A booking of {first.rig} was handed to ", heir), given, remark, audience)
     ask_for_approval(given)
     offer(first.rig, *freed)

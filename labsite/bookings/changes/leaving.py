@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 
+from django.db.models import QuerySet
+
 from labsite.accounts.models import User
 from labsite.accounts.notifications import tell
 from labsite.bookings.changes import amending
 from labsite.bookings.changes.changing import give_up, loss_of
-from labsite.bookings.changes.ledger import lock_booking
-from labsite.bookings.models import Amendment, Booking, Feed, Invitation, State, Step
+from labsite.bookings.changes.ledger import lock
+from labsite.bookings.models import Booking, Feed, Invitation, State, Step
 from labsite.rigs.models import Rig
 
 
@@ -15,13 +17,29 @@ def withdraw(user: User, by: User | None, **_: object) -> list[str]:
     """Their time goes to the wait list. Maintenance is the lab's, so it stays."""
     done = ["Takes them off every wait list."] if user.wishes.all().delete()[0] else []
     held = Booking.objects.standing().unfinished().filter(holder=user, maintenance=False)
-    for booking in (held | Booking.objects.filter(amendment__heir=user)).order_by("rig", "start"):
-        lock_booking(booking)
-        if booking.unfinished and booking.holder_id == user.pk:
-            done.append(loss_of(booking))
-            give_up(by, [booking], State.CANCELLED, "Its holder has left the lab.")
-        elif (amendment := Amendment.of(booking)) and amendment.heir == user:
-            amending.drop(by, [booking], "dropped")
+    promised = Booking.objects.filter(amendment__heir=user)
+    for rig_id in sorted(set((held | promised).values_list("rig", flat=True))):
+        rig = lock(rig_id)
+        done += cancel_all(by, rig.bookings.filter(pk__in=held), "Its holder has left the lab.")
+        for dates in by_series(rig.bookings.filter(pk__in=promised)):
+            amending.drop(by, dates, "dropped")
+    return done
+
+
+def by_series(bookings: QuerySet[Booking]) -> list[list[Booking]]:
+    """People get one notice for each series, and not one for each date."""
+    series = defaultdict(list)
+    for booking in bookings.select_related("holder"):
+        series[booking.series or booking.pk].append(booking)
+    return list(series.values())
+
+
+def cancel_all(by: User | None, bookings: QuerySet[Booking], remark: str) -> list[str]:
+    """They are of one rig, which is locked."""
+    done: list[str] = []
+    for dates in by_series(bookings):
+        done += map(loss_of, dates)
+        give_up(by, dates, State.CANCELLED, remark)
     return done
 
 
@@ -39,10 +57,5 @@ def close_calendar(rig: Rig, by: User, **_: object) -> list[str]:
     waiting = {wish.user for wish in rig.wishes.select_related("user")}
     rig.wishes.all().delete()
     tell(waiting - {by}, f"{rig} has been retired", "You were taken off its wait list.", "/bookings")
-    done, series = [], defaultdict(list)
-    for booking in rig.bookings.standing().unfinished().select_related("holder"):
-        done.append(loss_of(booking))
-        series[booking.series or booking.pk].append(booking)
-    for dates in series.values():
-        give_up(by, dates, State.CANCELLED, "The rig has been retired.")
+    done = cancel_all(by, rig.bookings.standing().unfinished(), "The rig has been retired.")
     return [*done, "Empties its wait list."] if waiting else done

@@ -87,7 +87,7 @@ def save(user: User | None, action: str, bookings: Sequence[Booking], remark: Re
 
 def people_of(bookings: Sequence[Booking]) -> dict[Booking, set[User]]:
     """The holder, the guests and the group's members of each."""
-    guests, members = defaultdict(set), defaultdict(set)
+    guests, members = defaultdict(set), defaultdict[int | None, set[User]](set)
     for guest in Invitation.objects.filter(booking__in=bookings).select_related("user"):
         guests[guest.booking_id].add(guest.user)
     groups = {booking.group_id for booking in bookings} - {None}

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from hologen.errors import FieldError, InputError
 from labsite.accounts.clock import day_words, when_words
+from labsite.accounts.directory.groups import visible_groups
 from labsite.accounts.models import Group, User
 from labsite.accounts.notifications import tell_operators
 from labsite.bookings.access import require_may_book
@@ -68,7 +69,13 @@ def place(user: User, draft: Booking, spans: list[Span]) -> list[Booking]:
     return bookings
 
 
-def place_repeats(user: User, draft: Booking, first: Span, spans: list[Span]) -> list[Booking]:
+def fewer_repeats(possible: list[Span]) -> str:
+    if not possible:
+        return "Even the first repeat is later than that, so add the repeats when they are nearer."
+    return f"Let the repeats end on {day_words(possible[-1].start)} or earlier."
+
+
+def place_repeats(user: User, draft: Booking, spans: list[Span]) -> list[Booking]:
     if not spans:
         return []
     whole = Span.around(spans)
@@ -78,8 +85,7 @@ def place_repeats(user: User, draft: Booking, first: Span, spans: list[Span]) ->
         if refusal := availability.objection(span):
             reason = f"Nothing was booked, because of the repeat on {day_words(span.start)}."
             if refusal.rule == "ahead":
-                last = day_words([first, *spans][number].start)
-                raise Refusal("ahead", f"{reason} {refusal} Let the repeats end on {last} or earlier.")
+                raise Refusal("ahead", f"{reason} {refusal} {fewer_repeats(spans[:number])}")
             # The next free slot that the refusal names must reckon with the repeats before it.
             place(user, draft, spans[:number])
             raise Refusal(refusal.rule, f"{reason} {advised(user, draft, span, refusal)}")
@@ -109,7 +115,7 @@ def book(
     require_allowed(user, draft, span, lost=span.start - asked.start)
     repeats = repeat.spans(asked, Rules.of(rig).zone)[1:] if repeat else []
     require_room(draft, 1 + len(repeats))
-    bookings = place(user, draft, [span]) + place_repeats(user, draft, asked, repeats)
+    bookings = place(user, draft, [span]) + place_repeats(user, draft, repeats)
     ask_for_approval(bookings)
     return bookings[0]
 
@@ -122,6 +128,8 @@ def add_repeats(user: User, booking: Booking, repeat: Repeat) -> None:
         raise InputError("Maintenance cannot repeat. Make a block for each date.")
     if booking.state == State.OFFERED:
         raise InputError("Accept the offer before you make it repeat.")
+    if booking.group and not visible_groups(user).contains(booking.group):
+        raise PermissionDenied(f"This booking is for {booking.group}. Only its members can add dates to it.")
     series = chosen(booking, "all")
     if series[-1] != booking:
         last = day_words(series[-1].start)
@@ -136,7 +144,7 @@ def add_repeats(user: User, booking: Booking, repeat: Repeat) -> None:
         save(user, "repeated", [booking])
     shared = ("rig", "holder", "title", "group", "supervised", "series")
     draft = Booking(state=state_for(user, booking.rig), **{name: getattr(booking, name) for name in shared})
-    repeats = place_repeats(user, draft, booking.span, spans)
+    repeats = place_repeats(user, draft, spans)
     guests = list(booking.guests.all())
     Invitation.objects.bulk_create(Invitation(booking=one, user=guest) for one in repeats for guest in guests)
     announce(user, f"Your booking of {booking.rig} has new dates", repeats)

@@ -64,9 +64,11 @@ def remember(user: User, booking: Booking, action: Step.Action, before: dict[int
     after = snapshots(booking)
     changes = {pk: (before.get(pk), now) for pk, now in after.items() if before.get(pk) != now}
     # Neither a booking that was ended nor an offer that was passed on can come back.
-    if before.keys() - after.keys() or any(was.state == State.OFFERED for was in before.values()):
+    final = before.keys() - after.keys() or any(was.state == State.OFFERED for was in before.values())
+    # After a save that changed nothing, Undo would take back the step before it, such as the booking itself.
+    if final or not changes:
         forget(booking)
-    elif changes:
+    else:
         stored = Changes.dump_python(changes, mode="json")
         step = {"user": user, "action": action, "changes": stored, "made_at": timezone.now()}
         Step.objects.update_or_create(step, booking_id=booking.pk)

@@ -8,7 +8,7 @@ from hologen.errors import InputError
 from labsite.accounts.models import User
 from labsite.bookings.access import may_change
 from labsite.bookings.changes import amending, moving, steps
-from labsite.bookings.changes.changing import give_up
+from labsite.bookings.changes.changing import cancel_locked
 from labsite.bookings.changes.ledger import lock_booking, save, save_and_announce
 from labsite.bookings.changes.making import ask_for_approval, require_room, state_for
 from labsite.bookings.changes.steps import Snapshot
@@ -20,8 +20,8 @@ from labsite.rigs.access import Unavailable, require_in_service
 
 
 @transaction.atomic
-def undo(user: User, booking: Booking) -> None:
-    """All of the change is undone, or none of it."""
+def undo(user: User, booking: Booking) -> list[str]:
+    """All of the change is undone, or none of it. Gives what is lost with the bookings that it cancels."""
     lock_booking(booking)
     if not may_change(user, booking):
         raise PermissionDenied("Only the holder of a booking or an operator may undo a change to it.")
@@ -30,7 +30,7 @@ def undo(user: User, booking: Booking) -> None:
         kept = length_words(steps.KEPT)
         raise Unavailable(f"There is nothing to undo. You can undo your last change to a booking for {kept}.")
     try:
-        revert(user, earlier_states(booking, step))
+        lost = revert(user, earlier_states(booking, step))
     except Refusal as refusal:
         taken = "The time has been booked, or offered to the wait list, in the meantime. "
         reason = f"Nothing was undone. {taken if refusal.rule == 'clash' else ''}{refusal}"
@@ -38,6 +38,7 @@ def undo(user: User, booking: Booking) -> None:
     except (InputError, PermissionDenied) as error:
         raise Unavailable(f"Nothing was undone. {error}") from error
     steps.forget(booking)
+    return lost
 
 
 def earlier_states(booking: Booking, step: Step) -> dict[Booking, Snapshot | None]:
@@ -51,17 +52,17 @@ def earlier_states(booking: Booking, step: Step) -> dict[Booking, Snapshot | Non
     return {one: changes[one.pk][0] for one in bookings}
 
 
-def revert(user: User, earlier: dict[Booking, Snapshot | None]) -> None:
+def revert(user: User, earlier: dict[Booking, Snapshot | None]) -> list[str]:
     made = [one for one, was in earlier.items() if was is None]
     cancelled = {one: was for one, was in earlier.items() if was and one.state not in STANDING}
     changed = {one: was for one, was in earlier.items() if was and one.state in STANDING}
-    if made:
-        give_up(user, made, State.CANCELLED)
+    lost = cancel_locked(user, made) if made else []
     if cancelled:
         restore(user, cancelled)
     if changed:
         relabel(user, changed)
         move_back(user, changed)
+    return lost
 
 
 def restore(user: User, earlier: dict[Booking, Snapshot]) -> None:

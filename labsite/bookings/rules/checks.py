@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from hologen.errors import InputError
-from labsite.accounts.clock import day_words
+from labsite.accounts.clock import day_words, when_words
 from labsite.accounts.models import Group, User
 from labsite.bookings.models import LONGEST, Amendment, Booking, Rules
 from labsite.bookings.rules.opening_hours import is_open, open_spans, opening_words
@@ -165,4 +165,7 @@ def require_allowed(user: User, booking: Booking, span: Span, lost: timedelta = 
 def advised(user: User, booking: Booking, asked: Span, refusal: Refusal) -> Refusal:
     slot = next_free(user, booking, asked)
     advice = f"The next free slot is {slot}." if slot else "No later slot of that length can be booked yet."
+    if slot and slot.start < asked.start:
+        latest = when_words(Rules.of(booking.rig).latest_start)
+        advice = f"Choose a start before {latest}. The earliest free slot is {slot}."
     return Refusal(refusal.rule, f"{refusal} {advice}", slot)

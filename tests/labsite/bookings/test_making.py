@@ -193,7 +193,8 @@ def test_times_that_the_api_gives_can_be_sent_back_as_they_are(desk, member, out
     desk.now = at(0).replace(microsecond=123456)
     booking = desk.post(member, end=at(1).replace(microsecond=654321).isoformat()).json()
     assert desk.post(outsider, **desk.post(outsider, 0.5, 1.5).json()["next_free"]).status_code == 200
-    assert call(member, "patch", f"bookings/{booking['id']}", {"start": booking["start"]}).json() == booking
+    unchanged = call(member, "patch", f"bookings/{booking['id']}", {"start": booking["start"]}).json()
+    assert unchanged == booking | {"undoable": False}
 
 
 def test_nothing_can_take_the_practice_rig_from_homework(desk, operator):

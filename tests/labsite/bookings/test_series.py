@@ -67,6 +67,29 @@ def test_repeats_that_go_too_far_ahead_are_refused_with_the_last_day_that_would_
     assert desk.post(member, 10, 11, repeat={"every": "week", "until": "2027-03-29"}).status_code == 200
 
 
+def test_what_is_too_far_ahead_gets_advice_that_can_be_followed(desk, member):
+    desk.rules(ahead_days=5)
+    weekly = {"every": "week", "until": "2027-03-08"}
+    assert "Even the first repeat is later" in desk.post(member, 10, 11, repeat=weekly).json()["detail"]
+    assert "Choose a start before Sat 6 Mar 2027, 00:00." in desk.post(member, 200, 201).json()["detail"]
+
+
+def test_someone_who_has_left_a_group_books_no_more_dates_for_it(desk, member):
+    booking = desk.book(member, 10, 11, group=(group := group_of(member)))
+    group.members.clear()
+    answer = call(member, "post", f"bookings/{booking.pk}/repeat", {"every": "day", "until": "2027-03-02"})
+    assert (answer.status_code, hours(desk)) == (403, [(10, 11)])
+
+
+def test_the_guest_of_a_series_gets_one_notice_when_its_holder_leaves_the_lab(
+    desk, member, outsider, operator
+):
+    guests.invite(member, daily(desk, member, 3)[0], outsider.email, "all")
+    call(operator, "patch", f"people/{member.pk}", {"active": False})
+    assert (desk.standing(), told(outsider)[1:]) == ([], ["Your booking of Bench was cancelled"])
+    assert "The guest is outsider@example.org." in call(operator, "get", "audit").text
+
+
 def test_the_dates_of_a_series_move_together_even_onto_each_other_or_not_at_all(desk, member, outsider):
     desk.rules(person_quota_h=3)
     _, second, _ = daily(desk, member, 3)

@@ -134,9 +134,25 @@ def test_an_undo_gets_round_no_approval(desk, member, operator):
     call(member, "patch", path, slot(10, 11))
     asked = undo(member, booking).json()
     assert (asked["hours"], asked["amendment"]["end"]) == (1, "2027-03-01T12:00:00Z")
-    assert "must approve it again" in consequences(member, "post", f"{path}/cancel", agree=True)[-1]
+    assert "must approve it again" in consequences(member, "post", f"{path}/cancel", agree=True)[1]
     assert undo(member, booking).json()["state"] == "pending"
     assert told(operator)[-1] == f"{member} asks for Bench"
+
+
+def test_undoing_new_dates_asks_first_if_somebody_has_come_to_wait_for_one(desk, member, outsider):
+    path = f"bookings/{desk.post(member, 10, 12, repeat=DAILY).json()['id']}/undo"
+    wait_list.join(outsider, desk.rig, at(34), at(36))
+    assert "offered to the wait list" in consequences(member, "post", path)[0]
+    assert len(desk.standing()) == 3
+    consequences(member, "post", path, agree=True)
+    assert desk.standing() == [(outsider, 34, 36)]
+
+
+def test_cancelling_warns_that_a_hand_over_which_awaits_approval_is_lost(desk, member, outsider, operator):
+    path = f"bookings/{desk.book(member, 10, 12).pk}"
+    desk.rules(needs_approval=True)
+    call(member, "post", f"{path}/hand-over", {"email": outsider.email})
+    assert "awaits approval is dropped" in consequences(operator, "post", f"{path}/cancel")[0]
 
 
 def test_cancelling_asks_first_only_where_an_undo_would_not_bring_all_back(desk, member, outsider):
@@ -144,6 +160,6 @@ def test_cancelling_asks_first_only_where_an_undo_would_not_bring_all_back(desk,
     wait_list.join(outsider, desk.rig, at(5), at(6))
     desk.now = at(0.5)
     assert consequences(member, "post", f"bookings/{plain.pk}/cancel") is None
-    assert "wait list" in consequences(member, "post", f"bookings/{wanted.pk}/cancel")[-1]
-    assert "cannot be undone" in consequences(member, "post", f"bookings/{running.pk}/cancel")[-1]
+    assert "wait list" in consequences(member, "post", f"bookings/{wanted.pk}/cancel")[0]
+    assert "cannot be undone" in consequences(member, "post", f"bookings/{running.pk}/cancel")[0]
     assert not call(member, "post", f"bookings/{running.pk}/cancel").json()["undoable"]
