@@ -66,7 +66,7 @@ class PersonSocket(Socket):
         if message["type"] == "websocket.receive" and not self.rate.admits():
             raise Closed(TOO_MANY, f"A socket takes {MESSAGES_PER_S} messages a second.")
         try:
-            with timezone.override(self.zone or (self.user and self.user.zone)):
+            with timezone.override(self.zone or (self.user.zone if self.user else None)):
                 await super().dispatch(message)
         except (PermissionDenied, Http404) as refusal:
             raise Closed(FORBIDDEN) from refusal
