@@ -2,9 +2,12 @@
 
 import hashlib
 import json
+import logging
 import shutil
+import sqlite3
 import subprocess
 import sys
+import time
 from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -12,11 +15,19 @@ from pathlib import Path
 from django.conf import settings
 from filelock import FileLock
 
+from labsite.manual.search import write_index
 from labsite.manual.sources import contents, lay_out, source_files
 
 PACKAGE = Path(__file__).parent
 WARNINGS, CONTENTS = "warnings.txt", "contents.json"
-LONGEST_BUILD_S = 600
+LONGEST_BUILD_S, RETRY_S = 300, 60
+
+log = logging.getLogger(__name__)
+_retry_at: dict[Path, float] = {}
+
+
+class NotBuilt(Exception):
+    """The log has the reason."""
 
 
 def built_manual() -> Path:
@@ -25,11 +36,26 @@ def built_manual() -> Path:
     stamps = tuple((file, (stat := file.stat()).st_mtime_ns, stat.st_size) for file in files)
     folder = settings.DATA / "manual" / _digest(stamps)
     if not folder.exists():
-        folder.parent.mkdir(exist_ok=True)
-        with FileLock(folder.parent / "lock"):
-            if not folder.exists():
-                _build(folder)
+        try:
+            folder.parent.mkdir(exist_ok=True)
+            with FileLock(folder.parent / "lock"):
+                if not folder.exists():
+                    _try_to_build(folder)
+        except (OSError, sqlite3.Error, subprocess.SubprocessError) as error:
+            log.error("The manual could not be built in %s. %s", folder.parent, error)
+            raise NotBuilt from error
     return folder
+
+
+def _try_to_build(folder: Path) -> None:
+    """Anyone may ask for the manual, so a build that fails is not repeated for each request."""
+    if time.monotonic() < _retry_at.get(folder, 0):
+        raise NotBuilt
+    try:
+        _build(folder)
+    except Exception:
+        _retry_at[folder] = time.monotonic() + RETRY_S
+        raise
 
 
 @lru_cache(maxsize=1)
@@ -53,9 +79,10 @@ def _build(folder: Path) -> None:
         [*sphinx, *places], cwd=draft, stdin=subprocess.DEVNULL, capture_output=True, timeout=LONGEST_BUILD_S
     )
     if ended.returncode:
-        raise RuntimeError(f"Sphinx could not build the manual:\n{ended.stderr.decode(errors='replace')}")
+        raise subprocess.SubprocessError(f"Sphinx says:\n{ended.stderr.decode(errors='replace')}")
     (draft / "site" / WARNINGS).write_bytes(ended.stderr)
     menu = list(contents((draft / "source/index.md").read_text("utf-8")))
     (draft / "site" / CONTENTS).write_text(json.dumps(menu), "utf-8")
+    write_index(draft / "site")
     (draft / "site").rename(folder)
     shutil.rmtree(draft)

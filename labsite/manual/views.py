@@ -9,7 +9,8 @@ from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_safe
 
 from labsite.core.downloads import release_connection, saving_as
-from labsite.manual.building import CONTENTS, built_manual
+from labsite.manual.building import CONTENTS, RETRY_S, NotBuilt, built_manual
+from labsite.manual.search import LONGEST_QUERY, MOST_RESULTS, search
 
 # Python 3.11 does not know the first, and Windows may call the second plain text.
 KINDS = {".webp": "image/webp", ".js": "text/javascript"}
@@ -19,22 +20,28 @@ KINDS = {".webp": "image/webp", ".js": "text/javascript"}
 @require_safe
 def manual(request: HttpRequest, path: str = "") -> HttpResponse:
     release_connection()  # The first request waits for the build.
-    folder = built_manual()
+    try:
+        folder = built_manual()
+    except NotBuilt:
+        response = render(request, "manual/not_built.html", status=503)
+        response["Retry-After"] = RETRY_S
+        return response
+    if path.rstrip("/") == "search":
+        answer = search(folder, request.GET.get("q", ""))
+        return _render(request, folder, "search", answer=answer, most=MOST_RESULTS)
     files = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
     if f"{path}/index.json" in files:
         return redirect(f"/manual/{path}/?{request.GET.urlencode()}".rstrip("?"))
-    if path[-1:] in ("", "/") and f"{path}index.json" in files:
-        return _page(request, folder, path.rstrip("/"))
-    if path in files and (
-        path == "searchindex.js" or path.startswith(("_images/", "_downloads/", "_static/"))
-    ):
+    if path[-1:] in ("", "/") and (file := files.get(f"{path}index.json")):
+        return _render(request, folder, "page", name=path.rstrip("/"), page=json.loads(file.read_bytes()))
+    if path in files and path.startswith(("_images/", "_downloads/", "_static/")):
         return _file(request, files[path], f'"{folder.name}"')
     raise Http404
 
 
-def _page(request: HttpRequest, folder: Path, name: str) -> HttpResponse:
-    page, menu = (json.loads(file.read_bytes()) for file in (folder / name / "index.json", folder / CONTENTS))
-    return render(request, "manual/page.html", {"name": name, "page": page, "menu": menu})
+def _render(request: HttpRequest, folder: Path, template: str, **context: object) -> HttpResponse:
+    context |= {"menu": json.loads((folder / CONTENTS).read_bytes()), "longest_query": LONGEST_QUERY}
+    return render(request, f"manual/{template}.html", context)
 
 
 def _file(request: HttpRequest, file: Path, etag: str) -> HttpResponse:

@@ -1,5 +1,3 @@
-import re
-
 from playwright.sync_api import expect
 
 from tests.support.pages.accessibility import findings
@@ -12,13 +10,12 @@ def test_a_visitor_on_a_phone_searches_the_manual_and_copies_an_example(new_page
     page.goto(lab.url + page.get_by_role("link", name="Help").get_attribute("href"), timeout=300_000)
     page.get_by_role("searchbox").fill("idempotency")
     page.keyboard.press("Enter")
-    found = page.locator("#search-results li", has=page.get_by_role("link", name="HTTP API"))
+    found = page.locator(".results li", has=page.get_by_role("link", name="HTTP API"))
     expect(found).to_contain_text("Idempotency-Key")
-    expect(page.locator(".search-summary")).to_have_text(re.compile(r"(One|\d+) results?\."))
-    assert findings(page) == []
+    assert unreadable(page) + findings(page) == []
 
     found.get_by_role("link").last.click()
-    page.wait_for_url(f"{lab.url}/manual/api/#*")
+    page.wait_for_url(f"{lab.url}/manual/api/*#rules-for-every-call")
     expect(page.locator("article .highlighted").first).to_have_text("Idempotency")
     page.get_by_role("button", name="Copy").first.click()
     assert "Authorization: Bearer" in page.evaluate("navigator.clipboard.readText()")

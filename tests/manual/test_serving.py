@@ -1,10 +1,12 @@
 """The manual as the lab builds and serves it."""
 
 import json
+import time
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import PurePosixPath
 from subprocess import CompletedProcess
+from types import SimpleNamespace
 from urllib.parse import urldefrag, urljoin
 
 import lxml.html
@@ -54,18 +56,19 @@ def test_a_visitor_gets_every_page_with_githubs_anchors_and_no_dead_link(client)
 
 @pytest.mark.slow
 def test_only_the_manuals_own_addresses_are_served(client):
-    assert client.get("/manual/search?q=twin")["Location"] == "/manual/search/?q=twin"
+    assert client.get("/manual/twin?highlight=rig")["Location"] == "/manual/twin/?highlight=rig"
     for path in (
         "nothing/",
         "_static/../../../secret-key",
         "_static/",
         "warnings.txt",
+        "search.sqlite3",
         "api/index.json",
         "%00",
     ):
         assert client.get(f"/manual/{path}").status_code == 404
-    etag = client.get("/manual/searchindex.js")["ETag"]
-    assert client.get("/manual/searchindex.js", headers={"If-None-Match": etag}).status_code == 304
+    etag = client.get("/manual/_images/concepts.svg")["ETag"]
+    assert client.get("/manual/_images/concepts.svg", headers={"If-None-Match": etag}).status_code == 304
 
 
 @pytest.fixture
@@ -79,9 +82,9 @@ def builds(settings, tmp_path, monkeypatch):
     def sphinx(command, cwd, **options):
         (cwd / "site").mkdir()
         text = (cwd / "source/index.md").read_text()
-        (cwd / "site/index.json").write_text(json.dumps({"title": "Manual", "body": text}))
+        (cwd / "site/index.json").write_text(json.dumps({"title": "Manual", "body": text, "passages": []}))
         statuses.append(int(text == "Broken"))
-        return CompletedProcess(command, statuses[-1], b"", b"")
+        return CompletedProcess(command, statuses[-1], b"", b"No such theme")
 
     monkeypatch.setattr(building.subprocess, "run", sphinx)
     return statuses
@@ -96,11 +99,32 @@ def test_readers_who_come_together_share_one_build(builds):
 def test_a_changed_page_is_served_at_once_and_no_earlier_or_failed_build_is_left(builds, client, tmp_path):
     assert "First" in client.get("/manual/").text
     (tmp_path / "docs/index.md").write_text("Broken")
-    with pytest.raises(RuntimeError, match="could not build"):
-        building.built_manual()
+    assert client.get("/manual/").status_code == 503
     (tmp_path / "docs/index.md").write_text("The second")
     assert "The second" in client.get("/manual/").text
     assert len(list((tmp_path / "manual").glob("*/"))) == 1
+
+
+def test_a_failed_build_is_explained_and_is_tried_again_only_after_a_while(
+    builds, client, tmp_path, caplog, monkeypatch
+):
+    (tmp_path / "docs/index.md").write_text("Broken")
+    for path in ("", "search/?q=rig", "concepts/"):
+        response = client.get(f"/manual/{path}")
+        assert (response.status_code, "The manual is not available" in response.text) == (503, True)
+    assert (builds, caplog.text.count("No such theme")) == ([1], 1)
+    assert client.get("/sign-in").status_code == 200
+
+    later = time.monotonic() + building.RETRY_S
+    monkeypatch.setattr(building, "time", SimpleNamespace(monotonic=lambda: later))
+    client.get("/manual/")
+    assert builds == [1, 1]
+
+
+def test_a_data_folder_with_no_place_for_the_manual_is_explained(builds, client, tmp_path, caplog):
+    (tmp_path / "manual").write_text("A file in the way")
+    assert client.get("/manual/").status_code == 503
+    assert f"could not be built in {tmp_path / 'manual'}" in caplog.text
 
 
 def test_the_wheel_and_the_docker_image_have_every_source():
