@@ -1,4 +1,4 @@
-/** A page of the manual: its menu is folded on a phone, and each example gets a Copy button. */
+/** A page of the manual: its menu is folded on a phone, pictures open at full size, and examples get a Copy button. */
 
 const contents = /** @type {HTMLDetailsElement} */ (document.getElementById("contents"));
 const wide = matchMedia("(min-width: 52rem)");
@@ -7,8 +7,12 @@ wide.addEventListener("change", unfold);
 unfold();
 
 const current = contents.querySelector("[aria-current]");
-if (wide.matches && current instanceof HTMLElement && contents.parentElement) {
-  contents.parentElement.scrollTop = current.offsetTop - innerHeight * 0.7;
+if (wide.matches && current instanceof HTMLElement) contents.scrollTop = current.offsetTop - innerHeight * 0.7;
+
+for (const picture of document.querySelector("article")?.querySelectorAll("img") ?? []) {
+  const link = Object.assign(document.createElement("a"), { href: picture.src });
+  picture.replaceWith(link);
+  link.append(picture);
 }
 
 for (const [index, code] of document.querySelectorAll("article pre").entries()) {
