@@ -77,6 +77,8 @@ def test_the_installed_lab_completes_a_run_in_the_browser_and_the_client_reads_i
 
         page.goto(f"{url}/manual/changelog/")
         expect(page.locator("article h1")).to_contain_text("Changelog")
+        page.goto(f"{url}/manual/search/?q=SLM")
+        expect(page.locator(".results li").first).to_contain_text("Spatial light modulator")
         assert [file.read_text() for file in Path("data/manual").glob("*/warnings.txt")] == [""]
 
         env = os.environ | {"HOLOLAB_URL": url, "HOLOLAB_TOKEN": token}

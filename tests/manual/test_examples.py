@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -26,13 +27,15 @@ def follow(request, tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name", [name for name in WITH_EXAMPLES if find_spec(f"tests.manual.examples.{name}")]
-)
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
 def test_a_reader_can_follow_the_page(follow, name):
-    module = f"tests.manual.examples.{name}"
+    module = f"tests.manual.examples.{name}"  # A page that takes nothing for granted has none.
     steps = vars(import_module(module)) if find_spec(module) else {}
     follow(PAGES[name], steps.get("prepare"), steps.get("check"))
+
+
+def test_each_module_of_examples_belongs_to_a_page_with_blocks():
+    assert {file.stem for file in Path(__file__).with_name("examples").glob("*.py")} <= set(WITH_EXAMPLES)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,5 @@ def prepare(reader):
 
 def check(reader):
     run = reader.names["lab"].call("GET", f"runs/{reader.names['run'].id}")
-    assert {"name": "weights.safetensors", "sha256": hashlib.sha256(weights_file()).hexdigest()} in run[
-        "files"
-    ]
+    sha256 = hashlib.sha256((reader.folder / "mine/weights.safetensors").read_bytes()).hexdigest()
+    assert {"name": "weights.safetensors", "sha256": sha256} in run["files"]

@@ -10,8 +10,8 @@
 | `toml rig.toml`, `python solve.py` | Also saves it under that name |
 | `text formula`, `text diagram` | Nothing, since it is no example |
 
-A page's module in tests/manual/examples/ has `prepare(reader)`, which gives the reader what the page takes
-for granted, and may have `check(reader)`, which looks at the results.
+Every page is followed. It may have a module in tests/manual/examples/, whose `prepare(reader)` gives the
+reader what the page takes for granted, and whose `check(reader)` looks at the results.
 """
 
 import io

@@ -1,1 +1,0 @@
-"""This page takes nothing for granted."""

@@ -1,1 +1,0 @@
-"""Its one command starts the lab. tests/pictures/scenes/researcher.py follows the other steps."""
