@@ -1,4 +1,4 @@
-"""docs/tutorials/researcher.md, step by step. The README shows its pictures `editor` and `capture`."""
+"""docs/tutorials/researcher.md, step by step. The README shows its pictures `views` and `capture`."""
 
 import re
 
@@ -44,6 +44,9 @@ def draw(studio, editor):
     page.locator(":focus").blur()
     editor.next_frame()
     studio.shoot("editor", page)
+    view = page.get_by_role("separator", name="Width of the 3D view").bounding_box()
+    upper = {"x": 0, "y": 0, "width": WINDOW["width"], "height": view["y"] + view["height"]}
+    studio.shoot("views", page, clip=upper)
 
 
 def run(editor):
