@@ -1,5 +1,6 @@
 """The limit on the rate of requests, which stops a runaway script and nothing else."""
 
+import re
 import threading
 from collections import Counter
 from time import time
@@ -10,6 +11,9 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from labsite.accounts.auth.tokens import user_of_request
+
+# A runaway script must not keep its owner from stopping the rig.
+EMERGENCY_STOP = re.compile(r"/api/v1/rigs/\d+/stop")
 
 
 class Throttle(MiddlewareMixin):
@@ -27,7 +31,10 @@ class Throttle(MiddlewareMixin):
             return self.counts[caller]
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
-        caller = (user_of_request(request) or request.user).pk or request.META.get("REMOTE_ADDR")
+        person = (user_of_request(request) or request.user).pk
+        if person and EMERGENCY_STOP.fullmatch(request.path):
+            return None
+        caller = person or request.META.get("REMOTE_ADDR")
         minute, second = divmod(int(time()), 60)
         if self.count(caller, minute) <= settings.REQUESTS_PER_MINUTE:
             return None

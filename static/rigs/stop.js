@@ -15,7 +15,9 @@ document.addEventListener("click", async (event) => {
   event.preventDefault();
   showError(form);
   try {
-    const rig = await api("POST", `rigs/${Number(form.dataset.rig)}/stop`);
+    // The page's own token is out of date if the person has signed in again in another tab.
+    const token = /(?:^|; )csrftoken=(\w+)/.exec(document.cookie)?.[1] ?? "";
+    const rig = await api("POST", `rigs/${Number(form.dataset.rig)}/stop`, undefined, { "X-CSRFToken": token });
     toast(rig.online ? "The emergency stop is on." : UNHEARD);
   } catch (error) {
     const reason = /** @type {Error} */ (error).message;

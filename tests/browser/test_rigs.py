@@ -46,6 +46,9 @@ def test_an_operator_adds_a_rig_calibrates_it_stops_it_and_retires_it(lab, new_p
         expect(page.get_by_text("Withdrawn")).to_be_visible()
 
         page.goto(address)
+        page.locator("[name=csrf-token]").evaluate(
+            "meta => { meta.content = 'from before the last sign-in' }"
+        )
         presses = []
         page.route("**/stop", lambda route: presses.append(route), times=1)
         for _ in range(2):  # The first is never answered.
@@ -53,6 +56,7 @@ def test_an_operator_adds_a_rig_calibrates_it_stops_it_and_retires_it(lab, new_p
         expect(page.locator(".toast")).to_contain_text("The emergency stop is on.")
         assert "idempotency-key" not in presses[0].request.headers
         presses[0].fulfill(json={"online": True})
+        page.reload()
         page.get_by_role("button", name="clear the stop").click()
         page.get_by_role("button", name="Yes").click()
         expect(page.locator("form.stopped")).to_have_count(0)

@@ -14,6 +14,7 @@ from websockets.frames import Frame, Opcode
 from labsite.accounts.auth.tokens import issue_link, issue_token
 from labsite.celery import QUEUES
 from labsite.core.logs import RunFormatter
+from labsite.rigs.control import add_rig
 from labsite.serving import throttle
 from labsite.serving.server import FrameHeaders
 from tests.support.lab import MANAGE, ROOT, free_port
@@ -106,6 +107,8 @@ def test_a_runaway_script_is_stopped_for_the_minute_and_nobody_else_is(
     answers = [client.get("/api/v1/me", headers=runaway) for _ in range(4)]
     assert [answer.status_code for answer in answers] == [200, 200, 200, 429]
     assert (answers[-1]["Retry-After"], "3 requests a minute" in answers[-1].json()["detail"]) == ("15", True)
+    rig, _ = add_rig(None, "Bench", simulated=True)
+    assert client.post(f"/api/v1/rigs/{rig.pk}/stop", headers=runaway).json()["emergency_stop"]
     assert client.get("/api/v1/me", headers=bearer(issue_token(outsider, "Calm"))).status_code == 200
     guesses = [client.get("/sign-in", headers=bearer(number)).status_code for number in range(4)]
     assert guesses == [200, 200, 200, 429]
