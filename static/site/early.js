@@ -1,17 +1,24 @@
 // Not a module, so it runs before the page is drawn. A form that is sent while the modules are still on their way waits
-// for them, or the browser would load the page again with the fields in its address, and nothing would be done.
+// for them, or the browser would load the page again with the fields in its address, and nothing would be done. So does
+// any other button, which has no listener yet. A button that sends a form is not held, as the emergency stop may be ready.
 {
-  /** @type {SubmitEvent | undefined} */
-  let waiting;
-  const hold = (/** @type {SubmitEvent} */ event) => {
+  /** @type {(() => void)[]} */
+  const waiting = [];
+  const hold = (/** @type {Event} */ event) => {
+    const { target } = event;
+    const button = target instanceof Element && target.closest("button");
+    if (event instanceof SubmitEvent && target instanceof HTMLFormElement) {
+      waiting[0] = () => target.requestSubmit(event.submitter);
+    } else if (button && !(button.form && button.type === "submit")) {
+      waiting[1] = () => button.click();
+    } else return;
     event.preventDefault();
     event.stopPropagation();
-    waiting = event;
   };
-  addEventListener("submit", hold, true);
+  for (const type of ["submit", "click"]) addEventListener(type, hold, true);
   addEventListener("DOMContentLoaded", () => {
-    removeEventListener("submit", hold, true);
-    if (waiting?.target instanceof HTMLFormElement) waiting.target.requestSubmit(waiting.submitter);
+    for (const type of ["submit", "click"]) removeEventListener(type, hold, true);
+    waiting.forEach((act) => act());
   });
 }
 

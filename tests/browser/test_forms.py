@@ -74,6 +74,16 @@ def test_what_is_typed_and_sent_before_the_scripts_have_come_is_saved(page, pers
     expect(page.get_by_role("heading", level=1)).to_contain_text("Figure 3")
 
 
+def test_a_button_pressed_before_the_scripts_have_come_acts_when_they_have(page, person):
+    held = []
+    page.route("**/bookings/calendar.js", lambda route: held.append(route))
+    with page.expect_request("**/bookings/calendar.js"):
+        page.goto(f"{person.url}/calendar", wait_until="commit")
+    page.get_by_role("button", name="New booking").click()
+    held[0].continue_()
+    expect(page.get_by_role("dialog", name="New booking")).to_be_visible()
+
+
 def test_what_is_typed_while_a_form_is_on_its_way_is_kept(page, run):
     field, held = page.get_by_label("What you changed"), []
     page.route("**/notes", lambda route: held.append(route), times=1)
