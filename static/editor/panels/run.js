@@ -37,6 +37,11 @@ async function chooseRig() {
   if (reopenExample(rigId)) return;
   const first = !state.limits;
   set({ rigId, limits: null, marks: new Map() });
+  for (const link of find("#examples").querySelectorAll("a")) {
+    const address = new URL(link.href);
+    address.searchParams.set("rig", `${rigId}`);
+    link.href = address.href;
+  }
   attempt(() => listBookings(rigId));
   const limits = await api("GET", `drafts/limits/${rigId}`);
   if (state.rigId !== rigId) return;
@@ -50,7 +55,7 @@ async function chooseRig() {
 
 /** @param {RigOut} rig */
 function optionFor({ id, name, simulated, online }) {
-  const notes = [simulated && !/simulated/i.test(name) && "simulated", !online && "offline"].filter(Boolean);
+  const notes = [simulated && !/^simulated /i.test(name) && "simulated", !online && "offline"].filter(Boolean);
   return element("option", { value: `${id}` }, notes.length ? `${name} (${notes.join(", ")})` : name);
 }
 

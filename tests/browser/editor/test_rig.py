@@ -117,6 +117,14 @@ def test_a_bad_target_is_refused_with_the_design_kept_and_then_runs_and_reopens_
     expect(page.locator("#options-summary")).to_have_text("own weights, seed 7, 1 round of feedback")
 
 
+def test_an_example_opens_on_the_rig_that_is_chosen(editor):
+    editor.button("Examples").click()
+    rig = editor.page.locator("#rig").input_value()
+    expect(editor.page.locator("#examples a").first).to_have_attribute(
+        "href", re.compile(rf"[?&]rig={rig}\b")
+    )
+
+
 def test_run_pressed_again_after_a_lost_answer_starts_no_second_run(editor, author, complaints):
     page, runs = editor.page, []
     page.route("**/api/v1/runs", lambda route: (runs.append(route.fetch().json()), route.abort()), times=1)
