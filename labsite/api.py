@@ -150,5 +150,8 @@ def refuse_fields(request: HttpRequest, *errors: FieldError) -> HttpResponse:
 def refuse_request(request: HttpRequest, error: ValidationError) -> HttpResponse:
     """Ninja starts a fault's place with the part of the request, and for a body with our name for it."""
     faults = [FieldError.of(fault, 2 if fault["loc"][0] == "body" else 1) for fault in error.errors[:50]]
+    # A list whose only entry is faulty is also reported as empty.
+    around = {fault.path[:end] for fault in faults for end in range(len(fault.path))}
+    faults = [fault for fault in faults if fault.path not in around]
     # A value that fits no member of a union has a fault for each.
     return refuse_fields(request, *[*{fault.path: fault for fault in faults}.values()][:5])

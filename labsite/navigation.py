@@ -7,9 +7,8 @@ from django.http import HttpRequest
 
 class Section(NamedTuple):
     name: str
-    folders: tuple[
-        str, ...
-    ]  # The first steps of its pages' paths. The first of them is where its link leads.
+    # The first steps of its pages' paths. The first of them is where its link leads.
+    folders: tuple[str, ...]
     operators_only: bool = False
 
 

@@ -1,14 +1,17 @@
 """What the API says when it refuses."""
 
+import json
 from datetime import date, time
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
+import ninja.errors
 import pytest
-from django.test import Client
-from pydantic import AwareDatetime, BaseModel, Field, create_model
+from django.test import Client, RequestFactory
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError, create_model
 
 from hologen.errors import FieldError, checked
+from labsite.api import refuse_request
 from tests.support.people import signed_in
 
 
@@ -55,6 +58,15 @@ def test_the_api_lists_the_fields_at_fault_so_that_a_page_can_name_them(member):
         "message": "design must be a whole number.",
     }
     assert answer.json()["detail"] == " ".join(field["message"] for field in fields.values())
+
+
+def test_a_list_whose_only_entry_is_faulty_is_not_also_called_empty():
+    form = create_model("Form", parts=(Annotated[tuple[int, ...], Field(min_length=1)], ...))
+    with pytest.raises(ValidationError) as refusal:
+        form(parts=["one"])
+    faults = [fault | {"loc": ("body", "form", *fault["loc"])} for fault in refusal.value.errors()]
+    answer = refuse_request(RequestFactory().post("/"), ninja.errors.ValidationError(faults))
+    assert json.loads(answer.content)["detail"] == "Part 1 must be a whole number."
 
 
 def test_a_page_from_before_the_last_sign_in_is_told_to_reload(member):

@@ -8,7 +8,7 @@ from django.db import transaction
 from hologen.errors import InputError
 from labsite.accounts.models import User
 from labsite.core.database import locked_row
-from labsite.rigs.access import Unavailable
+from labsite.rigs.access import Unavailable, require_in_service
 from labsite.rigs.models import Rig
 from labsite.runs import rounds
 from labsite.runs.lifecycle import hooks
@@ -20,6 +20,7 @@ MOST_PHASES = 10_000
 
 
 def begin(user: User, rig: Rig, files: Sequence[File]) -> Upload:
+    require_in_service(rig)
     if not rig.description:
         raise Unavailable(f"{rig} has never been online, so the size of its SLM is not known.")
     upload = Upload(owner=user, rig=rig)

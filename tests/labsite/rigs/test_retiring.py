@@ -8,6 +8,7 @@ from labsite.rigs.models import Rig
 from labsite.rigs.practice import practice_rig
 from labsite.runs.lifecycle.recovery import tick
 from labsite.runs.models import Run
+from labsite.runs.phases import uploads
 from labsite.serving import embedded
 from tests.support.apps.timetables import book_in
 from tests.support.bookings import call, consequences, slot, told
@@ -40,7 +41,11 @@ def test_a_retired_rig_takes_the_console_away_and_refuses_runs_and_holds(steady_
     steady_rig.dispatcher.admit_console("mine")
     retire(operator, steady_rig.rig)
     assert (steady_rig.commands(), len(told(member))) == ([Stop()], 1)
-    for act in (lambda: steady_rig.submit(member), lambda: holding.take(member, steady_rig.rig.pk, "mine")):
+    for act in (
+        lambda: steady_rig.submit(member),
+        lambda: holding.take(member, steady_rig.rig.pk, "mine"),
+        lambda: uploads.begin(member, Rig.objects.get(), []),
+    ):
         with pytest.raises(Unavailable, match="has been retired"):
             act()
 
