@@ -8,17 +8,25 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from hologen.analysis.figures import FIGURES, OVERLAP, POSITION_ERROR
 from hologen.analysis.warnings import POOR_OVERLAP, POOR_UNIFORMITY, Stored, unlike_its_design, warnings_of
 from hologen.procedures import Summary
 from hologen.procedures.capture import CAPTURE
 from hologen.procedures.planning import NOT_REFINED
-from hologen.procedures.summary import Figure
+from labsite.reports.key_figures import (
+    SCAN_SIZES,
+    KeyFigure,
+    counts_of,
+    is_saturated,
+    key_figures,
+    mostly_measured,
+    summary_of,
+    worst_overlap,
+)
 from labsite.runs.models import Run, State
 
 GOOD_UNIFORMITY, GOOD_OVERLAP, GOOD_RIPPLE = 0.95, 0.99, 0.05
 MUCH_CROSSTALK, BRIGHT_GHOST = 0.1, 0.25
-MOST_FIGURES = 4
+LOST_TRAP_PERCENT = 50
 
 Grade = Literal["failed", "cancelled", "poor", "ungraded", "fair", "good"]
 # From the worst to the best. A run gets the worst grade of its findings.
@@ -31,25 +39,8 @@ HEADLINES: dict[Grade, str] = {
     "good": "It worked well.",
 }
 _CALIBRATE = "ask an operator to calibrate the rig again"
-# The keys of the figures that come first, of a procedure and then of a report.
-_OF_PROCEDURES = (
-    "width_x_um",
-    "width_y_um",
-    "length_z_um",
-    "focus_offset_um",
-    "spread_given_percent",
-    "lowest_power_percent",
-    "late_frames",
-    "frames_per_s",
-)
-_OF_SPOTS = ("uniformity", "signal_spread", "efficiency", "crosstalk", POSITION_ERROR.key, "ghost")
-_OF_AREAS = ("ripple", "psnr_db", "uniformity", "efficiency", OVERLAP.key)
-
-
-class KeyFigure(BaseModel):
-    label: str
-    text: str
-    note: str = ""
+_MEASURE_BETTER = "Use the automatic exposure, and keep the design away from the zero order."
+_KEEP_IN_VIEW = "Keep the design in the camera's view, and away from the zero order."
 
 
 class Verdict(BaseModel):
@@ -75,8 +66,7 @@ def verdict_of(run: Run) -> Verdict:
     if run.state != State.DONE:
         grade: Grade = "failed" if run.state == State.FAILED else "cancelled"
         return Verdict(grade=grade, headline=HEADLINES[grade], simulated=run.simulated, findings=[run.error])
-    summary = Summary.model_validate({"figures": (run.result or {}).get("figures", ())})
-    warnings = warnings_of(run.result, run.report)
+    summary, warnings = summary_of(run), warnings_of(run.result, run.report)
     found = [*_of_report(run, run.report, summary)] if run.report else [*_of_playing(summary)]
     ranks = list(HEADLINES)
     worst_first = sorted(found, key=lambda finding: ranks.index(finding.grade))
@@ -93,12 +83,18 @@ def verdict_of(run: Run) -> Verdict:
         warnings=warnings,
         advice=advice,
         feedback_helps=any(finding.feedback_helps for finding in found),
-        figures=[*_key_figures(run.report, summary)][:MOST_FIGURES],
+        figures=key_figures(run),
     )
 
 
 def _of_report(run: Run, report: Stored, summary: Summary) -> Iterator[Finding]:
     measured = report["measured"]
+    if (phases := summary.number("phases") or 1) > 1:
+        yield Finding("ungraded", f"Only the last of the {phases:,.0f} phases is judged here.")
+    if is_saturated(run):
+        words = "The camera was saturated, so the light could not be measured."
+        yield Finding("ungraded", words, "Use the automatic exposure or a shorter one, or dim the laser.")
+        return
     if unlike_its_design(report):
         yield Finding("poor", "")  # Its warning says what to check.
         return
@@ -110,6 +106,8 @@ def _of_report(run: Run, report: Stored, summary: Summary) -> Iterator[Finding]:
         yield _of_evenness(run, report)
     if measured.get("areas"):
         yield _of_areas(run, report)
+    yield from _left_out(run, report, summary)
+    yield from _of_dark_regions(measured)
     if (crosstalk := measured.get("crosstalk") or 0) >= MUCH_CROSSTALK:
         words = f"Up to {crosstalk:.0%} of a plane's light appears at the same places in another plane."
         yield Finding("fair", words, "Move the planes further apart.")
@@ -119,21 +117,54 @@ def _of_report(run: Run, report: Stored, summary: Summary) -> Iterator[Finding]:
     yield from _of_feedback(summary)
 
 
+def _left_out(run: Run, report: Stored, summary: Summary) -> Iterator[Finding]:
+    """What was asked for and not measured, although other things were."""
+    if report["measured"]["uniformity"] is not None and not mostly_measured(report):
+        advice = "Average more frames, leave more room between the spots, or move them off the zero order."
+        yield Finding("ungraded", "Most of the design could not be measured.", advice)
+    overlaps = [area.get("overlap") for area in report["measured"].get("areas", ())]
+    if 0 < (unseen := overlaps.count(None)) < len(overlaps):
+        words = f"The camera could not measure {unseen:,} of the {len(overlaps):,} pictures and shapes."
+        yield Finding("ungraded", words, _KEEP_IN_VIEW)
+    if report.get("version", 1) < 3 and run.target and run.target.has_areas:
+        words = "This older report has no figures for the design's pictures."
+        yield Finding("ungraded", words, "Run the design again to get them.")
+    sizes = [each.value for each in summary.figures if each.key in SCAN_SIZES]
+    # An unresolved width is smaller than the camera can tell, which is a measurement too.
+    if any(isinstance(size, str) and not size.startswith("unresolved") for size in sizes):
+        advice = "Scan a longer range in z." if "longer than the scan" in sizes else ""
+        yield Finding("ungraded", "The scan could not measure the size of its spot.", advice)
+
+
+def _of_dark_regions(measured: Stored) -> Iterator[Finding]:
+    ratios = [plane["dark_ratio"] for plane in measured.get("planes", ()) if plane["dark_ratio"] is not None]
+    if ratios and max(ratios) >= 1:
+        words = "The keep-dark regions of a plane are no darker than the rest of its background."
+        yield Finding("fair", words, "Make these regions smaller, or move them away from the light.")
+
+
 def _takes_feedback(run: Run) -> bool:
     return run.procedure == CAPTURE.name and run.method not in NOT_REFINED
 
 
+def _of_one(report: Stored) -> Finding:
+    """A spot that stayed dark counts as measured, but it has no position."""
+    if (error_um := report["position_error_um"]) is not None:
+        return Finding("good", f"The camera sees the spot {error_um:.2f} µm from where you drew it.")
+    if report.get("discs_measured"):
+        return Finding("good", "The camera sees the disc where you drew it.")
+    noun = "spot" if report["spots"] else "disc"
+    return Finding("ungraded", f"The camera could not measure the {noun}.", _MEASURE_BETTER)
+
+
 def _of_evenness(run: Run, report: Stored) -> Finding:
-    spots, discs = report["spots"], report.get("discs", 0)
-    seen = report["spots_measured"] + report.get("discs_measured", 0)
-    kinds = [kind for kind, count in (("spot", spots), ("disc", discs)) if count]
-    nouns = " and ".join(f"{kind}s" for kind in kinds)
-    if spots + discs == seen == 1:
-        return Finding("good", f"The camera sees the {kinds[0]} where you drew it.")
+    seen, count = counts_of(report)
+    nouns = " and ".join(kind for kind in ("spots", "discs") if report.get(kind))
+    if count == 1:
+        return _of_one(report)
     if (uniformity := report["measured"]["uniformity"]) is None:
-        advice = "Use the automatic exposure, and keep the design away from the zero order."
-        return Finding("ungraded", f"The camera could not measure how even the {nouns} are.", advice)
-    which = f"{seen:,} {nouns}" if seen == spots + discs else f"{seen:,} {nouns} that could be measured"
+        return Finding("ungraded", f"The camera could not measure how even the {nouns} are.", _MEASURE_BETTER)
+    which = f"{seen:,} {nouns}" if seen == count else f"{seen:,} {nouns} that could be measured"
     words = f"The {which} follow the powers that you asked for to within ±{1 - uniformity:.1%}."
     if uniformity >= GOOD_UNIFORMITY:
         return Finding("good", words)
@@ -148,23 +179,18 @@ def _of_evenness(run: Run, report: Stored) -> Finding:
     return Finding(grade, words, f"The hologram is even, but the rig is not. Try again, or {_CALIBRATE}.")
 
 
-def _worst_overlap(figures: Stored) -> float | None:
-    overlaps = (area.get("overlap") for area in figures.get("areas", ()))
-    return min((overlap for overlap in overlaps if overlap is not None), default=None)
-
-
 def _smooth(figures: Stored) -> bool:
-    return (_worst_overlap(figures) or 0) >= GOOD_OVERLAP and (figures.get("ripple") or 0) <= GOOD_RIPPLE
+    return (worst_overlap(figures) or 0) >= GOOD_OVERLAP and (figures.get("ripple") or 0) <= GOOD_RIPPLE
 
 
 def _of_areas(run: Run, report: Stored) -> Finding:
     measured = report["measured"]
-    areas, overlap, ripple = measured["areas"], _worst_overlap(measured), measured.get("ripple")
+    overlap, ripple = worst_overlap(measured), measured.get("ripple")
+    areas = [area for area in measured["areas"] if area.get("overlap") is not None] or measured["areas"]
     one = len(areas) == 1
     what = f"the {areas[0]['noun']}" if one else f"the {len(areas):,} pictures and shapes"
     if overlap is None:
-        advice = "Keep the design in the camera's view, and away from the zero order."
-        return Finding("ungraded", f"The camera could not measure {what}.", advice)
+        return Finding("ungraded", f"The camera could not measure {what}.", _KEEP_IN_VIEW)
     words = f"The overlap of {what} with your design is {'' if one else 'at least '}{overlap:.4f} of 1"
     words += "." if ripple is None else f", and the ripple is {'' if one else 'at most '}{ripple:.1%}."
     if _smooth(measured):
@@ -199,49 +225,11 @@ def _of_playing(summary: Summary) -> Iterator[Finding]:
         yield Finding("fair", f"The rig played all {frames:,.0f} frames.", "Try a longer dwell time.")
     else:
         yield Finding("good", f"The rig played all {frames:,.0f} frames, and none was late.")
-    if (lowest := summary.number("lowest_power_percent")) is not None:
-        yield Finding("good", f"No kept trap was seen below {lowest:.0f}% of its first power.")
-    elif summary.number("kept_traps"):
-        yield Finding("ungraded", "The camera could not measure the traps.")
-
-
-def key_figures_for(report: Stored) -> tuple[str, ...]:
-    """The keys of the figures that matter most for this kind of design."""
-    return _OF_AREAS if report["measured"].get("areas") else _OF_SPOTS
-
-
-def _key_figures(report: Stored | None, summary: Summary) -> Iterator[KeyFigure]:
-    chosen = [each for key in _OF_PROCEDURES for each in summary.figures if each.key == key]
-    others = [] if report else [each for each in summary.figures if each not in chosen]
-    yield from map(_of_procedure, chosen + others)
-    if report:
-        declared = {figure.key: figure for figure in (*FIGURES, POSITION_ERROR, OVERLAP)}
-        more = {
-            POSITION_ERROR.key: report[POSITION_ERROR.key],
-            OVERLAP.key: _worst_overlap(report["measured"]),
-        }
-        for figure in map(declared.__getitem__, key_figures_for(report)):
-            if (values := report[figure.source] | more).get(figure.key) is not None:
-                yield KeyFigure(label=figure.label, text=figure.text(values), note=_note(figure.key, report))
-
-
-def _of_procedure(figure: Figure) -> KeyFigure:
-    if isinstance(figure.value, str):
-        return KeyFigure(label=figure.label, text="–", note=f"{figure.value} {figure.unit}".strip())
-    number = f"{figure.value:,g}".replace("-", "−")
-    if figure.unit.startswith("%"):  # The rest of "% of full scale" goes on below the number.
-        return KeyFigure(label=figure.label, text=f"{number}%", note=figure.unit[1:].strip())
-    return KeyFigure(label=figure.label, text=f"{number} {figure.unit}".strip())
-
-
-def _note(key: str, report: Stored) -> str:
-    notes = {
-        "uniformity": "measured; 1 is perfect",
-        "efficiency": "of the light, predicted",
-        "crosstalk": "measured, worst two planes",
-        OVERLAP.key: "measured; 1 is perfect",
-        POSITION_ERROR.key: "measured, r.m.s.",
-    }
-    if key == "psnr_db" and (black_db := report["measured"].get("black_psnr_db")) is not None:
-        return f"measured; a black image has {black_db:.1f} dB"
-    return notes.get(key, "measured")
+    if (lowest := summary.number("lowest_power_percent")) is None:
+        unseen = "The camera could not measure the traps."
+        unjudged = "The lab has no design to compare the light with, so look at the film."
+        yield Finding("ungraded", unjudged if summary.number("kept_traps") is None else unseen)
+    else:
+        words = f"At its dimmest, a kept trap had {lowest:.0f}% of its first power."
+        advice = "Look for that trap in the chart below, and keep its path away from other light."
+        yield Finding("poor", words, advice) if lowest < LOST_TRAP_PERCENT else Finding("good", words)

@@ -11,6 +11,7 @@ from labsite.accounts.models import User
 from labsite.core.spreadsheets import csv_text
 from labsite.reports import facts
 from labsite.reports.access import whole_runs
+from labsite.reports.key_figures import is_saturated
 from labsite.reports.models import Sweep
 from labsite.runs.models import Run
 
@@ -43,6 +44,7 @@ def row_of(run: Run) -> dict[str, Any]:
         "design": facts.name_of(run),
         "state": run.state,
         "simulated": run.simulated,
+        "saturated": is_saturated(run),
         "method": facts.method_of(run),
         "seed": run.seed,
         "spacing_um": point and point.spacing_um,
@@ -66,12 +68,14 @@ def labels(rows: Sequence[dict[str, Any]]) -> list[str]:
     if all(row["spacing_um"] for row in rows):
         del styles["design"]  # Such designs are named for their spacing.
     differing = [key for key in styles if len({row[key] for row in rows}) > 1]
-    return [
-        ", ".join(
-            [f"Run {row['id']}", *(styles[key].format(row[key]) for key in differing if row[key] is not None)]
-        )
-        for row in rows
-    ]
+    flags = ("saturated",) if all(row["simulated"] for row in rows) else ("simulated", "saturated")
+    names = []
+    for row in rows:
+        # These come before the rest, which a chart may cut short.
+        parts = [flag for flag in flags if row[flag]]
+        parts += [styles[key].format(row[key]) for key in differing if row[key] is not None]
+        names.append(f"Run {row['id']} ({', '.join(parts)})" if parts else f"Run {row['id']}")
+    return names
 
 
 def _facts(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:
@@ -111,6 +115,7 @@ def as_csv(runs: Sequence[Run]) -> str:
     table = table_of(runs)
     for row in (rows := table["runs"]):
         figures, warnings = row.pop("figures"), row.pop("warnings")
+        del row["saturated"]  # Its warning says so.
         row |= {f"{source}_{key}": value for source in figures for key, value in figures[source].items()}
         row["warnings"] = " ".join(warnings + table["warnings"])
     return csv_text([list(rows[0]), *(list(row.values()) for row in rows)])

@@ -45,7 +45,7 @@ def test_a_comparison_names_the_best_run_and_its_files_stand_alone_and_say_simul
     file = client.get("/api/v1/comparison.html", both)
     assert "comparison-simulated.html" in file["Content-Disposition"]
     for text in (file.text, client.get("/runs/compare", both).text):
-        assert re.search(rf"<h2>Run {runs[1].pk}, .* has the highest uniformity", text)
+        assert re.search(rf"<h2>Run {runs[1].pk} \(.*\) has the highest uniformity", text)
         assert "the worst has 0.850" in text
         assert "These figures come from a simulated rig" in text
         assert AWKWARD not in text
@@ -55,6 +55,26 @@ def test_a_comparison_names_the_best_run_and_its_files_stand_alone_and_say_simul
 
     chart = client.get("/api/v1/comparison.svg", both | {"figure": "uniformity"})
     words = set(ElementTree.fromstring(chart.content).itertext())
-    assert {"Uniformity (simulated rig)", "0.850", "0.970", f"Run {runs[1].pk}, {AWKWARD}"} <= words
+    assert {"Uniformity (simulated rig)", "0.850", "0.970", f"Run {runs[1].pk} ({AWKWARD})"} <= words
     for figure, why in (("ripple", "None of these runs has"), ("beauty", "The figures are efficiency")):
         assert why in client.get("/api/v1/comparison.svg", both | {"figure": figure}).json()["detail"]
+
+
+def test_a_run_cannot_win_by_what_the_camera_did_not_measure_and_charts_mark_it(steady_rig, member):
+    even, uneven, hardly_seen = (steady_rig.finish(steady_rig.submit(member)) for _ in range(3))
+    clipped = steady_rig.finish(steady_rig.submit(member, exposure_ms=500))
+    for run, uniformity in ((even, 0.97), (uneven, 0.85), (hardly_seen, 1)):
+        run.report["measured"]["uniformity"] = uniformity
+    hardly_seen.report["spots_measured"], uneven.simulated = 1, False
+    for run in (even, uneven, hardly_seen):
+        run.save()
+
+    def shown(path, *runs):
+        return signed_in(member).get(path, {"run": [run.pk for run in runs]}).text
+
+    page = shown("/runs/compare", even, uneven, hardly_seen, clipped)
+    assert f"Run {even.pk} (simulated) has the highest uniformity" in page
+    assert f"Runs {hardly_seen.pk}, {clipped.pk} are not ranked" in page
+    assert "These runs cannot be ranked" in shown("/runs/compare", even, clipped)
+    words = set(ElementTree.fromstring(shown("/api/v1/comparison.svg", uneven, clipped)).itertext())
+    assert {f"Run {uneven.pk}", f"Run {clipped.pk} (simulated, saturated)"} <= words

@@ -1,15 +1,20 @@
 import pytest
 
 from hologen.procedures.summary import Summary, figures
+from hologen.shapes import FlatTop
+from hologen.target import Target
 from labsite.reports.verdict import verdict_of
 from labsite.runs.models import Run
 from tests.support.apps.archive import call
 from tests.support.people import signed_in
+from tests.support.rigs import TARGET
 
 EVEN = {"uniformity": 0.99, "efficiency": 0.8}
+PLAYED, CLIPPED = {"frames": 40, "late_frames": 0}, {"brightest_percent": 100}
+WITH_A_SHAPE = Target(version=2, planes=[{"z_um": 0, "shapes": [FlatTop(width_um=90, height_um=60)]}])
 
 
-def judged(measured=None, predicted=EVEN, spots=9, found=None, procedure="capture", **more):
+def judged(measured=None, predicted=EVEN, spots=9, found=None, procedure="capture", target=None, **more):
     """The verdict of a run with these figures."""
     counts = {"spots": spots, "spots_measured": spots, "position_error_um": None, "version": 3}
     sources = {
@@ -19,7 +24,7 @@ def judged(measured=None, predicted=EVEN, spots=9, found=None, procedure="captur
     result = Summary(figures=figures(**{key: (key, value, "") for key, value in (found or {}).items()}))
     report = None if measured is None else counts | sources | more
     run = Run(state="done", simulated=True, procedure=procedure, method="wgs", report=report)
-    run.result = result.model_dump(mode="json")
+    run.result, run.target = result.model_dump(mode="json"), target
     return verdict_of(run)
 
 
@@ -64,8 +69,28 @@ def picture(overlap, ripple=None):
             "from 6.00% to 0.30%",
         ),
         ({"measured": {"uniformity": 0.7}, "found": {"spots_given": 9}}, "ungraded", "Measure again"),
-        ({"found": {"frames": 40, "late_frames": 0}}, "good", "all 40 frames, and none was late"),
-        ({"found": {"frames": 40, "late_frames": 2}}, "fair", "longer dwell time"),
+        ({"found": PLAYED | {"lowest_power_percent": 95}}, "good", "all 40 frames, and none was late"),
+        ({"found": PLAYED | {"lowest_power_percent": 95, "late_frames": 2}}, "fair", "longer dwell time"),
+        ({"found": PLAYED | {"lowest_power_percent": 4}}, "poor", "had 4% of its first power"),
+        ({"found": PLAYED | {"kept_traps": 3}}, "ungraded", "could not measure the traps"),
+        ({"found": PLAYED}, "ungraded", "look at the film"),
+        ({"measured": EVEN, "spots": 1, "position_error_um": 0.4}, "good", "0.40 µm from where you drew it"),
+        ({"measured": EVEN, "spots": 1}, "ungraded", "could not measure the spot"),
+        ({"measured": EVEN, "spots_measured": 4}, "ungraded", "Most of the design could not be measured"),
+        ({"measured": EVEN, "found": {"phases": 200}}, "ungraded", "Only the last of the 200 phases"),
+        ({"measured": EVEN, "found": {"length_z_um": "longer than the scan"}}, "ungraded", "longer range"),
+        ({"measured": EVEN, "found": {"width_x_um": "unresolved, at most 6"}}, "good", "at most 6"),
+        ({"measured": EVEN | {"planes": [{"dark_ratio": 1.2}]}}, "fair", "no darker than the rest"),
+        ({"measured": EVEN | {"planes": [{"dark_ratio": 0.2}]}}, "good", "Nothing needs to change"),
+        ({"measured": picture(1, 0), "spots": 0, "found": CLIPPED}, "ungraded", "was saturated"),
+        ({"measured": {"psnr_db": 30, "black_psnr_db": 30}, "found": CLIPPED}, "ungraded", "shorter one"),
+        (
+            {"measured": {"areas": picture(1)["areas"] + picture(None)["areas"]}, "spots": 0},
+            "ungraded",
+            "could not measure 1 of the 2 pictures",
+        ),
+        ({"measured": EVEN, "version": 1, "target": WITH_A_SHAPE}, "ungraded", "older report has no figures"),
+        ({"measured": EVEN, "version": 1, "target": TARGET}, "good", "The 9 spots"),
         ({"found": {"phases": 200}}, "ungraded", "200"),
     ],
 )
@@ -74,6 +99,21 @@ def test_each_kind_of_run_is_told_how_well_it_worked_and_what_to_try(run, grade,
     assert verdict.grade == grade
     assert words in verdict.model_dump_json()
     assert verdict.feedback_helps == (words == "Try camera feedback")
+
+
+@pytest.mark.parametrize(
+    ("run", "labels"),
+    [
+        ({"measured": picture(1, 0), "spots": 0, "found": CLIPPED}, ["Efficiency"]),
+        ({"measured": EVEN, "spots": 1}, ["Efficiency"]),
+        (
+            {"measured": {}, "found": {"length_z_um": "longer than the scan", "focus_offset_um": 20}},
+            ["length_z_um", "Efficiency"],
+        ),
+    ],
+)
+def test_a_figure_that_means_nothing_does_not_come_first(run, labels):
+    assert [figure.label for figure in judged(**run).figures] == labels
 
 
 def test_the_verdict_opens_the_page_and_the_file_and_its_feedback_can_be_run(steady_rig, member):
