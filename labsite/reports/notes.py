@@ -14,7 +14,7 @@ MOST_NOTES = 1000  # of a run, with their earlier wordings: an archive must be a
 def add_note(user: User, run: Run, text: str, revises: int | None = None) -> Note:
     """`revises` is the id of any wording of a note. All of them are kept."""
     if run.notes.count() >= MOST_NOTES:
-        raise InputError(f"{run} has {MOST_NOTES:,} notes and revisions, which is all that a run may have.")
+        raise InputError(f"{run} has {MOST_NOTES:,} notes and revisions. A run cannot have more.")
     if revises:
         earlier = get_object_or_404(run.notes, pk=revises)
         if earlier.author_id != user.pk or earlier.foreign_author:

@@ -56,7 +56,9 @@ def solve_again(user: User, original: Run, rig: Rig, feedback: int | None = None
 def resume(user: User, original: Run) -> Run:
     """A new run that has the original's frames and calibrations, and captures the rest."""
     if not original.resumable:
-        raise InputError(f"{original} cannot be resumed. That needs a batch that was cut off in this lab.")
+        raise InputError(
+            f"{original} cannot be resumed. Only a batch that failed or was cancelled in this lab can."
+        )
     require_ready(rig := get_rig(user, original.rig_id))
     then, now = Bench.model_validate(original.bench), rig.bench
     if (then.digest, then.geometry) != (now.digest, now.geometry):

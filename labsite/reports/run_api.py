@@ -71,4 +71,4 @@ def show_repeat(request: HttpRequest, run_id: int) -> dict[str, Any]:
     """Of a run that repeats another: its `original`, the `differences`, and the captures' `agreement`."""
     if against := repeating.against_original(person(request), get_recorded_run(person(request), run_id)):
         return against
-    raise Unavailable(f"Run {run_id} repeats no run that you may see.")
+    raise Unavailable(f"Run {run_id} is not a repeat, or you may not see the run that it repeats.")

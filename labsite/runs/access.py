@@ -9,7 +9,7 @@ from labsite.accounts.models import Role, User
 from labsite.runs.models import Right, Run, Share, Upload
 
 REFUSALS: dict[str, str] = {
-    Right.ANNOTATE: "This run is shared with you to look at. Ask its owner for the right to annotate it.",
+    Right.ANNOTATE: "You may only view this run. Ask its owner for the right to annotate it.",
     Right.MANAGE: "Only its owner, or someone whom they let manage it, can do that to a run.",
 }
 

@@ -216,7 +216,7 @@ class EitherDeployment:
             stage.site.kill(self.solver)
             stage.site.sql(f"UPDATE runs_run SET lease_until = created_at WHERE id = {fatal}")
         stage.open_gates()
-        assert "died 3 times" in stage.outcome(fatal)
+        assert "crashed 3 times" in stage.outcome(fatal)
         assert stage.outcome(behind) == "done"
         stage.site.await_rig(1)
 

@@ -92,7 +92,7 @@ def recover(run: Run) -> None:
     elif run.crashes + 1 < MAX_CRASHES:
         move(run, State(run.state), crashes=run.crashes + 1)
     else:
-        problem = f"The worker died {MAX_CRASHES} times while {run.state} this run."
+        problem = f"The lab's software crashed {MAX_CRASHES} times while {run.state} this run."
         move(run, State.FAILED, error=f"{problem} The design may need more memory than the lab has.")
 
 
@@ -117,5 +117,5 @@ def end_stranded() -> None:
     prepared = Run.objects.filter(prepared_for__isnull=False)
     unconfirmed = not_started(prepared).exclude(prepared_for__state=BookingState.CONFIRMED)
     for run in unconfirmed.exclude(prepared_for__state__in=STANDING, prepared_for__end__gt=Now()):
-        problem = "The booking for which it was prepared was given up."
+        problem = "The run was prepared for a booking that was cancelled, or was never approved."
         end_isolated(run, State.CANCELLED, f"{problem} The design is kept.")

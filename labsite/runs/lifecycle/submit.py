@@ -103,7 +103,7 @@ def own_method(options: Options) -> str:
     """A person's name for what made their phases. It can never be taken for one of the lab's methods."""
     name = " ".join(options.method.split()) if "method" in options.model_fields_set else ""
     if len(name) > LONGEST_METHOD or not name.isprintable():
-        raise InputError(f"The name of your method may have {LONGEST_METHOD} printable characters.")
+        raise InputError(f"The name of your method may have up to {LONGEST_METHOD} printable characters.")
     if (first := name.split("+")[0].strip().casefold()) in hologen.METHODS:
         raise InputError(
             f"{first!r} is one of the lab's own methods, which did not make this phase. "
@@ -155,7 +155,7 @@ def accept(
         and first.target
         and (first.target.has_areas or first.target.has_discs)
     ):
-        raise InputError("The weights of network serve only designs of spots alone. Leave them out.")
+        raise InputError("These weights work only for a design that has spots alone. Leave them out.")
     stored = job.parameters.model_dump(mode="json")
     if has_nul(stored):
         raise InputError("A parameter has a NUL character, which cannot be stored. Take it out.")
@@ -176,7 +176,7 @@ def accept(
             upload
             and not Upload.objects.filter(pk=upload.pk, reserved_bytes=upload.reserved_bytes).delete()[0]
         ):
-            raise Unavailable(f"{upload} was run, added to or deleted meanwhile.")
+            raise Unavailable(f"{upload} has just been changed, used or deleted. Check it, and try again.")
         require_room(first.owner, len(runs), len(runs) * reserved_bytes)
         hooks.accepting(runs)
         share = share_for(first)
@@ -228,8 +228,8 @@ def require_room(owner: User, count: int, more_bytes: int) -> None:
     )
     if unfinished["own"] + count > MAX_UNFINISHED:
         raise Unavailable(
-            f"You may have {MAX_UNFINISHED} unfinished runs, and have {unfinished['own']}. "
-            "Wait for some, or cancel them."
+            f"You may have {MAX_UNFINISHED} unfinished runs, and you have {unfinished['own']} now. "
+            "Wait until some have ended, or cancel some."
         )
     free = max(storage.free_bytes() - unfinished["reserved_bytes"], 0)
     if more_bytes > free:

@@ -72,8 +72,8 @@ class Dataset:
         shapes = [(area["height"], area["width"]) for area in areas]
         if other := next((row for row, shape in enumerate(shapes) if shape != shapes[0]), None):
             raise Unavailable(
-                f"The frames of {self.run} are not all of one size, so they make no one array. "
-                f"The first {other:,} of these are: choose rows with start and stop."
+                f"The frames of {self.run} differ in size, so they do not fit in one array. "
+                f"The first {other:,} of these rows have the same size. Choose rows with start and stop."
             )
         kind = np.float32 if any(capture["average"] > 1 for capture in self.captures) else np.uint16
         return self._npy("frames", kind, shapes[0], (each.pixels for each in rounds.StoredFrames(self.rows)))

@@ -76,7 +76,7 @@ def _array(file: IO[bytes], optics: Optics) -> PhaseFile:
     shape, by_columns, dtype = header(file)
     if dtype != np.uint8:
         raise InputError(
-            f"The phase is {dtype.name}, and must be uint8, with 256 levels to a turn. From radians: "
+            f"The phase is {dtype.name}, and must be uint8, whose 256 levels span 2π. From radians: "
             "(np.round(phase * 128 / np.pi) % 256).astype(np.uint8)."
         )
     if len(shape) not in (2, 3) or min(shape) < 1:

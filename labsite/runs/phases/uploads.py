@@ -41,7 +41,7 @@ def extend(upload: Upload, files: Sequence[File], first: int) -> Upload:
         try:
             upload = locked_row(Upload, upload.pk)
         except Upload.DoesNotExist:
-            raise Unavailable(f"{upload} was run or deleted meanwhile. Begin another.") from None
+            raise Unavailable(f"{upload} has just been used or deleted. Start a new upload.") from None
         _require_next(upload, first)
         upload.phases += hashes
         upload.reserved_bytes += size
@@ -51,7 +51,7 @@ def extend(upload: Upload, files: Sequence[File], first: int) -> Upload:
 
 def _require_next(upload: Upload, first: int) -> None:
     if first != (count := len(upload.phases)):
-        raise Unavailable(f"{upload} has {count:,} phases, so it goes on with first={count}, not {first}.")
+        raise Unavailable(f"{upload} has {count:,} phases so far. Send first={count}, not {first}.")
 
 
 def _store(upload: Upload, files: Sequence[File]) -> tuple[list[str], int]:

@@ -98,7 +98,7 @@ class Timetable:
             if prepared.state != BookingState.CONFIRMED:
                 return Wait("Its booking has not been approved yet.", None)
             if at < prepared.end and self.closed_to(run.owner_id, prepared.start, prepared.end):
-                reason = "Its booking does not include its owner any more, so it waits until that ends."
+                reason = "Its owner is no longer in its booking, so it waits until the booking ends."
                 return Wait(reason, prepared.end)
             if at < prepared.start:
                 return Wait("It starts with its booking.", prepared.start)

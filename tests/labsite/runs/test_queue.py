@@ -244,7 +244,7 @@ def test_a_prepared_run_goes_with_its_booking_and_needs_one_that_admits_its_owne
     changing.cancel(member, booking)
     assert hand_rig.commands() == []
     recovery.tick()
-    assert "given up" in hand_rig.work(run).error
+    assert "booking that was cancelled" in hand_rig.work(run).error
 
 
 def test_a_prepared_run_is_listed_as_such_and_has_one_start_after_a_hand_over(steady_rig, member, outsider):

@@ -56,7 +56,8 @@ def test_a_run_that_kills_its_worker_three_times_fails(hand_rig, member):
     for _ in range(3):
         states.move(run, State.SOLVING, claimed=True)
         lapse(run)
-    assert (run.state, run.error[:23]) == ("failed", "The worker died 3 times")
+    assert run.state == "failed"
+    assert run.error.startswith("The lab's software crashed 3 times")
 
 
 def test_a_long_solve_keeps_its_lease(hand_rig, member, settings):
