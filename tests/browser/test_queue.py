@@ -1,6 +1,7 @@
 """Preparing runs, ordering them, and the hand-over of an open console."""
 
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import cv2
@@ -47,8 +48,8 @@ def test_runs_are_prepared_in_the_editor_then_ordered_and_cancelled_in_the_queue
     expect(page.get_by_text("No run of yours waits here")).to_be_visible()
 
 
-def test_a_prepared_run_names_its_start_on_the_readers_clock_and_tells_of_a_sign_out(
-    new_page, person, book, complaints
+def test_a_prepared_run_names_its_start_on_the_readers_clock_and_tells_of_an_ended_share_or_a_sign_out(
+    new_page, lab, person, book, complaints
 ):
     booking = book(timedelta(days=20))
     run = person.submit(TARGET_FILE, method="wgs", booking=booking)
@@ -56,12 +57,22 @@ def test_a_prepared_run_names_its_start_on_the_readers_clock_and_tells_of_a_sign
     page.goto(f"{person.url}/runs/{run}")
     start = datetime.fromisoformat(person.api(f"bookings/{booking}")["start"]).astimezone(UTC)
     expect(page.locator("#status")).to_contain_text(f"20 days, at {start + timedelta(hours=9):%H:%M} on")
+
+    colleague = lab.add_person()
+    person.api(f"runs/{run}/shares", {"email": colleague.email, "right": "see"})
+    shared = new_page(colleague)
+    shared.goto(f"{person.url}/runs/{run}")
+    expect(shared.locator("#status")).to_contain_text("It starts with its booking")
+    person.api(f"runs/{run}/shares/{person.api(f'runs/{run}/shares')['items'][0]['id']}", method="DELETE")
+
     other_tab = page.context.new_page()
     other_tab.goto(f"{person.url}/account")
     other_tab.get_by_role("button", name="Sign out", exact=True).click()
     expect(page.locator("#trouble")).to_contain_text("You are signed out")
+    expect(shared.locator("#trouble")).to_contain_text("its share has ended")
     page.close()
-    complaints[:] = [text for text in complaints if "401" not in text and "WebSocket" not in text]
+    shared.close()
+    complaints[:] = [text for text in complaints if not re.search("401|404|WebSocket", text)]
 
 
 def test_a_run_shows_its_planes_and_each_error_of_feedback_and_is_cancelled(new_page, person, book):

@@ -256,7 +256,7 @@ def test_a_prepared_run_is_listed_as_such_and_has_one_start_after_a_hand_over(st
     booking.refresh_from_db()
     place = forecast(steady_rig.rig)[run.pk]
     assert place.starts_at == booking.end
-    assert str(place).endswith("so it waits until that ends. Expected start: in about 3 days.")
+    assert str(place).endswith("until the booking ends. Expected start: in about 3 days.")
 
 
 def test_clearing_a_stop_does_not_start_the_runs_of_a_booking_that_began_meanwhile(
