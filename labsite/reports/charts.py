@@ -1,6 +1,6 @@
 """Charts as SVG that needs no script and no style sheet. In a page, its text takes the page's colour."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -90,10 +90,10 @@ def _marker(x: float, y: float, series: int) -> str:
     return f'<path d="M{x} {y}{shape}" fill="{fill}" stroke="{colour}" stroke-width="1.5"/>'
 
 
-def _legend(names: Sequence[str]) -> tuple[str, float]:
-    """Its shapes and its height."""
+def _legend(names: Iterable[tuple[int, str]]) -> tuple[str, float]:
+    """Its shapes and its height. Each name comes with the number of its series."""
     shapes, x, y = [], 8.0, _LINE
-    for series, name in enumerate(names):
+    for series, name in names:
         width = 30 + _LETTER_WIDTH * min(len(name), _MOST_LETTERS)
         if x > 8 and x + width > WIDTH:
             x, y = 8, y + _LINE
@@ -109,15 +109,19 @@ def dot_chart(
     series: Mapping[str, Sequence[float | None]],
     words: Callable[[float], str],
 ) -> Chart:
-    """A row for each name, with a marker of each series. `words` writes the first series' values."""
-    legend, top = _legend(list(series))
+    """A row for each name, with a marker of each series. `words` writes the first series' values.
+
+    A series with no values is left out, but keeps its marker from the others, so that all charts agree.
+    """
+    shown = [(k, name) for k, name in enumerate(series) if any(v is not None for v in series[name])]
+    legend, top = _legend(shown)
     axis = _Axis.over([v for values in series.values() for v in values if v is not None], 20, WIDTH - 80)
     bottom, shapes = top + _ROW * len(rows), [legend]
     for row, (name, *values) in enumerate(zip(rows, *series.values(), strict=True)):
         y = top + _ROW * row + 25
         shapes += [_text(8, y - 12, name), _rule(axis.start, y, axis.end, y)]
         shapes += [_marker(axis.at(v), y, k) for k, v in enumerate(values) if v is not None]
-        first = "–" if values[0] is None else words(values[0])
+        first = "–" if (value := values[shown[0][0]]) is None else words(value)
         shapes.append(_text(WIDTH - 8, y + 4, first, 'text-anchor="end" font-weight="600"'))
     for tick in axis.ticks:
         x = axis.at(tick)
@@ -128,7 +132,7 @@ def dot_chart(
 def line_chart(
     title: str, simulated: bool, x_label: str, y_label: str, series: Mapping[str, Points]
 ) -> Chart:
-    legend, top = _legend(list(series))
+    legend, top = _legend(enumerate(series))
     top, bottom = top + _LINE + 6, top + _LINE + 6 + _PLOT_HEIGHT
     xs, ys = zip(*(point for points in series.values() for point in points), strict=True)
     across, up = _Axis.over(xs, 64, WIDTH - 24), _Axis.over(ys, bottom, top)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from hologen.analysis.figures import FIGURES, Figure
+from hologen.analysis.figures import FIGURES, SOURCES, Figure
 from hologen.analysis.warnings import unlike_its_design
 from labsite.reports.charts import Chart, dot_chart, line_chart
 from labsite.reports.comparisons import run_table
@@ -107,10 +107,9 @@ def chart_of(rows: Sequence[Row], figure: Figure) -> Chart | None:
             lines.setdefault(name, []).append((rows[k]["spacing_um"], scale * value))
         return line_chart(title, simulated, "Plane spacing (µm)", figure.source.capitalize(), lines)
     series = {}
-    for source in dict.fromkeys((figure.source, "predicted", "ideal")):
+    for source in reversed(SOURCES):
         of_source = [row["figures"][source][figure.key] for row in rows]
-        if any(value is not None for value in of_source):
-            series[source.capitalize()] = [None if value is None else scale * value for value in of_source]
+        series[source.capitalize()] = [None if value is None else scale * value for value in of_source]
     return dot_chart(title, simulated, run_table.labels(rows), series, lambda v: _text(figure, v / scale))
 
 

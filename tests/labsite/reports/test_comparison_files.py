@@ -29,6 +29,17 @@ def test_a_marker_stands_where_the_axes_say_its_value_is():
     assert last[1] - first[1] == pytest.approx(texts["0.2"][1] - texts["0.8"][1])
 
 
+def test_a_source_has_the_same_marker_in_a_chart_that_lacks_another():
+    def markers(measured):
+        chart = dot_chart("U", False, ["a"], {"Measured": [measured], "Predicted": [2]}, "={}".format)
+        paths = ElementTree.fromstring(chart.file()).iter(f"{SVG}path")
+        return [path.get("stroke") for path in paths if path.get("fill")], set(places(chart)[0])
+
+    (both, _), (one, words) = markers(1), markers(None)
+    assert one == both[1::2]
+    assert {"Measured", "=2"} & words == {"=2"}
+
+
 @pytest.mark.parametrize("value", [0, 1, -3e9])
 def test_one_value_alone_can_be_charted(value):
     assert len(places(line_chart("U", False, "x", "y", {"M": [(value, value)]}))[1]) == 1
