@@ -17,7 +17,7 @@ from labsite.reports.access import get_recorded_run, get_run_to_repeat, get_swee
 from labsite.reports.comparisons import downloads, run_table
 from labsite.reports.comparisons.sweeps import MOST_RUNS, Axes, start_sweep, stop_sweep, sweep_of_run
 from labsite.reports.models import Sweep
-from labsite.reports.verdict import Verdict, verdict_of
+from labsite.reports.verdict import RunVerdict, verdict_of
 from labsite.rigs.access import Unavailable, get_rig
 from labsite.runs.lifecycle.hooks import costs_of
 from labsite.runs.models import State
@@ -98,8 +98,8 @@ def download_chart(request: HttpRequest, chosen: Query[Chosen], figure: str = "u
     return downloads.chart_file(run_table.chosen_runs(person(request), chosen.run), figure)
 
 
-@router.get("runs/{int:run_id}/verdict", response=Verdict)
-def show_verdict(request: HttpRequest, run_id: int) -> Verdict:
+@router.get("runs/{int:run_id}/verdict", response=RunVerdict)
+def show_verdict(request: HttpRequest, run_id: int) -> RunVerdict:
     """Whether the run worked, how well, and what to try next."""
     if not (run := get_recorded_run(person(request), run_id)).finished:
         raise Unavailable(f"{run} has no verdict yet: its state is {run.state}.")

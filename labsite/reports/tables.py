@@ -72,7 +72,7 @@ def cell(figure: Figure, values: dict[str, Any]) -> tuple[str, str]:
 
 def _by_source(figures: list[Figure], values: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
     """A row of HTML for each of `SOURCES`, with the measured one first. It holds only numbers."""
-    rows = []
+    rows: list[tuple[str, str]] = []
     for source, each in zip(SOURCES, values, strict=True):
         texts = (cell(figure, each) for figure in figures)
         cells = (f"{text}<br><small>black {black}</small>" if black else text for text, black in texts)

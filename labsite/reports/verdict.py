@@ -43,7 +43,7 @@ _MEASURE_BETTER = "Use the automatic exposure, and keep the design away from the
 _KEEP_IN_VIEW = "Keep the design in the camera's view, and away from the zero order."
 
 
-class Verdict(BaseModel):
+class RunVerdict(BaseModel):
     grade: Grade
     headline: str
     simulated: bool
@@ -61,11 +61,13 @@ class Finding(NamedTuple):
     feedback_helps: bool = False
 
 
-def verdict_of(run: Run) -> Verdict:
+def verdict_of(run: Run) -> RunVerdict:
     """Of a run that has ended."""
     if run.state != State.DONE:
         grade: Grade = "failed" if run.state == State.FAILED else "cancelled"
-        return Verdict(grade=grade, headline=HEADLINES[grade], simulated=run.simulated, findings=[run.error])
+        return RunVerdict(
+            grade=grade, headline=HEADLINES[grade], simulated=run.simulated, findings=[run.error]
+        )
     summary, warnings = summary_of(run), warnings_of(run.result, run.report)
     found = [*_of_report(run, run.report, summary)] if run.report else [*_of_playing(summary)]
     ranks = list(HEADLINES)
@@ -75,7 +77,7 @@ def verdict_of(run: Run) -> Verdict:
     advice = next((finding.advice for finding in worst_first if finding.advice), "")
     if not advice and grade == "good" and not run.group_id:  # An assignment has criteria of its own.
         advice = "Nothing needs to change."
-    return Verdict(
+    return RunVerdict(
         grade=grade,
         headline=HEADLINES[grade],
         simulated=run.simulated,

@@ -49,7 +49,10 @@ def _stack(run: Run, label: str) -> dict[str, Any]:
 
     report, read = Report.model_validate(run.report), printable.reader_of(run)
     planes = [
-        (plane, printable.data_address(*still_pictures(plane, report.window, read, PICTURE_PX, ["captured"])))
+        (
+            plane,
+            printable.data_address(still_pictures(plane, report.window, read, PICTURE_PX, ["captured"])[0]),
+        )
         for plane in report.planes[:: -(-len(report.planes) // MOST_PLANES) or 1]
     ]
     return {"run": run, "label": label, "planes": planes, **printable.scale_bar(report)}

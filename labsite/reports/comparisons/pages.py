@@ -1,5 +1,6 @@
 """The pages that set runs side by side: chosen ones, and those of a sweep."""
 
+from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
@@ -45,7 +46,7 @@ def _side_by_side(request: HttpRequest, runs: list[Run], sweep: Sweep | None) ->
         return attachment(
             run_table.as_csv(runs), f"sweep-{sweep.pk}.csv" if sweep else "runs.csv", "text/csv"
         )
-    context = overview(runs) | {"sweep": sweep}
+    context: dict[str, Any] = overview(runs) | {"sweep": sweep}
     running, entries = context["ended"] < len(runs), []
     # While some still run, the page asks for itself every second and draws no pictures.
     if not running:
