@@ -22,7 +22,7 @@ from tests.support.walk import furnished_world, keep_online
 
 # An area may use what those before it have added to the world.
 AREAS = ("accounts", "rigs", "designs", "bookings", "runs", "reports", "courses", "archive", "transfer")
-AREAS += ("weights", "site", "engine")
+AREAS += ("weights", "manual", "site", "engine")
 SPOTS, PLANES = 100, 5
 
 
