@@ -6,6 +6,7 @@ import torch
 
 import hologen
 from hologen import Optics, Plane, Spot, Target
+from hologen.propagation.fourier import fastest_dtype
 from hologen.propagation.passes import LayerPasses
 from hologen.propagation.pupil import Pupil
 from hologen.propagation.strips.passes import StripPasses
@@ -53,8 +54,10 @@ def test_a_pass_shows_the_phase_of_the_weighted_sum_and_measures_what_the_spots_
     assert np.median(np.abs(turn_between(phase, np.tensordot(weights_for(spots), waves, 1)))) < 0.01
     light = (BEAM / BEAM.mean())[pixels] * np.exp(1j * phase.numpy())
     expected = (light * waves.conj()).mean((1, 2))
-    assert got == pytest.approx(expected, abs=4e-4)
-    assert passes.showing(phase)[1] == pytest.approx(expected, abs=4e-4)
+    # bfloat16, where the processor has it, rounds a number near 1 by up to 2e-3. Most of that cancels.
+    coarse = kind is LayerPasses and fastest_dtype(torch.device("cpu")) == torch.bfloat16
+    near = pytest.approx(expected, abs=1e-3 if coarse else 4e-4)
+    assert (got, passes.showing(phase)[1]) == (near, near)
 
 
 @KINDS

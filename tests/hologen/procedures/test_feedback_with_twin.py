@@ -113,8 +113,8 @@ def test_feedback_evens_what_the_twin_gets_wrong_and_reports_about_the_true_spre
     report, summary = analysed(rig, finished).report, finished.result.summary
     assert after < 0.007 < 0.008 < before
     assert summary.number("spread_before_percent") == pytest.approx(100 * before, rel=1 / 3)
-    # The report samples its prediction on another grid.
-    assert summary.number("spread_after_percent") == pytest.approx(100 * report.measured.spread, rel=0.03)
+    # The report samples its prediction on another grid, which moves a spread by a hundredth of a percent.
+    assert summary.number("spread_after_percent") == pytest.approx(100 * report.measured.spread, abs=0.03)
     # Feedback evens out the camera's own errors too. With an outdated twin they are up to 0.4%, by the seed.
     assert report.measured.spread == pytest.approx(after, abs=0.0045)
     assert finished.rounds[-1].hologram.method == "network+twin"
