@@ -67,7 +67,7 @@ def test_what_is_typed_and_sent_before_the_scripts_have_come_is_saved(page, pers
     page.route("**/site/forms.js", lambda route: held.append(route))
     page.goto(f"{person.url}/collections/{collection}", wait_until="commit")
     name = page.locator("form:has([data-call^=PATCH]) [name=name]")
-    name.evaluate("field => field.closest('details')?.toggleAttribute('open', true)")
+    name.evaluate("field => field.closest('dialog').showModal()")
     name.fill("Figure 3")
     name.press("Enter")
     held[0].continue_()

@@ -116,7 +116,7 @@ def test_a_shutter_that_jams_as_it_is_connected_stops_the_start_and_is_left_to_t
 
 def test_a_beam_that_could_harm_the_camera_never_meets_an_unsettled_slm(bench_with, when):
     bench = bench_with(laser=TOO_BRIGHT, slm={"settle_ms": 200}, shutter={"settle_ms": 100})
-    with pytest.raises(LimitError, match="before its 200 ms are up"):
+    with pytest.raises(LimitError, match="before the SLM has settled, which takes 200 ms"):
         bench.capture(settle_ms=0)
     assert not when
     bench.capture()

@@ -57,7 +57,7 @@ def test_a_twin_goes_from_one_click_to_previews_runs_archives_and_a_drift_check(
         steady_rig.work(fitting)
         steady_rig.answer(*steady_rig.commands())
         fitting.refresh_from_db()
-    assert "Being measured" in signed_in(operator).get(guide).text
+    assert "Watch the measurement" in signed_in(operator).get(guide).text
     assert (states.unclaimed("fit").get(), states.unclaimed("analyse").count()) == (fitting, 0)
     assert steady_rig.finish(steady_rig.submit(member)).state == "done"
     twin = steady_rig.finish(fitting).produced.get()
@@ -72,7 +72,7 @@ def test_a_twin_goes_from_one_click_to_previews_runs_archives_and_a_drift_check(
     monkeypatch.chdir(tmp_path)
     (tmp_path / name).write_bytes(download.getvalue())
     (tmp_path / "slm.png").write_bytes(files.read(run, "slm.png"))
-    exec(html.unescape(re.search("<pre>(.*)</pre>", page.text, re.DOTALL)[1]), program := {})
+    exec(html.unescape(re.search('<pre id="usage">(.*?)</pre>', page.text, re.DOTALL)[1]), program := {})
     assert isinstance(program["twin"], torch.nn.Module)
     truth, _ = steady_rig.bench.truth.frame(shown := pixels(files.read(run, "slm.png")), 0, 0.01)
     assert np.corrcoef(program["frame"].detach().flatten(), truth.flatten())[0, 1] > 0.99
