@@ -91,14 +91,14 @@ def test_a_twin_goes_from_one_click_to_previews_runs_archives_and_a_drift_check(
     assert through["efficiency"] == pytest.approx(powers.sum() / whole_beam, rel=0.05)
     assert through["efficiency"] < 0.9 * ideal["efficiency"]
 
-    assert "twin version 1" in signed_in(member).get(run.get_absolute_url()).text
+    assert "Twin, version 1" in signed_in(member).get(run.get_absolute_url()).text
     seal = call(member, "post", f"runs/{run.pk}/seal").json()["sha256"]
     archive = exported(member, f"runs/{run.pk}/export.eln")
     assert storage.get(twin.sha256) in files_of(archive).values()
     assert send(outsider, archive).status_code == 200
     imported = Run.objects.get(owner=outsider)
     assert (imported.seal.sha256, imported.calibrations.get(kind="twin").sha256) == (seal, twin.sha256)
-    assert "twin version 1" in signed_in(outsider).get(imported.get_absolute_url()).text
+    assert "Twin, version 1" in signed_in(outsider).get(imported.get_absolute_url()).text
     call_command("backup", tmp_path / "backup")
     assert (
         json.loads((tmp_path / "backup/files" / storage.path_of(twin.sha256)).read_text())["kind"] == "twin"
