@@ -14,7 +14,7 @@ Right = Literal["see", "edit", "manage"]
 
 REFUSALS = {
     "edit": "You may only view this design. To change it, make a copy with Duplicate.",
-    "manage": "Only the owner of a design can share it or move it to the trash.",
+    "manage": "Only the owner of a design can share it or move it to the bin.",
 }
 
 

@@ -92,7 +92,7 @@ def test_a_name_with_markup_and_a_formula_stays_text_in_pages_and_files(editor, 
 
     page.goto(f"{lab.url}/designs")
     expect(page.get_by_role("link", name=HOSTILE)).to_be_visible()
-    page.get_by_role("button", name=f"Move to the trash: {HOSTILE}").click()
+    page.get_by_role("button", name=f"Move to the bin: {HOSTILE}").click()
     expect(page.get_by_role("status")).to_contain_text(HOSTILE)
     assert page.locator("img[src=x]").count() == 0
     page.get_by_role("button", name="Undo").click()

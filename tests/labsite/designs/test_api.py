@@ -95,8 +95,8 @@ def test_the_trash_hides_a_design_from_everyone_until_it_is_restored(design, mem
     owner.post(f"/api/v1/designs/{design.pk}/trash")
     assert link not in owner.get("/designs").text
     assert link in owner.get("/designs?trash").text
-    assert "This design is in the trash" in owner.get(f"/designs/{design.pk}").text
-    assert "is in the trash" in owner.get(f"/designs?moved={design.pk}").text
+    assert "This design is in the bin" in owner.get(f"/designs/{design.pk}").text
+    assert "is in the bin" in owner.get(f"/designs?moved={design.pk}").text
     assert design.name not in signed_in(outsider).get(f"/designs?moved={design.pk}").text
     assert signed_in(outsider).get(f"/designs/{design.pk}").status_code == 404
     owner.post(f"/api/v1/designs/{design.pk}/restore")
