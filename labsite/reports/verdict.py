@@ -114,7 +114,7 @@ def _of_report(run: Run, report: Stored, summary: Summary) -> Iterator[Finding]:
         words = f"Up to {crosstalk:.0%} of a plane's light appears at the same places in another plane."
         yield Finding("fair", words, "Move the planes further apart.")
     if (ghost := measured.get("ghost") or 0) >= BRIGHT_GHOST:
-        words = f"A stray point of light reaches {ghost:.0%} of the brightest one that you asked for."
+        words = f"A stray point of light reaches {ghost:.0%} of the brightest one in the design."
         yield Finding("fair", words, "Make the pattern less regular, or move the planes further apart.")
     yield from _of_feedback(summary)
 
@@ -167,7 +167,7 @@ def _of_evenness(run: Run, report: Stored) -> Finding:
     if (uniformity := report["measured"]["uniformity"]) is None:
         return Finding("ungraded", f"The camera could not measure how even the {nouns} are.", _MEASURE_BETTER)
     which = f"{seen:,} {nouns}" if seen == count else f"{seen:,} {nouns} that could be measured"
-    words = f"The {which} follow the powers that you asked for to within ±{1 - uniformity:.1%}."
+    words = f"The {which} have the powers of the design to within ±{1 - uniformity:.1%}."
     if uniformity >= GOOD_UNIFORMITY:
         return Finding("good", words)
     grade: Grade = "fair" if uniformity >= POOR_UNIFORMITY else "poor"

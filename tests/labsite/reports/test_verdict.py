@@ -39,7 +39,7 @@ def picture(overlap, ripple=None):
         (
             {"measured": {"uniformity": 0.98}},
             "good",
-            "9 spots follow the powers that you asked for to within ±2.0%",
+            "9 spots have the powers of the design to within ±2.0%",
         ),
         ({"measured": {"uniformity": 0.9}}, "fair", "Try camera feedback"),
         ({"measured": {"uniformity": 0.9}, "procedure": "feedback"}, "fair", "more rounds"),
