@@ -60,9 +60,10 @@ function unexplained(status) {
  * @param {string} path below /api/v1/
  * @param {object} [body] sent as JSON, unless it is FormData
  * @param {Record<string, string>} [headers]
+ * @param {string} [question] the heading of those consequences
  * @returns {Promise<Response>}
  */
-export async function request(method, path, body, headers = {}) {
+export async function request(method, path, body, headers = {}, question = "Go on?") {
   const token = document.querySelector('meta[name="csrf-token"]')?.getAttribute("content") ?? "";
   /** @type {RequestInit & {headers: Record<string, string>}} */
   const options = { method, headers: { "X-CSRFToken": token, [CONFIRM]: "ask", ...headers } };
@@ -78,8 +79,8 @@ export async function request(method, path, body, headers = {}) {
   const digest = response.headers.get(CONFIRM);
   if (digest) {
     const { consequences } = await response.json();
-    if (!(await agreed("Go on?", consequences))) throw new Declined();
-    return request(method, path, body, { ...headers, [CONFIRM]: digest });
+    if (!(await agreed(question, consequences))) throw new Declined();
+    return request(method, path, body, { ...headers, [CONFIRM]: digest }, question);
   }
   if (response.ok) return response;
   if (response.status === 401) throw new ApiError(401, "You are signed out. Reload the page to sign in again.");

@@ -8,12 +8,14 @@ import { element } from "./dom.js";
  * @returns {Promise<boolean>}
  */
 export function agreed(question, consequences = []) {
-  const list = consequences.length ? [element("ul", {}, ...consequences.map((each) => element("li", {}, each)))] : [];
+  const list = element("ul", {}, ...consequences.map((each) => element("li", {}, each)));
+  const words = consequences.length
+    ? [element("h2", {}, question), element("p", { className: "muted" }, "What this does:"), list]
+    : [element("p", {}, question)];
   const no = element("button", {}, "No");
   const yes = element("button", { className: "primary", value: "yes" }, "Yes");
   const choices = element("form", { method: "dialog", className: "row" }, no, yes);
-  const dialog = element("dialog", { ariaLabel: "Are you sure?", className: "question" }, ...list);
-  dialog.append(element("p", {}, question), choices);
+  const dialog = element("dialog", { ariaLabel: "Are you sure?", className: "asking" }, ...words, choices);
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {

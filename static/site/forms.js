@@ -63,8 +63,14 @@ async function leave(then) {
   await new Promise((back) => addEventListener("pageshow", back, { once: true }));
 }
 
-/** @param {HTMLFormElement} form @param {DOMStringMap} options */
-async function send(form, { call = "", then, body: fixed }) {
+/** A button's words as a question, such as "Seal this run?". @param {HTMLElement | null} button */
+function questionOf(button) {
+  const words = (button?.ariaLabel ?? button?.textContent)?.trim().replace(/…$/, "");
+  return words ? `${words}?` : undefined;
+}
+
+/** @param {HTMLFormElement} form @param {DOMStringMap} options @param {string} [question] */
+async function send(form, { call = "", then, body: fixed }, question) {
   const [method = "", path = ""] = call.split(" ");
   await hooks.before();
   const markSent = sending(form);
@@ -73,7 +79,7 @@ async function send(form, { call = "", then, body: fixed }) {
   const body = edits ? await changedPart(form, whole) : whole;
   const content =
     body instanceof FormData ? await Promise.all([...body].map(([, part]) => new Blob([part]).text())) : body;
-  const answer = await once([call, content], (key) => request(method, path, body, key).then(jsonOf));
+  const answer = await once([call, content], (key) => request(method, path, body, key, question).then(jsonOf));
   if (!fixed) markSent();
   if (edits) amendOpened(form, whole);
   if (then === "stay") show(form, answer);
@@ -89,7 +95,7 @@ document.addEventListener("submit", async (event) => {
   form.ariaBusy = "true";
   showError(form);
   try {
-    if (!options.ask || (await agreed(options.ask))) await send(form, options);
+    if (!options.ask || (await agreed(options.ask))) await send(form, options, questionOf(event.submitter));
   } catch (error) {
     if (error instanceof ApiError && error.body.current) amendOpened(form, error.body.current);
     if (error instanceof ApiError && [401, 403].includes(error.status)) await keepTyping();

@@ -66,6 +66,7 @@ def test_an_operator_adds_a_rig_calibrates_it_stops_it_and_retires_it(lab, new_p
         expect(page.get_by_role("status")).to_contain_text("is offline")
         assert worker.wait(60) == 2
     page.get_by_role("button", name="Retire this rig").click()
+    expect(page.get_by_role("dialog").get_by_role("heading")).to_have_text("Retire this rig?")
     page.get_by_role("button", name="Yes").click()
     expect(page.get_by_role("button", name="Bring this rig back")).to_be_visible()
     expect(state).to_contain_text("Retired")

@@ -29,7 +29,7 @@ function offer({ slot, designId, target, at, key = newKey() }) {
     location.assign(`/designs/${/** @type {CustomEvent} */ (event).detail.id}`);
   });
   discard.addEventListener("click", async () => {
-    if (!(await agreed("This cannot be undone. Go on?", [`Deletes your ${changes}.`]))) return;
+    if (!(await agreed(`Delete your ${changes}? This cannot be undone.`))) return;
     dropDraft(slot);
     form.remove();
   });
