@@ -148,10 +148,10 @@ def _faint(target: Target, spots: Spots, discs: Discs) -> Iterator[Problem]:
 def _out_of_field(what: str, axis: str, z_um: float, reach: _Reach) -> str:
     reach_um = reach(z_um)["xy".index(axis)]
     if reach_um > 0:
-        limit = f"At z = {_depth(z_um)}, {axis} may reach {_length(reach_um)}"
+        limit = f"At z = {_depth(z_um)}, {axis} may reach {_length(reach_um)} at most"
     else:
         deepest_um = min(reach(0)) / (min(reach(0)) - min(reach(1)))
-        limit = f"Its z is {_depth(z_um)}, and z may reach {_depth(deepest_um, '.3g')}"
+        limit = f"Its z is {_depth(z_um)}, and z may reach {_depth(deepest_um, '.3g')} at most"
     return f"{what} is outside the field. {limit}."
 
 

@@ -201,7 +201,9 @@ def _decode(png: str) -> np.ndarray:
 
     width, height = _png_size(png)
     if max(width, height) > MAX_PICTURE_SIDE:
-        raise ValueError(f"The picture has {width} × {height} pixels. A side may have {MAX_PICTURE_SIDE}")
+        raise ValueError(
+            f"The picture has {width} × {height} pixels. A side may have at most {MAX_PICTURE_SIDE}"
+        )
     grey = cv2.imdecode(np.frombuffer(base64.b64decode(png), np.uint8), cv2.IMREAD_ANYDEPTH)
     if grey is None:
         raise ValueError("The PNG is damaged")
@@ -293,22 +295,23 @@ class Target(Part):
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
         if (spots := sum(len(plane.spots) for plane in self.planes)) > MAX_SPOTS:
-            raise ValueError(f"The target has {spots:,} spots. It may have {MAX_SPOTS:,}")
+            raise ValueError(f"The target has {spots:,} spots. It may have at most {MAX_SPOTS:,}")
         if (discs := sum(len(plane.discs) for plane in self.planes)) > MAX_DISCS:
-            raise ValueError(f"The target has {discs:,} discs. It may have {MAX_DISCS:,}")
+            raise ValueError(f"The target has {discs:,} discs. It may have at most {MAX_DISCS:,}")
         if (areas := sum(len(plane.areas) + len(plane.dark) for plane in self.planes)) > MAX_AREAS:
             raise ValueError(
-                f"The target has {areas:,} pictures, shapes and dark regions. It may have {MAX_AREAS:,}"
+                f"The target has {areas:,} pictures, shapes and dark regions. "
+                f"It may have at most {MAX_AREAS:,}"
             )
         sizes = [picture.size for plane in self.planes for picture in plane.pictures]
         if (pixels := sum(columns * rows for columns, rows in sizes)) > MAX_PICTURE_PIXELS:
             raise ValueError(
-                f"The pictures have {pixels:,} pixels together. They may have {MAX_PICTURE_PIXELS:,}"
+                f"The pictures have {pixels:,} pixels together. They may have at most {MAX_PICTURE_PIXELS:,}"
             )
         if spots * (frames := self.key_frame_count) > MAX_SPOTS:
             raise ValueError(
                 f"The target has {spots:,} spots in each of {frames} key frames. "
-                f"It may have {MAX_SPOTS:,} in all of them together"
+                f"It may have at most {MAX_SPOTS:,} in all of them together"
             )
         self.__dict__["version"] = self._lowest_version(self.version)
         return self
@@ -343,7 +346,7 @@ class Target(Part):
                 f"shape {table.shape}."
             )
         if len(table) > MAX_SPOTS:
-            raise InputError(f"The target has {len(table):,} spots. It may have {MAX_SPOTS:,}.")
+            raise InputError(f"The target has {len(table):,} spots. It may have at most {MAX_SPOTS:,}.")
         depth = itemgetter(2)
         planes = [
             _plane_of(z_um, plane)

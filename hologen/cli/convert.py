@@ -31,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="the optics, whose aperture sets the blur of a scene from --depth-map",
     )
+    options.add_shift_argument(parser)
     options.add_stack_arguments(parser)
     # No size would be right for a mask that does not state its own.
     parser.set_defaults(pixel_um=None, spacing_um=None)
@@ -51,7 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    target = _from_mask(arguments) if arguments.mask else _from_file(arguments)
+    target = options.shifted(_from_mask(arguments) if arguments.mask else _from_file(arguments), arguments)
     if arguments.two_photon:
         target = target.model_copy(update={"two_photon": True})
     write_whole(arguments.output, target.model_dump_json(indent=1).encode() + b"\n")
@@ -72,7 +73,8 @@ def _from_file(arguments: Namespace) -> Target:
         )
     arguments.pixel_um = arguments.pixel_um or StackScale.pixel_um
     arguments.spacing_um = arguments.spacing_um or StackScale.spacing_um
-    return options.target_from(arguments, read_optics(arguments.optics) if arguments.optics else None)
+    optics = read_optics(arguments.optics) if arguments.optics else None
+    return options.announced(arguments.target, options.reading_from(arguments, optics))
 
 
 def _from_mask(arguments: Namespace) -> Target:

@@ -18,6 +18,7 @@ from hologen.optics import Optics
 from hologen.procedures.bench.description import Bench, Camera
 from hologen.procedures.bench.properties import Beam, Calibration, FittedTwin
 from hologen.procedures.bench.setup import Setup
+from hologen.procedures.bench.zero_order import zero_order
 from hologen.procedures.calibrations import vendor
 from hologen.target import Target
 
@@ -28,7 +29,7 @@ def files(arguments: Namespace) -> list[Path]:
 
 def setup_from(arguments: Namespace, optics: Optics, beam: np.ndarray | None) -> Setup | None:
     """None if no option names a real SLM."""
-    if arguments.two_pi_level != 256 and not arguments.correction:
+    if arguments.two_pi_level not in (None, 256) and not arguments.correction:
         raise InputError(
             "--two-pi-level only says how to read --correction. "
             "If the SLM itself reaches 2π at another grey level, give its look-up table with --table."
@@ -47,6 +48,17 @@ def setup_from(arguments: Namespace, optics: Optics, beam: np.ndarray | None) ->
 def frame_for(setup: Setup, levels: np.ndarray) -> np.ndarray:
     """The grey levels that the SLM itself gets."""
     return 255 - setup.shown(levels) if setup.bench.invert else setup.shown(levels)
+
+
+def covers_zero_order(setup: Setup, target: Target) -> bool:
+    """Whether the axis passes through a picture or a shape, in a plane where the zero order is bright."""
+    return any(
+        abs(area.x_um) < area.width_um / 2
+        and abs(area.y_um) < area.height_um / 2
+        and zero_order(setup.bench, plane.z_um).radius_um
+        for plane in target.planes
+        for area in plane.areas
+    )
 
 
 def levels_behind(setup: Setup, frame: np.ndarray) -> np.ndarray:

@@ -10,9 +10,10 @@ from typing import TypeVar
 import numpy as np
 
 from hologen.errors import InputError
-from hologen.files import Reading, StackScale, explain_beam, explain_target, read_optics
+from hologen.files import Reading, StackScale, explain_beam, explain_target
 from hologen.files.disk import about, read_bytes
 from hologen.files.rgbd import SceneScale, explain_rgbd
+from hologen.files.slm import explain_optics
 from hologen.optics import Optics
 from hologen.target import MAX_PICTURE_SIDE, Target
 
@@ -106,12 +107,27 @@ def add_stack_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def target_from(arguments: Namespace, optics: Optics | None = None) -> Target:
+def add_shift_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--shift-um",
+        type=float,
+        nargs=3,
+        metavar=("X", "Y", "Z"),
+        help="move the whole target, for example away from the zero order on the axis",
+    )
+
+
+def shifted(target: Target, arguments: Namespace) -> Target:
+    with about("--shift-um"):
+        return target.shifted(*arguments.shift_um) if arguments.shift_um else target
+
+
+def reading_from(arguments: Namespace, optics: Optics | None = None) -> Reading[Target]:
     """`optics` gives a scene's blur."""
     if arguments.depth_map:
-        return announced(arguments.target, _scene_from(arguments, optics))
+        return _scene_from(arguments, optics)
     scale = StackScale(arguments.spacing_um, arguments.pixel_um, arguments.shrink_to)
-    return announced(arguments.target, explain_target(arguments.target, scale))
+    return explain_target(arguments.target, scale)
 
 
 def _scene_from(arguments: Namespace, optics: Optics | None) -> Reading[Target]:
@@ -180,9 +196,9 @@ def add_slm_arguments(parser: ArgumentParser) -> None:
     add(
         "--two-pi-level",
         type=positive,
-        default=256,
         metavar="N",
-        help="the grey level that means 2π in the file of --correction (default: 256)",
+        help="the grey level that means 2π in the file of --correction (default: the level at which "
+        "the file wraps round, or else 256)",
     )
     add(
         "--twin",
@@ -195,7 +211,7 @@ def add_slm_arguments(parser: ArgumentParser) -> None:
 
 
 def bench_from(arguments: Namespace) -> tuple[Optics, np.ndarray | None]:
-    optics = read_optics(arguments.optics) if arguments.optics else Optics()
+    optics = announced(arguments.optics, explain_optics(arguments.optics)) if arguments.optics else Optics()
     if not arguments.beam:
         return optics, None
     return optics, announced(arguments.beam, explain_beam(arguments.beam, optics, arguments.beam_holds))

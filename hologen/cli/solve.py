@@ -16,6 +16,7 @@ from hologen.errors import InputError
 from hologen.files import read_phase, write_phase
 from hologen.files.disk import write_whole
 from hologen.files.slm import PHASE_SUFFIXES
+from hologen.files.targets import by_rows
 from hologen.hologram import MAX_FRAMES, Hologram, Progress
 from hologen.optics import Optics
 from hologen.target import Target
@@ -92,6 +93,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="also write a PNG picture of the simulated light in the planes",
     )
+    options.add_shift_argument(parser)
     options.add_stack_arguments(parser)
     options.add_slm_arguments(parser)
 
@@ -107,7 +109,8 @@ def run(arguments: Namespace) -> None:
     optics, beam = options.bench_from(arguments)
     if setup := devices.setup_from(arguments, optics, beam):
         optics, beam = setup.optics, setup.beam
-    target = options.target_from(arguments, optics)
+    reading = options.reading_from(arguments, optics)
+    target = options.shifted(options.announced(arguments.target, reading), arguments)
     start = [read_phase(path, optics) for path in arguments.start]
     with tqdm(desc="Solving", unit=" passes", disable=None, leave=False) as bar:
 
@@ -115,7 +118,10 @@ def run(arguments: Namespace) -> None:
             bar.set_postfix(efficiency=progress.efficiency, uniformity=progress.uniformity, refresh=False)
             bar.update(progress.passes - bar.n)
 
-        hologram = _solve(arguments, target, optics, beam, setup, start, show)
+        try:
+            hologram = _solve(arguments, target, optics, beam, setup, start, show)
+        except InputError as error:
+            raise InputError(by_rows(str(error), reading)) from error
     if arguments.planes:
         from hologen.analysis.display.pooling import contact_sheet
         from hologen.analysis.ideal import plane_pictures
@@ -130,7 +136,10 @@ def run(arguments: Namespace) -> None:
     if not arguments.twin:
         _print_areas(target, hologram)
     if crowded := reach.crowded(target, optics):
-        print(f"Warning: {crowded[0].message} Number of spots that are too near another: {len(crowded):,}.")
+        first = by_rows(crowded[0].message, reading)
+        print(f"Warning: {first} Number of spots that are too near another: {len(crowded):,}.")
+    if setup and devices.covers_zero_order(setup, target):
+        print("Warning: The zero order of a real SLM will fall on the target. Move it aside with --shift-um.")
     wanted = arguments.uniformity or USUAL_UNIFORMITY.get(arguments.method, 0)
     if figures.get("uniformity", 1) < wanted:
         which = "was asked for" if arguments.uniformity else f"{arguments.method} usually reaches"

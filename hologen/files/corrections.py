@@ -34,6 +34,27 @@ def parse_correction(data: bytes, width: int, height: int) -> Reading[np.ndarray
     return _parse_pixels(data, width, height, "correction")
 
 
+def wrapping_level(levels: np.ndarray) -> int | None:
+    """The grey level at which a smooth correction starts again from 0, if it clearly does."""
+    image = levels.astype(np.float32)
+    values, counts = np.unique(image, return_counts=True)
+    span = float(values[-1] - values[0])
+    if len(values) < 16:
+        return None
+    if counts.max() > 0.05 * image.size:  # The edge of a plain surround, as of a round pupil, is no wrap.
+        image[image == values[counts.argmax()]] = np.nan
+    heights = []
+    for steps in (np.diff(image), np.diff(image.T)):
+        jumps = abs(steps[:, 1:-1]) > span / 2
+        heights.append(abs(steps[:, 1:-1][jumps] - (steps[:, :-2][jumps] + steps[:, 2:][jumps]) / 2))
+    found = np.concatenate(heights)
+    if len(found := found[np.isfinite(found)]) < 8:
+        return None
+    height, slack = float(np.median(found)), 2 + 0.02 * span
+    is_clear = height > span - slack and np.mean(abs(found - height) <= slack) > 0.5
+    return round(height if height > span + 1 + slack / 2 else span + 1) if is_clear else None
+
+
 def parse_beam(data: bytes, optics: Optics, holds: BeamHolds | None = None) -> Reading[np.ndarray]:
     """Return the amplitude, with a peak of 1. Unless told, a .npy holds that, and others hold intensity."""
     if data.startswith(HDF5_SIGNATURE):

@@ -37,7 +37,7 @@ class PageLimits:
         for width, height, _ in sizes:
             if max(width, height) > self.side:
                 size = f"The picture has {width:,} × {height:,} pixels"
-                raise InputError(f"{size}. A side may have {self.side:,}. {self.advice}".strip())
+                raise InputError(f"{size}. A side may have at most {self.side:,}. {self.advice}".strip())
         check_unpacked(sum(width * height * depth for width, height, depth in sizes))
 
 

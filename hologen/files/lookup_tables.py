@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hologen.errors import InputError
-from hologen.files.readings import Column, Reading
+from hologen.files.readings import Reading
 from hologen.files.tables.numbers import read_numbers
 from hologen.files.tables.reader import Kind, Table, read_table, words
 
@@ -82,8 +82,11 @@ def parse_lookup_table(data: bytes) -> Reading[LookupTable]:
     if len(rows) == 1 and len(table.labels) < 2:
         ((row, cells),) = rows.items()
         greys = np.array(read_numbers(cells, [row] * len(cells), ["grey level"], table.delimiter))
-        use = "the grey level of 2π" if len(cells) == 1 else "grey levels for even steps of phase"
-        return Reading(LookupTable(greys), [Column(f"Row {row}", use)], table.notes)
+        if len(cells) == 1:
+            note = f"Its one number, {greys[0]:g}, is read as the grey level of 2π."
+        else:
+            note = f"Its {len(cells):,} numbers are read as the grey levels for even steps of phase."
+        return Reading(LookupTable(greys), notes=[*table.notes, note])
     width = len(table.labels) or len(next(iter(rows.values())))
     for row, cells in rows.items():
         if len(cells) > width:

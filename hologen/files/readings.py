@@ -19,9 +19,12 @@ class Column:
 
 @dataclass(frozen=True)
 class Reading(Generic[T]):
+    """`rows` says where in a spot list each row of an array stood, or each spot and then each disc."""
+
     value: T
     columns: Sequence[Column] = ()
     notes: Sequence[str] = ()
+    rows: Sequence[int] = ()
 
     def in_words(self) -> list[str]:
         used = "; ".join(f'"{each.heading}" as {each.used_as}' for each in self.columns if each.used_as)

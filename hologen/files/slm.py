@@ -1,12 +1,15 @@
 """Files that describe the SLM and what is on it: optics, beams and phases."""
 
 import io
+import re
 import tomllib
+from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from hologen.errors import InputError, checked
+from hologen.errors import FieldError, InputError, checked
 from hologen.files.arrays import parse_npy
 from hologen.files.corrections import BeamHolds, parse_beam
 from hologen.files.disk import about, read_bytes, write_whole
@@ -24,13 +27,41 @@ def read_optics(path: str | Path) -> Optics:
     path = Path(path)
     with about(path):
         text = decode(read_bytes(path, MAX_OPTICS_BYTES)).text
-        if path.suffix.lower() != ".toml":
-            return checked(Optics, text)
         try:
-            fields = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"This is not TOML: {error}.") from error
-        return checked(Optics, fields)
+            return checked(Optics, _parse_toml(text) if path.suffix.lower() == ".toml" else text)
+        except InputError as error:
+            raise InputError(f"{error} {_hint(error, text)}".strip()) from error
+
+
+def explain_optics(path: str | Path) -> Reading[Optics]:
+    optics = read_optics(path)
+    medium = f", in a medium of index {optics.refractive_index:g}" * (optics.refractive_index != 1)
+    notes = [
+        f"The SLM has {optics.width} × {optics.height} pixels of {optics.pitch_um:g} µm, the wavelength is "
+        f"{optics.wavelength_nm:g} nm, and the focal length is {optics.focal_length_mm:g} mm{medium}."
+    ]
+    notes += [
+        f"It has no {name}, so the reference bench's {value:g} is used."
+        for name, value in optics.model_dump().items()
+        if name not in optics.model_fields_set
+    ]
+    return Reading(optics, notes=notes)
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"This is not TOML: {error}.") from error
+
+
+def _hint(error: InputError, text: str) -> str:
+    names = list(Optics.model_fields)
+    if isinstance(error, FieldError) and error.path and error.path[0] not in names:
+        near = get_close_matches(str(error.path[0]).lower(), names, 1)
+        return f"Did you mean {near[0]}?" if near else f"The fields are {', '.join(names)}."
+    has_comma = re.search(r'(?m)^[^#\n]*[=:] *"?\d+,\d', text)
+    return "A number may have no comma. Write 12.5 for 12,5, and 1064 for 1,064." if has_comma else ""
 
 
 def read_phase(path: str | Path, optics: Optics) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -55,7 +56,7 @@ def parse_spot_list(data: bytes) -> Reading[np.ndarray]:
     if "phase" in columns:
         values["phase"][blanks[list(columns).index("phase") :: len(columns)]] = np.nan
     spots = naming.to_rows(columns, values, rows)
-    return naming.reading_of(spots, labels or [""] * widest, columns, table.notes)
+    return replace(naming.reading_of(spots, labels or [""] * widest, columns, table.notes), rows=rows)
 
 
 def _check_unnamed(table: Table, first_row: int, cells: list[str], width: int) -> None:

@@ -20,6 +20,7 @@ _DEFAULT_SCALE = StackScale()
 _ARRAY_READERS = {".npy": npy_reading, ".mat": mat_reading}
 # An opening brace, after any byte order mark and white space of any encoding.
 _JSON = re.compile(rb"[\xef\xbb\xbf\xfe\xff\0\s]*\{")
+_NUMBERED_PART = re.compile(r"\b([Ss]pots?|Disc) ([1-9]\d*)(?: and (\d+))?\b")
 
 
 def read_target(path: str | Path, scale: StackScale = _DEFAULT_SCALE, *, in_order: bool = False) -> Target:
@@ -62,11 +63,35 @@ def _parse(data: bytes, path: PurePath, scale: StackScale, in_order: bool = Fals
         return Reading(checked(Target, decode(data).text))
     read = _ARRAY_READERS.get(suffix, parse_spot_list)(data)
     if read.value.ndim == 2:
-        return Reading(Target.from_rows(read.value, name, in_order=in_order), read.columns, read.notes)
+        target = Target.from_rows(read.value, name, in_order=in_order)
+        return Reading(target, read.columns, read.notes, _rows_of_parts(read, in_order))
     count, height, width = read.value.shape
     scale.limits().check_count(count)
     scale.limits().check_sizes([(width, height, read.value.itemsize)] * count)
     return stack_target(Reading(list(read.value), read.columns, read.notes), name, scale)
+
+
+def _rows_of_parts(read: Reading[np.ndarray], in_order: bool) -> list[int]:
+    """The file's row of each spot and then each disc, in the target's order."""
+    table = read.value
+    order = np.lexsort((table[:, 2] * (not in_order), table[:, 6:].any(axis=1)))
+    return (np.array(read.rows)[order] if read.rows else order + 1).tolist()
+
+
+def by_rows(message: str, read: Reading[Target]) -> str:
+    """A message that names spots and discs by their rows in the file, and not by their numbers."""
+
+    def named(match: re.Match[str]) -> str:
+        noun = match[1].lower()
+        before = len(read.value.spots) if noun.startswith("disc") else 0
+        places = [before + int(number) - 1 for number in match.groups()[1:] if number]
+        if max(places) >= len(read.rows):
+            return match[0]
+        rows = [str(read.rows[place]) for place in places]
+        article = "The" if match[1].istitle() else "the"
+        return f"{article} {noun} in {'rows' if match[3] else 'row'} {' and '.join(rows)}"
+
+    return _NUMBERED_PART.sub(named, message)
 
 
 def _read_folder(folder: Path, scale: StackScale) -> Reading[Target]:

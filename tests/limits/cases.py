@@ -103,10 +103,10 @@ rig_file = command("hardware check a.toml", "a.toml")
 
 # These are accepted up to the limit.
 SOUND = [
-    Case("Spots", 100_000, 399_000, make.spots, design, "It may have 100,000"),
+    Case("Spots", 100_000, 399_000, make.spots, design, "It may have at most 100,000"),
     Case("Planes", 100_000, 2_000_000, make.planes, design, "at most 100,000|400,000 objects"),
     Case("Dark regions", 1000, 100_000, make.dark_regions, design, "at most 1,000"),
-    Case("A picture's side", 1024, 40_000, make.picture, design, "A side may have 1024"),
+    Case("A picture's side", 1024, 40_000, make.picture, design, "A side may have at most 1024"),
     Case("A target's name", 200, 30 * MB, make.named, design, "200 characters"),
     Case("A request's body", 32 * MB, 256 * MB, b'{"planes":[]}'.ljust, design, "may have 32 MB"),
     Case("Spots in a table", 100_000, 1_000_000, make.table, read("a.csv"), "the 100,000 spots"),
@@ -114,7 +114,7 @@ SOUND = [
     Case("A table's rows", 2**20, 30_000_000, lambda n: b"1,2,3" + b"\n" * n, read("a.csv"), "1,048,576"),
     Case("A row's length", 10_000, 30 * MB, make.wide_table, read("a.csv"), "10,000 characters"),
     Case("A stack's pages", 1000, 50_000, make.pages, read("a.tif"), "more than 1,000 pages"),
-    Case("A page's side", 1024, 40_000, make.png, read("a.png"), "A side may have 1,024"),
+    Case("A page's side", 1024, 40_000, make.png, read("a.png"), "A side may have at most 1,024"),
     Case("A file, by command (MB)", 64, 256, make.padded_table, convert, "larger than 64 MB"),
     Case("A roster's students", 1000, 130_000, make.roster, roster, "1,000"),
     Case("A handout of brackets", 50_000, 1_000_000, lambda n: "[" * n, handout, "50,?000 characters"),

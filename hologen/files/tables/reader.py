@@ -122,7 +122,7 @@ def _lines(text: str, kind: Kind) -> list[str]:
     lines = text.removesuffix("\n").split("\n", kind.max_rows)
     if len(lines) > kind.max_rows or max(map(len, lines)) > kind.max_row_length:
         raise InputError(
-            f"A {kind.name} may have {kind.max_rows:,} rows of {kind.max_row_length:,} characters."
+            f"A {kind.name} may have at most {kind.max_rows:,} rows of {kind.max_row_length:,} characters."
         )
     return [f"{line}\n" for line in lines]
 

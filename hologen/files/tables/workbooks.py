@@ -51,7 +51,7 @@ def _cells(data: bytes) -> dict[str, list[list]]:
         raise InputError(f"The workbook unpacks to more than {in_words(MAX_UNPACKED_BYTES)}.")
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     if len(book.sheet_names) > MAX_SHEETS:
-        raise InputError(f"A workbook may have {MAX_SHEETS} sheets.")
+        raise InputError(f"A workbook may have at most {MAX_SHEETS} sheets.")
     sheets, count = {}, 0
     for about in book.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
@@ -60,7 +60,7 @@ def _cells(data: bytes) -> dict[str, list[list]]:
         last_row, last_column = sheet.end or (0, 0)
         if (count := count + (last_row + 1) * (last_column + 1)) > MAX_CELLS:
             raise InputError(
-                f"A workbook may have {MAX_CELLS:,} cells, the empty ones between them included."
+                f"A workbook may have at most {MAX_CELLS:,} cells, the empty ones between them included."
             )
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         sheets[about.name[:40]] = [[c.value if isinstance(c, CellError) else c for c in row] for row in rows]

@@ -6,7 +6,7 @@ import numpy as np
 
 from hologen.errors import InputError
 from hologen.files.arrays import NPY_SIGNATURE
-from hologen.files.corrections import BeamHolds, normalised_beam, parse_beam, parse_correction
+from hologen.files.corrections import BeamHolds, normalised_beam, parse_beam, parse_correction, wrapping_level
 from hologen.files.hdf5.slmsuite import parse_slmsuite
 from hologen.files.lookup_tables import FORMS, parse_lookup_table
 from hologen.files.readings import Column, Reading
@@ -107,8 +107,11 @@ def _direction(setup: Setup) -> int:
     return 1 if table_falls == setup.bench.invert else -1
 
 
-def read_correction(data: bytes, setup: Setup, two_pi_level: float = 256) -> Reading[Correction]:
-    """A phase to add to every frame: grey levels with 2π at `two_pi_level`, or radians in a .npy."""
+def read_correction(data: bytes, setup: Setup, two_pi_level: float | None = None) -> Reading[Correction]:
+    """A phase to add to every frame: grey levels with 2π at `two_pi_level`, or radians in a .npy.
+
+    If no level is given, it is the one at which the file wraps, or else 256.
+    """
     read = parse_correction(data, setup.optics.width, setup.optics.height)
     is_radians = data.startswith(NPY_SIGNATURE) and read.value.dtype.kind == "f"
     turns, note = _radians(read.value) if is_radians else _greys(read.value, two_pi_level, _direction(setup))
@@ -124,11 +127,13 @@ def _radians(phase: np.ndarray) -> tuple[np.ndarray, str]:
     return phase.astype(float) / (2 * np.pi), f"{span}, and are read as radians to add to every hologram."
 
 
-def _greys(image: np.ndarray, two_pi_level: float, direction: int) -> tuple[np.ndarray, str]:
+def _greys(image: np.ndarray, two_pi_level: float | None, direction: int) -> tuple[np.ndarray, str]:
     if image.min() < 0 or (image % 1).any():
         raise InputError(
             "A picture or a table holds grey levels: whole numbers from 0. Save radians as a .npy."
         )
+    wrap = wrapping_level(image)
+    two_pi_level = two_pi_level or (wrap if wrap and abs(wrap - 256) > 2 else 256)
     most = 512 if image.dtype == np.uint8 else 2**16
     if not 16 <= two_pi_level <= most:
         raise InputError(f"This file's grey level for 2π must be from 16 to {most}, not {two_pi_level:g}.")
@@ -136,6 +141,11 @@ def _greys(image: np.ndarray, two_pi_level: float, direction: int) -> tuple[np.n
         raise InputError(
             f"Its levels reach {image.max():g}, far past the {two_pi_level:g} given for 2π. Give the grey "
             "level of 2π in this file, such as 1024 for 10 bits."
+        )
+    if wrap and abs(wrap / two_pi_level - max(1, round(wrap / two_pi_level))) > 0.03:
+        raise InputError(
+            f"Its levels wrap round at {wrap}, which does not fit the {two_pi_level:g} given for 2π. Give "
+            f"{wrap} as the grey level of 2π in this file."
         )
     note = f"Its levels run from {image.min():g} to {image.max():g}, and {two_pi_level:g} is read as 2π."
     falls = " This SLM's phase falls as its grey level rises, so the phase added is their negative."

@@ -187,7 +187,7 @@ def test_bad_input_gives_status_2_one_message_and_no_file(run, tmp_path, command
     before = set(tmp_path.iterdir())
     status, out, err = run(command)
     assert (status, len(err.splitlines()), set(tmp_path.iterdir())) == (2, 1, before)
-    assert all(': Read "' in line for line in out.splitlines())
+    assert all(': Read "' in line or line.startswith("optics.json: ") for line in out.splitlines())
     assert message in err
 
 

@@ -46,7 +46,7 @@ def test_colour_becomes_luminance_and_an_unknown_depth_is_that_of_its_neighbours
 
 def test_a_large_scene_is_shrunk_on_request():
     picture, depth = (cv2.resize(each, (1500, 300)) for each in (NEAR + FAR, DEPTH))
-    with pytest.raises(InputError, match="A side may have 1,024"):
+    with pytest.raises(InputError, match="A side may have at most 1,024"):
         rgbd_target(picture, depth)
     assert rgbd_target(picture, depth, SceneScale(shrink_to=100)).planes[0].pictures[0].size == (100, 20)
 

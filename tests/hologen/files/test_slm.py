@@ -57,7 +57,13 @@ def test_an_optics_file_changes_only_the_fields_that_it_names(tmp_path, name, te
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("wavelength = 1064", "wavelength is not a known field"), ("width =", "not TOML")]
+    ("text", "message"),
+    [
+        ("wavelength = 1064", r"wavelength is not a known field\. Did you mean wavelength_nm\?"),
+        ("f = 100", "The fields are width, .*focal_length_mm"),
+        ("width =", r"not TOML.*\)\.$"),
+        ("pitch_um = 12,5", "Write 12.5 for 12,5"),
+    ],
 )
 def test_a_mistyped_optics_file_is_refused(tmp_path, text, message):
     (tmp_path / "a.toml").write_text(text)

@@ -155,7 +155,7 @@ def test_the_pictures_of_a_stack_shrink_by_one_factor_and_never_grow(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("side", "message"), [(9000, "more than 256 MB"), (60_000, "A side may have 16,384")]
+    ("side", "message"), [(9000, "more than 256 MB"), (60_000, "A side may have at most 16,384")]
 )
 def test_a_huge_jpeg_is_refused_by_the_size_that_it_declares(tmp_path, side, message):
     data = (PICTURES / "picture.jpg").read_bytes()

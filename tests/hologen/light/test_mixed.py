@@ -120,7 +120,7 @@ def test_a_picture_past_the_reach_is_refused():
     [
         (np.zeros((4, 4)), "black all over"),
         (-RAMP, "none of them negative"),
-        (np.ones((2, 2000)), "may have 1024"),
+        (np.ones((2, 2000)), "may have at most 1024"),
     ],
 )
 def test_pixels_that_are_no_picture_are_refused(pixels, message):

@@ -117,7 +117,7 @@ REFUSED = {
     "must either reach 2π": "grey phase\n0 0\n200 5",
     "span 32": "7\n" * 256,
     "larger than": "1\n" * 200_000,
-    '"Intensity" is light': SWEEP,
+    '"Intensity" holds intensities': SWEEP,
     "rise and fall": SWEEP.partition("\n")[2],
     "turns back at grey level 135": SWEEP.replace("Intensity", "Phase (deg)").replace("120,212.8", "120,220"),
     "without their phases": lines("grey", *GREYS),
@@ -147,6 +147,37 @@ def test_a_table_that_makes_no_sense_is_refused_with_the_cause(setup, cause):
 )
 def test_a_correction_of_any_depth_gives_its_phase(setup, data, two_pi_level):
     assert np.array_equal(read_correction(data, setup, two_pi_level).value.levels, 2 * RAMP)
+
+
+Y, X = np.mgrid[-1:1:128j, -1:1:128j]
+BOWL = X**2 + 0.8 * Y**2 + 0.3 * X
+
+
+@pytest.mark.parametrize("level", [118, 214, 256, 1024])
+@pytest.mark.parametrize(
+    "turns", [0.7 * BOWL, 6 * BOWL, 3 * BOWL * (np.hypot(X, Y) < 0.9)], ids=["gentle", "steep", "round"]
+)
+def test_a_correction_has_two_pi_where_it_wraps(setup, turns, level):
+    data = png((turns % 1 * level).astype(np.uint8 if level <= 256 else np.uint16))
+    error = np.exp(2j * np.pi * (read_correction(data, setup).value.levels / 256 - turns))
+    assert abs(np.angle(error)).max() < 0.1
+    with pytest.raises(InputError, match=f"wrap round at {level}"):
+        read_correction(data, setup, level * 1.2)
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        90 * (X**2 + Y**2),
+        200 * (X**2 + Y**2) * (np.hypot(X, Y) < 1),
+        128 * (X > 0),
+        np.random.default_rng(0).integers(200, size=X.shape),
+    ],
+    ids=["smooth", "round", "step", "noise"],
+)
+def test_a_correction_that_does_not_wrap_has_two_pi_at_256(setup, levels):
+    levels = levels.astype(np.uint8)
+    assert np.array_equal(read_correction(png(levels), setup).value.levels, levels)
 
 
 def test_a_correction_for_an_slm_of_792_pixels_reaches_its_frame_unscaled(setup):
