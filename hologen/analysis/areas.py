@@ -1,4 +1,4 @@
-"""A stack of images against its target: where it is judged, each area's figures, and ghosts."""
+"""A stack of images against its target: where it is judged, and each area's figures."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -14,8 +14,27 @@ from hologen.target import Area, Target
 
 # A spot's own light reaches this many spot widths.
 NEAR_SPOT_WIDTHS = 3
-# A spot of another plane is no ghost while it is within this many depths of focus.
-_NEAR_DEPTHS = 8
+
+
+def lit_by_spots(
+    target: Target, optics: Optics, grid: Grid, z_um: float, within_um: float = 0, round_discs: bool = True
+) -> np.ndarray:
+    """True where the spots and discs within a distance of a plane light it."""
+    spots, discs = target.spots, target.discs
+    places_um = np.hstack([(each.x_um, each.y_um, each.z_um) for each in (spots, discs)])
+    spot_um = np.array(optics.spot_um)
+    rings_um = np.outer(abs(spots.charge) + NEAR_SPOT_WIDTHS, spot_um)
+    discs_um = discs.diameter_um[:, None] / 2 + round_discs * NEAR_SPOT_WIDTHS * spot_um
+    off_um = abs(places_um[2] - z_um)
+    near = off_um <= within_um
+    halves_um = np.vstack((rings_um, discs_um))[near] + off_um[near, None] * optics.lit_na()
+    centres = grid.pixels_of(*places_um[:2, near]).T
+    halves = halves_um @ abs(grid.to_pixels[:, :2]).T
+    boxes = np.hstack((np.rint(centres - halves), np.rint(centres + halves) + 1)).clip(0).astype(int)
+    mask = np.zeros((grid.rows, grid.columns), bool)
+    for left, top, right, bottom in boxes.tolist():
+        mask[top:bottom, left:right] = True
+    return mask
 
 
 @dataclass(frozen=True)
@@ -38,30 +57,14 @@ class Judge:
     def __init__(self, target: Target, optics: Optics, shown: Sequence[Shown]) -> None:
         self._target, self._optics, self._shown = target, optics, shown
         self._planes = pictured_planes(target)
-        spots, discs = target.spots, target.discs
-        self._places_um = np.hstack([(each.x_um, each.y_um, each.z_um) for each in (spots, discs)])
-        rings_um = np.outer(abs(spots.charge), optics.spot_um)
-        self._radii_um = np.vstack((rings_um, np.outer(discs.diameter_um, (0.5, 0.5))))
-        self._is_spot = np.arange(len(self._radii_um)) < len(spots)
         self._counted = [
             np.ones(each.target.shape, bool) if each.counted is None else each.counted for each in shown
         ]
         self._own = [self._lit(k) & counted for k, counted in enumerate(self._counted)]
 
-    def _lit(self, k: int, within_um: float = 0, round_discs: bool = True) -> np.ndarray:
-        """True where the spots and discs within a distance of the k-th pictured plane light it."""
-        grid, z_um = self._shown[k].grid, self._target.planes[self._planes[k]].z_um
-        off_um = abs(self._places_um[2] - z_um)
-        near = off_um <= within_um
-        margins_um = NEAR_SPOT_WIDTHS * np.outer(self._is_spot[near] | round_discs, self._optics.spot_um)
-        halves_um = self._radii_um[near] + margins_um + off_um[near, None] * self._optics.lit_na()
-        centres = grid.pixels_of(*self._places_um[:2, near]).T
-        halves = halves_um @ abs(grid.to_pixels[:, :2]).T
-        boxes = np.hstack((np.rint(centres - halves), np.rint(centres + halves) + 1)).clip(0).astype(int)
-        mask = np.zeros((grid.rows, grid.columns), bool)
-        for left, top, right, bottom in boxes.tolist():
-            mask[top:bottom, left:right] = True
-        return mask
+    def _lit(self, k: int, round_discs: bool = True) -> np.ndarray:
+        z_um = self._target.planes[self._planes[k]].z_um
+        return lit_by_spots(self._target, self._optics, self._shown[k].grid, z_um, round_discs=round_discs)
 
     def _areas(self, k: int) -> Iterator[tuple[Area, tuple[slice, slice], np.ndarray, np.ndarray]]:
         """Each area with its rows and columns, and of those the pixels in its box and the inner ones."""
@@ -109,12 +112,4 @@ class Judge:
             dark or None,
             inside if areas or self._target.has_discs else None,
         )
-        return scores.model_copy(update={"areas": areas, "ghost": None if areas else self._ghost(images)})
-
-    def _ghost(self, images: Sequence[np.ndarray]) -> float | None:
-        within_um = _NEAR_DEPTHS * self._optics.depth_of_focus_um
-        asked = max(image.max(where=own, initial=0) for image, own in zip(images, self._own, strict=True))
-        away = [counted & ~self._lit(k, within_um) for k, counted in enumerate(self._counted)]
-        stray = max(image.max(where=mask, initial=0) for image, mask in zip(images, away, strict=True))
-        # Where nothing is left to look at, a ghost of 0 would be a lie.
-        return float(stray / asked) if asked > 0 and stray > 0 else None
+        return scores.model_copy(update={"areas": areas})

@@ -15,10 +15,11 @@ from hologen.analysis.discs import DiscLight
 from hologen.analysis.display.pooling import PlanePicture, picture_grid
 from hologen.analysis.drawing import draw_dark, draw_plane, in_powers
 from hologen.analysis.figures import Light, figures_of
+from hologen.analysis.ghosts import ideal_ghost, whole_field
 from hologen.analysis.record import Figures, ImageScores, Matrix
 from hologen.analysis.resampling import pooled
 from hologen.analysis.threads import each
-from hologen.analysis.window import Grid, pictured_planes, window_of
+from hologen.analysis.window import Grid, Region, pictured_planes, window_of
 from hologen.optics import Optics
 from hologen.planes import disc_light, spot_fields
 from hologen.procedures.bench.prediction import Prediction, mean_of
@@ -49,13 +50,15 @@ def ideal_figures(
     images: bool = True,
     powers: np.ndarray | None = None,
     in_discs: DiscLight | None = None,
+    seen: Region | None = None,
 ) -> Figures:
     """Without `images` there are only the figures of spots and discs, and no plane has to be rendered.
 
     `powers` and `in_discs` are those of `spot_powers` and `ideal_discs`, for a caller who has them already.
+    Ghosts are searched in the region that is `seen`, or else in the whole field.
     """
     powers = spot_powers(levels, target.spots, optics) if powers is None else powers
-    scores = _image_scores(target, optics, levels) if images else ImageScores()
+    scores = _image_scores(target, optics, levels, seen or whole_field(optics)) if images else ImageScores()
     matrix = crosstalk(target, optics, levels, powers)
     return computed_figures(target, powers, in_discs or ideal_discs(target, optics, levels), matrix, scores)
 
@@ -158,7 +161,7 @@ def crosstalk(
     return crosstalk_matrix(target, planes, spots, intensity, (near_x_um, near_y_um))
 
 
-def _image_scores(target: Target, optics: Optics, levels: Levels) -> ImageScores:
+def _image_scores(target: Target, optics: Optics, levels: Levels, seen: Region) -> ImageScores:
     """Two samples to a spot width hold all that there is in an intensity."""
     spot_x_um, spot_y_um = optics.spot_um
     grid = Grid.upright(window_of(target, optics), *fft_steps_um(optics, (spot_x_um / 2, spot_y_um / 2)))
@@ -172,4 +175,6 @@ def _image_scores(target: Target, optics: Optics, levels: Levels) -> ImageScores
         planes,
     )
     images = each(lambda plane: renderer.intensity(plane.z_um, *grid.axes_um()), planes)
-    return Judge(target, optics, shown).scores(images, spot_x_um * spot_y_um * Pupil.of(optics).spot_area)
+    scores = Judge(target, optics, shown).scores(images, spot_x_um * spot_y_um * Pupil.of(optics).spot_area)
+    scores.ghost = ideal_ghost(target, optics, renderer.intensity, seen)
+    return scores

@@ -100,6 +100,7 @@ class PicturedPlane(BaseModel):
 class Report(BaseModel):
     # In version 1, a measured power holds other spots' light, and an uneven beam lowers the efficiency.
     # Before version 3, a picture's PSNR and SSIM take in the light round it, and it adds no efficiency.
+    # Before version 4, a ghost is searched only in the window.
     version: int = 1
     name: str
     simulated: bool

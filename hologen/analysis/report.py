@@ -14,6 +14,7 @@ from hologen.analysis.display.viewer import display
 from hologen.analysis.drawing import in_powers
 from hologen.analysis.expected import expect
 from hologen.analysis.figures import Light, figures_of
+from hologen.analysis.ghosts import in_frame, measured_ghost, predicted_ghost
 from hologen.analysis.ideal import Levels, computed_figures, ideal_discs, ideal_figures, spot_powers
 from hologen.analysis.record import Matrix, Report
 from hologen.analysis.table import spots_csv
@@ -69,6 +70,10 @@ def analyse(target: Target, levels: Levels, setup: Setup, frames: Sequence[Frame
         ]
     predicted_scores = judge.scores(expected.simulated, math.prod(setup.optics.spot_um) * setup.spot_area)
     measured_scores = judge.scores(captured, variances=variances)
+    first = min(planes)
+    seen = in_frame(by_plane[first], planes[first].z_um, setup)
+    predicted_scores.ghost = predicted_ghost(target, model, seen)
+    measured_scores.ghost = measured_ghost(target, setup, by_plane)
     predicted_matrix = _crosstalk(target, spots, bench, views, expected.simulated)
     measured_matrix = _crosstalk(target, spots, bench, views, captured)
     scaled = [image * np.float32(predicted_scores.scale) for image in expected.simulated]
@@ -78,10 +83,12 @@ def analyse(target: Target, levels: Levels, setup: Setup, frames: Sequence[Frame
     located = np.isfinite(measured.errors_um[:, 0])
     squared_errors_um2 = (measured.errors_um[located] ** 2).sum(axis=1)
     report = Report(
-        version=3,
+        version=4,
         name=target.name,
         simulated=bench.simulated,
-        ideal=ideal_figures(target, setup.optics, levels, powers=ideal, in_discs=in_discs["ideal"]),
+        ideal=ideal_figures(
+            target, setup.optics, levels, powers=ideal, in_discs=in_discs["ideal"], seen=seen
+        ),
         predicted=computed_figures(
             target, predicted, in_discs["predicted"], predicted_matrix, predicted_scores
         ),

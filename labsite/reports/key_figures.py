@@ -108,4 +108,6 @@ def _note(key: str, report: Stored) -> str:
     }
     if key == "psnr_db" and (black_db := report["measured"].get("black_psnr_db")) is not None:
         return f"measured; a black image has {black_db:.1f} dB"
+    if key == "ghost":
+        return "measured, whole frame" if report.get("version", 1) > 3 else "measured, only near the design"
     return notes.get(key, "measured")

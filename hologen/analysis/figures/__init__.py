@@ -107,7 +107,7 @@ FIGURES = [
     ),
     Figure(
         "ghost", "Brightest ghost", "%", ".1%",
-        "The brightest point that is away from every spot and disc, "
+        "The brightest point in the camera's frame that is away from every spot and disc, "
         "as a share of the brightest point inside one.",
         lambda light: light.scores.ghost, needs="spots or discs, and no picture or shape", of_power=True,
         of_some=True, better="lower",

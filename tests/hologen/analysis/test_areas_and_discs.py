@@ -47,9 +47,9 @@ def test_a_flat_top_is_judged_inside_whatever_light_lies_round_it():
 
 def test_the_brightest_ghost_of_a_binary_grating_is_its_third_order():
     x_um = OPTICS.field_um / 24
-    target = Target.from_rows([(-x_um, 0, 0, 1), (x_um, 0, 0, 1), (4 * x_um, 0, 0, 1e-9)])
+    target = Target.from_rows([(-x_um, 0, 0, 1), (x_um, 0, 0, 1)])
     ghost = ideal_figures(target, OPTICS, levels_of(grating(x_um).real)).ghost
-    assert ghost == pytest.approx((np.sin(np.pi / 24) / np.sin(3 * np.pi / 24)) ** 2, rel=0.25)
+    assert ghost == pytest.approx((np.sin(np.pi / 24) / np.sin(3 * np.pi / 24)) ** 2, rel=0.05)
 
 
 def test_holograms_that_are_shown_in_turn_are_summed():
