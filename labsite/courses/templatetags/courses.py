@@ -11,7 +11,7 @@ from labsite.courses.markup import to_html
 from labsite.courses.models import Attempt
 from labsite.courses.work.progress import tried
 from labsite.designs.run_options import METHOD_WORDS
-from labsite.runs.models import Run
+from labsite.runs.models import Run, State
 
 register = template.Library()
 register.filter("markdown", to_html)
@@ -45,6 +45,11 @@ def method_words(method: str) -> str:
 def measured(run: Run) -> list[tuple[str, str]]:
     figures = run.report["measured"] if run.report else {}
     return [(each.label, each.text(figures)) for each in FIGURES if figures.get(each.key) is not None]
+
+
+@register.filter
+def is_judged_by_criteria(run: Run) -> bool:
+    return run.state == State.DONE and hasattr(run, "attempt")
 
 
 @register.inclusion_tag("courses/on_run_page.html")
