@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.template.defaultfilters import pluralize
+from django.utils import timezone
 from pydantic import Field
 
 from hologen.errors import FieldError, InputError
@@ -114,8 +115,16 @@ def _renew_starters(me: Enrolment, assignment: Assignment, spec: Spec) -> None:
             back_to_starter(copy.design, me.user, spec.parts[number - 1])
 
 
+def if_past(due_at: datetime | None) -> list[str]:
+    """What to ask before a due time is set."""
+    is_past = due_at is not None and due_at <= timezone.now()
+    return ["The due time is in the past, so students can no longer answer, run or submit."] * is_past
+
+
 def consequences_of_change(assignment: Assignment, draft: Draft) -> Iterator[str]:
-    """What saving the draft does to the work that students have begun."""
+    """What saving the draft does to the students' work."""
+    if draft.due_at != assignment.due_at or (draft.published and not assignment.published):
+        yield from if_past(draft.due_at)
     works = assignment.works.exclude(team__group=assignment.course.staff_id)
     for number, copies in _outdated_copies(assignment, draft):
         if count := copies.filter(work__in=works).count():

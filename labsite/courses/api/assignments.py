@@ -105,7 +105,10 @@ def list_assignments(request: HttpRequest, course_id: int) -> QuerySet[Assignmen
 
 @router.post("courses/{int:course_id}/assignments", response=AssignmentOut)
 def create_assignment(request: HttpRequest, course_id: int, body: Draft) -> Assignment:
-    return assignments.save(get_enrolment(person(request), course_id, Role.INSTRUCTOR), body)
+    with transaction.atomic():
+        assignment = assignments.save(get_enrolment(person(request), course_id, Role.INSTRUCTOR), body)
+        confirm(request, assignments.if_past(body.due_at))
+        return assignment
 
 
 @router.post("courses/{int:course_id}/labs", response=AssignmentOut)
@@ -175,6 +178,7 @@ def locked_terms(request: HttpRequest, assignment_id: int, team_id: int) -> tupl
 def extend_assignment(request: HttpRequest, assignment_id: int, team_id: int, body: Extension) -> None:
     with transaction.atomic():
         assignments.extend(*locked_terms(request, assignment_id, team_id), body.until, body.extra_attempts)
+        confirm(request, assignments.if_past(body.until))
 
 
 @router.patch("assignments/{int:assignment_id}/extensions/{int:team_id}", response={204: None})
@@ -184,3 +188,4 @@ def change_extension(request: HttpRequest, assignment_id: int, team_id: int, bod
         changes = body.changes({"until": work.due_at, "extra_attempts": work.extra_attempts})
         until = changes.get("until", work.extended_to)
         assignments.extend(me, work, until, changes.get("extra_attempts", work.extra_attempts))
+        confirm(request, assignments.if_past(changes.get("until")))
