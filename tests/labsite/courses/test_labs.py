@@ -43,6 +43,23 @@ ANSWERS = {
     },
     "algorithm": {1: (FIELD_UM / 1920, FIELD_UM / 1080, 8), 2: (CORNER_RAD, 2 * CORNER_RAD, 4 * CORNER_RAD)},
 }
+# By lab and part: what theory says of the solution's measured figures, and within what share of it.
+THEORY = {
+    ("gratings", 1): {"radius_um": (FIELD_UM / 8, 0.001), "period_px": (8, 0.001)},
+    ("gratings", 2): {"spacing_um": (FIELD_UM / 24, 0.002), "ghost_percent": (100 / 9, 0.15)},
+    ("depth", 1): {
+        "focus_z_um": (88**2 / 1.6, 0.002),
+        # The beam's dim rim and the camera's pixels lengthen it, as the lab's question says.
+        "focus_length_um": (7.1 * 0.532 * 88_000**2 / np.hypot(15_360**2, 8_640**2), 0.35),
+    },
+    ("depth", 2): {"plane_spacing_um": (88**2 * 0.5, 0.001), "planes": (3, 0)},
+    ("weighting", 2): {"spots": (20, 0), "spacing_um": (150, 0.002), "power_ratio": (1, 0.08)},
+    ("weighting", 3): {"relative_power.2": (1.5**2, 0.04), "relative_power.3": (2**2, 0.04)},
+    ("crosstalk", 1): {"crosstalk_percent": (BLUR_PERCENT_UM2 / 400**2, 1 / 3)},
+    ("network", 2): {"spots": (12, 0), "power_ratio": (1, 0.08)},
+    ("algorithm", 1): {"spots": (49, 0), "spacing_um": (FIELD_UM / 60, 0.003)},
+    ("algorithm", 2): {"power_ratio": (2, 0.06)},
+}
 
 
 def row_of(*powers):
@@ -179,6 +196,9 @@ def test_in_a_shipped_lab_right_physics_earns_all_points_and_wrong_physics_none(
 
     ada = sitting.student("ada", 0)
     solved = [sitting.attempt(ada, number) for number in range(1, len(lab.parts) + 1)]
+    for number, run in enumerate(solved, 1):
+        for key, (value, share) in THEORY.get((slug, number), {}).items():
+            assert run.attempt.figures[key] == pytest.approx(value, rel=share), (number, key)
     submitted = ada.api(f"POST {path}/submission", {"runs": [run.pk for run in solved]})
     assert [each for run in submitted["runs"] for each in run["verdicts"] if not each["passed"]] == []
     mark = {"question_points": dict(enumerate((asked.points for asked in lab.questions), 1))}
