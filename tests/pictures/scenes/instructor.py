@@ -9,6 +9,7 @@ from tests.support.manual.blocks import first_block
 from tests.support.pages.editor import Editor
 
 TITLE = "Gratings and the Fourier plane"
+ANSWER = "The square wave's third harmonic puts ghosts at 975 and 244, each with 1/9 of a spot's power."
 WINDOW = {"width": 1180, "height": 760}
 RUN_MS = 180_000
 
@@ -70,6 +71,7 @@ def get_stuck(studio, page):
     for runs in (1, 2, 3):
         press(page, "Run")
         expect(page.locator("#part-1 .verdicts .error")).to_have_count(2 * runs, timeout=RUN_MS)
+        expect(page.locator("#part-1 .verdicts .error").nth(1)).to_be_in_viewport(ratio=1)
         if runs == 1:
             studio.shoot("attempt", page.locator("#part-1"))
 
@@ -93,7 +95,7 @@ def submit(page):
     expect(page.locator(".verdicts .success")).to_have_count(2, timeout=RUN_MS)
     press(page, "Back to the assignment", "link")
     expect(page.get_by_label("Submit this one").first).to_be_checked()
-    page.get_by_label("Answer to question 3").fill("The ghosts are at 975 and 244.")
+    page.get_by_label("Answer to question 3").fill(ANSWER)
     press(page, "Submit")
     press(page, "Yes")
     expect(page.get_by_text("The criteria give 4 points")).to_be_visible()
