@@ -19,5 +19,10 @@ find("#work").addEventListener("click", ({ target }) => {
 });
 hooks.before = saveAll;
 
+// Run reloads the page, and a browser would then stay where it was, with the result below the window.
+addEventListener("pageshow", () => {
+  if (/^#part-\d+$/.test(location.hash)) setTimeout(() => document.querySelector(location.hash)?.scrollIntoView());
+});
+
 // A whole class has this page open, so it asks often only while one of its own runs is under way.
 keepFresh(() => (document.querySelector("[data-running]") ? 1000 : 10_000), restoreChoices);

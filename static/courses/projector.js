@@ -22,7 +22,7 @@ function watchConsole(picture) {
     },
     message({ type, z_um, exposure_ms }) {
       if (type !== "frame") return;
-      status.textContent = `Stage at ${z_um.toFixed(1)} µm · ${Number(exposure_ms.toPrecision(3))} ms`;
+      status.textContent = `Camera at ${z_um.toFixed(1)} µm along the beam · exposure ${Number(exposure_ms.toPrecision(3))} ms`;
       clearTimeout(stale);
       // An old frame must never pass for the bench as it is now.
       stale = window.setTimeout(() => {

@@ -114,6 +114,7 @@ def get_stuck_and_submit(student, teacher):
     press(student, "Run")
     press(student, "Yes")
     expect(student.locator(".verdicts .error")).to_have_text("Fail")
+    expect(student.locator(".verdicts .error")).to_be_in_viewport()
     expect(teacher.locator("#stuck")).to_contain_text("predicted 150.5 µm")
     assert teacher.locator(".board").evaluate(FITS, 30)
     press(teacher, "Give one more attempt")

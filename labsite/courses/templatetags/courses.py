@@ -1,14 +1,21 @@
+from collections.abc import Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
 from django import template
+from django.conf import settings
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
+from hologen.analysis.display.pooling import rounded_down
 from hologen.analysis.figures import FIGURES
+from hologen.analysis.window import window_of
+from hologen.target import Plane
 from labsite.accounts.models import User
 from labsite.courses.marks.gradebook import Entry, Status
 from labsite.courses.markup import to_html
 from labsite.courses.models import Attempt
+from labsite.courses.work.board import Picture
 from labsite.courses.work.progress import tried
 from labsite.designs.run_options import METHOD_WORDS
 from labsite.runs.models import Run, State
@@ -45,6 +52,32 @@ def method_words(method: str) -> str:
 def measured(run: Run) -> list[tuple[str, str]]:
     figures = run.report["measured"] if run.report else {}
     return [(each.label, each.text(figures)) for each in FIGURES if figures.get(each.key) is not None]
+
+
+@register.filter
+def placed(frames: Sequence[Picture] | None) -> list[tuple[Picture, Plane, dict[str, float]]]:
+    """Each picture of one run, with its plane and what it shows. In lengths with no unit, it is 100 wide."""
+    if not frames:
+        return []
+    run = Run.objects.select_related("design_version").defer("report", "result").get(pk=frames[0].run_id)
+    if (target := run.target) is None:
+        return []
+    window = window_of(target, run.optics)
+    bar_um = rounded_down(window.width_um / 3)
+    view = {
+        "x_um": round(window.left_um + window.width_um / 2),
+        "y_um": round(window.top_um + window.height_um / 2),
+        "width_um": round(window.width_um),
+        "height": 100 * window.height_um / window.width_um,
+        "bar_um": bar_um,
+        "bar": 100 * bar_um / window.width_um,
+    }
+    return [(frame, target.planes[frame.plane or 0], view) for frame in frames]
+
+
+@register.simple_tag
+def links_are_local() -> bool:
+    return urlsplit(settings.SITE_URL).hostname in ("127.0.0.1", "::1", "localhost")
 
 
 @register.filter

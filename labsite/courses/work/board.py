@@ -28,7 +28,6 @@ class Picture:
     run_id: int
     simulated: bool
     plane: int | None
-    readback: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ def frames_of(runs: Sequence[Run]) -> dict[int, list[Picture]]:
     """By run id: the newest frame of each plane that has a picture."""
     frames = Frame.objects.filter(round__run__in=runs).exclude(preview_sha256="").order_by("pk")
     by_run: dict[int, dict[int | None, Picture]] = defaultdict(dict)
-    for row in frames.values_list("pk", "round__run", "round__run__simulated", "plane", "readback"):
+    for row in frames.values_list("pk", "round__run", "round__run__simulated", "plane"):
         picture = Picture(*row)
         by_run[picture.run_id][picture.plane] = picture
     return {run_id: sorted(planes.values(), key=attrgetter("pk")) for run_id, planes in by_run.items()}

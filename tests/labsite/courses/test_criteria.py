@@ -83,8 +83,9 @@ def test_the_projector_gives_away_no_goal_answer_name_or_points_unless_asked(ben
         room.teacher.client.get(f"/{path}/projector{query}").text.partition('id="stage"')[2]
         for query in ("", "?reveal=on")
     )
-    assert "<img" in shown
-    for secret in ("Measured 21", "211.5", "stage at", "Ada Byron", "3 automatic points", "Pass"):
+    assert "<image" in shown
+    assert " µm</text>" in shown  # The scale bar.
+    for secret in ("Measured 21", "211.5", "centred on", "Ada Byron", "3 automatic points", "Pass"):
         assert secret not in shown
         assert secret in revealed
 

@@ -154,3 +154,33 @@ def test_what_an_instructor_cannot_undo_is_listed_first_and_not_yet_done(room, p
     for call, body, words in calls:
         assert words in " ".join(room.teacher.asked(call, body))
     assert [room.teacher.api(f"GET {each}") for each in shown] == before
+
+
+def test_a_page_asks_before_a_due_time_in_the_past_is_set_or_published(room):
+    past, question = "2001-01-05T12:00:00Z", "The due time is in the past"
+    ada, path = room.enrol("ada"), room.assign()
+    draft = room.assign(title="Old", due_at=past, published=False)
+    extension = f"{path}/extensions/{ada.user.enrolments.get().team_id}"
+    for request, body in [
+        (f"POST courses/{room.course.pk}/assignments", DRAFT | {"title": "New", "due_at": past}),
+        (f"PATCH {path}", {"due_at": past}),
+        (f"PATCH {draft}", {"published": True}),
+        (f"PATCH {extension}", {"until": past}),
+        (f"PUT {extension}", {"until": past}),
+    ]:
+        (asked,) = room.teacher.asked(request, body)
+        assert asked.startswith(question)
+    assert (room.course.assignments.count(), room.teacher.api(f"GET {path}")["due_at"]) == (2, None)
+    assert room.teacher.asked(f"PATCH {path}", {"due_at": "2090-01-05T12:00:00Z"}) == []
+    assert room.teacher.asked(f"PATCH {draft}", {"title": "Older"}) == []
+
+
+@pytest.mark.parametrize(("url", "is_local"), [("http://127.0.0.1:8000", True), ("https://lab.test", False)])
+def test_the_pages_with_invitations_say_if_their_links_work_only_on_this_computer(
+    room, settings, url, is_local
+):
+    settings.SITE_URL = url
+    room.teacher.api(f"PATCH courses/{room.course.pk}", {"joinable": True})
+    for end in ("", "/people"):
+        page = room.teacher.client.get(f"/courses/{room.course.pk}{end}").text
+        assert ("work only on this computer" in page) == is_local
