@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hologen.errors import FieldError
 
 MOST_CREATORS = 100
+NAMELESS = "Anonymous"
 _ORCID = re.compile(r"(?:https?://orcid\.org/)?((?:[0-9]{4}-){3}[0-9]{3}[0-9X])")
 
 
@@ -67,6 +68,22 @@ def given_and_family(name: str) -> tuple[str, str]:
     else:
         given, _, family = name.strip().rpartition(" ")
     return given.strip(), family.strip()
+
+
+def public_name(maker: str) -> str:
+    """An account without a name goes by its email address, which is never published."""
+    return NAMELESS if "@" in maker else maker
+
+
+def doubts(creators: str) -> list[str]:
+    """A question for each line that looks like a list of people. It may still be one long name."""
+    return [
+        f"“{each.name}” will be cited as one person, whose family name is “{each.family}”. "
+        "If these are several people, go back and write each on a line of their own."
+        for each in (creators_of(creators) if creators.strip() else ())
+        if re.search(r"[,&]|\band\b", f"{each.given} {each.family}")
+        or (" " in each.given and " " in each.family)
+    ]
 
 
 def check(licence: str, creators: str) -> None:

@@ -90,6 +90,10 @@ def provenance(run: Run) -> list[tuple[str, str]]:
     return [(label, str(text)) for label, text in facts.items() if text]
 
 
+def without_author(provenance: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(label, text) for label, text in provenance if label != "Run by"]
+
+
 def _cited(weights: Weights, hologram: dict[str, Any]) -> str:
     unused = hologram and hologram.get("weights_sha256") != weights.sha256
     origin = (
@@ -141,7 +145,7 @@ def downloads(run: Run) -> list[dict[str, str]]:
         WEIGHTS_FILE: "The weights that the run was given",
         "spots.csv": "Each spot's powers and position error",
         "frames.csv": "When each frame was shown and pictured, and whether it was late",
-        "traps.csv": "Each kept trap's power in each picture",
+        "traps.csv": "Each occupied trap's power in each picture",
         "film.png": "The film's pictures, side by side",
         "discs.csv": "Each disc's powers and two-photon signals",
     }

@@ -16,6 +16,7 @@ from labsite.archive.eln.entries import entry_of
 from labsite.archive.eln.zipping import Member, made, stored, zipped
 from labsite.archive.models import Collection, Terms, TimeStamp, terms_of
 from labsite.archive.seals import manifests
+from labsite.archive.terms import NAMELESS, public_name
 from labsite.core.storage import DamagedFile
 from labsite.designs.models import DesignVersion
 from labsite.reports import facts
@@ -124,6 +125,9 @@ def _run_members(crate: Crate, folder: str, run: Run | None, export: Export) -> 
     kept, parts, public = stored(run, folder, manifests.stored_files(run)), parts_of(run), export.public
     if public:
         record |= {"notes": [], "tags": [], "terms": export.terms and describing.terms_record(export.terms)}
+        if public_name(facts.author_of(run)) == NAMELESS:
+            record["origin"] = record["origin"] | {"author": NAMELESS}
+            parts["provenance"] = facts.without_author(parts["provenance"])
     texts = manifests.sealed_texts(run)
     texts[layout.MANIFEST] = run.seal.manifest if hasattr(run, "seal") else manifests.run_manifest(run)
     if run.report:

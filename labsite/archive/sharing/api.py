@@ -23,7 +23,7 @@ from labsite.archive.schemas import NO_NUL, Id
 from labsite.archive.seals import sealing
 from labsite.archive.sharing import disclosure
 from labsite.archive.sharing.citations import citation
-from labsite.archive.terms import LICENCES
+from labsite.archive.terms import LICENCES, doubts
 from labsite.core.confirmations import confirm
 from labsite.core.edits import Edit
 from labsite.core.paging import Pages
@@ -158,7 +158,11 @@ def add_calls(kind: Literal["run", "collection"]) -> None:
     @router.patch(f"{path}/terms", response=TermsOut, operation_id=f"edit_{kind}_terms")
     def edit_terms(request: HttpRequest, pk: int, body: TermsEdit) -> Terms:
         """Its authors and its licence, for its public page, its citation, its export and its deposit."""
-        return grants.set_terms(person(request), subject(request, pk), body.changes)
+        with transaction.atomic():
+            known = doubts(terms_of(it := subject(request, pk)).creators)
+            chosen = grants.set_terms(person(request), it, body.changes)
+            confirm(request, [each for each in doubts(chosen.creators) if each not in known])
+        return chosen
 
     @router.get(f"{path}/seal", response=SealOut, operation_id=f"show_{kind}_seal")
     def show_seal(request: HttpRequest, pk: int) -> Seal:

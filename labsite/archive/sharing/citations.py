@@ -7,7 +7,7 @@ from django.conf import settings
 
 from labsite.archive.access import linked_runs
 from labsite.archive.models import Link, terms_of
-from labsite.archive.terms import Creator
+from labsite.archive.terms import Creator, public_name
 from labsite.reports import facts
 
 _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -53,11 +53,12 @@ def title_of(link: Link) -> str:
 def makers_of(link: Link) -> list[str]:
     """Whoever made the runs. To import them is not to make them."""
     if link.run:
-        return [facts.author_of(link.run)]
+        return [public_name(facts.author_of(link.run))]
     runs = linked_runs(link).order_by("pk")
     origins = runs.filter(imported=True).values_list("origin", flat=True)
     own = [str(link.by)] if not origins or runs.filter(imported=False).exists() else []
-    return list(dict.fromkeys([*own, *(origin.get("author") or str(link.by) for origin in origins)]))
+    makers = [*own, *(origin.get("author") or str(link.by) for origin in origins)]
+    return list(dict.fromkeys(map(public_name, makers)))
 
 
 def _tex_name(author: Creator) -> str:

@@ -18,6 +18,7 @@ from labsite.archive.seals.manifests import sealed_texts, stored_files
 from labsite.archive.search import catalogue, thumbnails
 from labsite.archive.search.listing import Listing
 from labsite.archive.sharing import citations, disclosure, downloading
+from labsite.archive.terms import NAMELESS, public_name
 from labsite.core.downloads import attachment, download
 from labsite.core.paging import page_of
 from labsite.reports import facts
@@ -64,8 +65,8 @@ def shared(request: HttpRequest, link: Link, run_id: int | None = None) -> HttpR
     listed = downloading.listed(run)
     context |= {"run": run, "files": address, "listed": listed, "all_bytes": sum(f.size for f in listed)}
     context |= report_context(run, address) if run.report else {"provenance": facts.provenance(run)}
-    if terms.authors:  # They stand in for the account, whose name may be an address.
-        context["provenance"] = [fact for fact in context["provenance"] if fact[0] != "Run by"]
+    if terms.authors or public_name(facts.author_of(run)) == NAMELESS:
+        context["provenance"] = facts.without_author(context["provenance"])
     frame = "archive/shared_run.html"
     return render(request, "reports/report.html" if run.report else frame, context | {"frame": frame})
 

@@ -25,7 +25,7 @@ def test_a_link_to_an_imported_collection_cites_those_who_made_its_runs(hand_rig
     assert "outsider" not in json.dumps(citation)
     call(outsider, f"POST collections/{pk}/runs", runs=[recorded(outsider).pk])
     citation = call(outsider, f"POST collections/{pk}/links").json()["citation"]
-    assert "author = {{outsider@example.org} and {Ines Moreau}}" in citation["bibtex"]
+    assert "author = {{Anonymous} and {Ines Moreau}}" in citation["bibtex"]
 
 
 def test_a_visitor_can_check_a_collections_seal_and_is_told_what_is_withheld(hand_rig, member, outsider):

@@ -86,3 +86,23 @@ def test_what_cannot_be_undone_is_listed_before_it_is_done(operator, outsider, l
     assert model.objects.count() == before
     asked(operator, line, question[HEADER], retention_days=10)
     assert model.objects.count() != before
+
+
+@pytest.mark.parametrize(
+    ("line", "several"),
+    [
+        ("Maria Rossi, Li Wei", True),
+        ("Maria Rossi and Li Wei; Oxford", True),
+        ("Rossi, M., Wei, L.", True),
+        ("van Dam, Jo; Physics and Astronomy, Leiden", False),
+        ("Maria Luisa Rossi", False),
+    ],
+)
+def test_a_line_that_looks_like_several_authors_is_saved_only_if_it_is_confirmed(member, line, several):
+    path = f"runs/{recorded(member).pk}/terms"
+    answer = asked(member, f"PATCH {path}", creators=line)
+    assert call(member, f"GET {path}").json()["creators"] == ("" if several else line)
+    if several:
+        assert "will be cited as one person" in answer.json()["consequences"][0]
+        asked(member, f"PATCH {path}", answer[HEADER], creators=line)
+    assert asked(member, f"PATCH {path}", licence="cc0-1.0").json()["creators"] == line

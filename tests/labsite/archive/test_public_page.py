@@ -169,3 +169,20 @@ def test_a_runs_sharing_page_says_that_a_collections_link_opens_it(member):
     assert "also public" in signed_in(member).get(f"/runs/{run.pk}/sharing").text
     call(member, f"DELETE {path}")
     assert "also public" not in signed_in(member).get(f"/runs/{run.pk}/sharing").text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("imported", [False, True])
+def test_the_address_of_a_person_without_a_name_is_never_published(member, outsider, imported):
+    owner, run, visitor = member, own_run(member), Client()
+    if imported:
+        (pk,) = send(owner := outsider, exported(member, f"runs/{run.pk}/export.eln")).json()["runs"]
+        run = Run.objects.get(pk=pk)
+    call(owner, f"POST {(collection := collected(owner, run))}/seal")
+    public = files_of(exported(owner, f"{collection}/deposit.zip?licence=cc0-1.0&creators=Plato"))
+    for base in (link_to(owner, f"runs/{run.pk}"), link_to(owner, collection)):
+        assert "Anonymous (" in visitor.get(base).text
+        public |= {url: visitor.get(url).content for url in (base, f"{base}/{run.pk}", f"/api/v1{base}")}
+        for url in (f"{base}/all.zip", f"{base}/sealed.zip"):
+            public |= {url + name: data for name, data in files_of(visitor.get(url).getvalue()).items()}
+    assert [name for name, data in public.items() if b"@example.org" in data] == []

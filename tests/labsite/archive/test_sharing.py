@@ -100,7 +100,7 @@ def test_a_citation_names_the_seal_and_the_simulated_rig_and_keeps_tex_out(membe
     run = recorded(member, r"50% of \input{x}")
     seal = call(member, f"POST runs/{run.pk}/seal").json()
     citation = call(member, f"POST runs/{run.pk}/links").json()["citation"]
-    assert citation["text"].startswith(f"member@example.org ({run.finished_at.year}). 50% of")
+    assert citation["text"].startswith(f"Anonymous ({run.finished_at.year}). 50% of")
     for words in (seal["sha256"], "simulated rig", citation["url"]):
         assert words in citation["text"]
         assert words in citation["bibtex"]
