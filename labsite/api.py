@@ -114,7 +114,8 @@ for kind, status in {PermissionDenied: 403, Unavailable: 409, DamagedFile: 409, 
 @api.exception_handler(Refusal)
 def refuse_slot(request: HttpRequest, error: Refusal) -> HttpResponse:
     body = {"detail": str(error), "rule": error.rule, "next_free": error.next_free and vars(error.next_free)}
-    return api.create_response(request, body, status=409 if error.rule == "clash" else 422)
+    status = 409 if error.rule == "clash" else 422
+    return api.create_response(request, body | {"own": error.own}, status=status)
 
 
 @api.exception_handler(Conflict)

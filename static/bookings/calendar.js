@@ -5,7 +5,7 @@ import { spanWords } from "../site/clock.js";
 import { find } from "../site/dom.js";
 import { keepFresh } from "../site/fresh.js";
 import { askForDates, whichDates } from "./dates.js";
-import { contentOf, eventsOf, sketchEvent } from "./events.js";
+import { contentOf, eventsOf, firstFree, sketchEvent } from "./events.js";
 import { shortcuts } from "./keys.js";
 import { keepLengths } from "./length.js";
 import { suggestNames } from "./names.js";
@@ -16,6 +16,7 @@ import { waitList } from "./waiting.js";
 
 const REFRESH_MS = 15_000;
 const HOUR_MS = 3.6e6;
+const WEEK_MS = 7 * 24 * HOUR_MS;
 const VIEWS = { timeGridDay: "Day", timeGridWeek: "Week", dayGridMonth: "Month", listWeek: "List" };
 
 const box = find("#calendar");
@@ -27,14 +28,18 @@ const openBooking = openedBooking();
 let dragging = false;
 /** @type {object[]} */
 let events = [];
+/** The times that cannot be booked, as far as they are loaded. @type {import("./events.js").Span[]} */
+let barred = [];
 /** The key of the event that gets the focus once the events are drawn anew. @type {string | undefined} */
 let focused;
 
 /** @param {{start: Date, end: Date}} range */
 async function load({ start, end }) {
-  const query = new URLSearchParams({ start: start.toISOString(), end: end.toISOString() });
+  // The next free hour may lie beyond the view.
+  const query = new URLSearchParams({ start: start.toISOString(), end: new Date(+end + WEEK_MS).toISOString() });
   try {
-    events = eventsOf(await api("GET", `rigs/${rig}/calendar?${query}`));
+    const agenda = await api("GET", `rigs/${rig}/calendar?${query}`);
+    [events, barred] = [eventsOf(agenda), [...agenda.items, ...agenda.closed]];
     find("#stale").textContent = "";
   } catch (error) {
     // An empty calendar would pass for a free one.
@@ -100,8 +105,10 @@ function propose({ start, end }) {
 }
 
 function proposeNext() {
-  const start = new Date(Math.max(Date.now(), new Date(calendar.getView().currentStart).setHours(9)));
-  propose({ start, end: new Date(start.getTime() + HOUR_MS) });
+  const from_ms = Math.max(Date.now(), new Date(calendar.getView().currentStart).setHours(9));
+  const free_ms = firstFree(barred, from_ms, HOUR_MS);
+  const start_ms = free_ms < from_ms + WEEK_MS ? free_ms : from_ms;
+  propose({ start: new Date(start_ms), end: new Date(start_ms + HOUR_MS) });
 }
 
 /** @param {{event: any, el: HTMLElement, jsEvent: Event}} click */

@@ -18,6 +18,19 @@ export function lengthWords(hours) {
   return parts.filter(Boolean).join(" ");
 }
 
+/**
+ * The earliest start of a slot that overlaps none of the spans.
+ * @param {Span[]} spans
+ * @param {number} from_ms
+ * @param {number} length_ms
+ */
+export function firstFree(spans, from_ms, length_ms) {
+  return spans
+    .map(({ start, end }) => ({ start: new Date(start).getTime(), end: new Date(end).getTime() }))
+    .sort((one, other) => one.start - other.start)
+    .reduce((at, { start, end }) => (start < at + length_ms ? Math.max(at, end) : at), from_ms);
+}
+
 /** @param {Span} span */
 const hoursOf = ({ start, end }) => `${timeWords(start)}–${timeWords(end)}`;
 

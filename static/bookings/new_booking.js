@@ -69,12 +69,12 @@ export function newBooking(rig, sketch) {
     report(`${verb} ${spanWords(made)}${made.series ? ", and its repeats" : ""}.`, made);
   });
   form.addEventListener("refused", (event) => {
-    const { rule, next_free } = /** @type {CustomEvent} */ (event).detail.body ?? {};
+    const { rule, next_free, own } = /** @type {CustomEvent} */ (event).detail.body ?? {};
     const { repeat, maintenance } = read(form);
     suggested = next_free;
     // For a series, the slot may be that of a later date, and the dates before it would be dropped.
     nextFree.hidden = !suggested || Boolean(repeat?.every);
-    wait.hidden = rule !== "clash" || Boolean(repeat?.every || maintenance);
+    wait.hidden = rule !== "clash" || Boolean(own || repeat?.every || maintenance);
   });
   nextFree.addEventListener("click", () => {
     if (suggested) setSpan(suggested);

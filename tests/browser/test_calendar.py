@@ -134,7 +134,8 @@ def test_a_booking_is_dragged_extended_and_put_back_and_a_clash_offers_the_next_
     expect(page.get_by_label("Title (optional)")).to_be_focused()
     page.locator("#booking").get_by_label("End").fill(f"{day}T12:00")
     page.keyboard.press("Enter")
-    expect(page.locator("#booking .refusal")).to_contain_text("is taken")
+    expect(page.locator("#booking .refusal")).to_contain_text("by your own booking")
+    expect(page.get_by_role("button", name="Join the wait list")).to_be_hidden()
     assert findings(page, "#new-booking") == []
     page.get_by_role("button", name="Use the next free slot").press("Enter")
     page.keyboard.press("Enter")
@@ -143,6 +144,12 @@ def test_a_booking_is_dragged_extended_and_put_back_and_a_clash_offers_the_next_
     page.keyboard.press("z")
     expect(event).to_have_count(1)
     assert "409" in complaints.pop()
+
+    for count, hour in ((2, "09"), (3, "11")):
+        page.keyboard.press("c")
+        expect(page.locator("#booking").get_by_label("Start")).to_have_value(f"{day}T{hour}:00")
+        page.get_by_role("button", name="Book", exact=True).click()
+        expect(event).to_have_count(count)
 
 
 def test_by_touch_a_booking_is_made_to_repeat_gets_a_guest_on_all_dates_and_is_cancelled_and_restored(

@@ -29,8 +29,10 @@ def join(user: User, rig: Rig, start: datetime, end: datetime) -> Wish:
     require_length(span)
     if not user.is_operator:
         require_bookable_part(Rules.of(rig), span)
-    if not Availability(user, Booking(rig=rig, holder=user), span).clash(span):
+    if not (clash := Availability(user, Booking(rig=rig, holder=user), span).clash(span)):
         raise InputError(f"{span} is free, so you can book it now.")
+    if clash.own:
+        raise InputError(f"{clash} You need not wait for it, because you can change that booking.")
     if user.wishes.count() >= MOST_WISHES:
         raise InputError(
             f"You are waiting for {MOST_WISHES} slots already. Stop waiting for one of them first."

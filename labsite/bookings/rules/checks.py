@@ -25,6 +25,7 @@ class Refusal(InputError):
     rule: str
     reason: str
     next_free: Span | None = None
+    own: bool = False  # Only the holder's own bookings are in the way.
 
     def __str__(self) -> str:
         return self.reason
@@ -36,7 +37,7 @@ class Availability:
     def __init__(self, user: User, booking: Booking, around: Span, ignored: Iterable[Booking] = ()) -> None:
         """`ignored` are other dates of its series, which change with it."""
         self.rig, self.rules, self.exempt = booking.rig, Rules.of(booking.rig), user.is_operator
-        self.latest_start = self.rules.latest_start
+        self.latest_start, self.asked_by_holder = self.rules.latest_start, user.pk == booking.holder_id
         # A quota counts the whole week, which may have an hour more than seven days.
         first, last = around.start - 8 * DAY, around.end + 8 * DAY
         own = [one.pk for one in (booking, *ignored) if one.pk]
@@ -80,7 +81,9 @@ class Availability:
     def clash(self, span: Span) -> Refusal | None:
         first = bisect_right(self.taken, span.start, key=lambda taken: taken.end)
         if first < len(self.taken) and self.taken[first].start < span.end:
-            return Refusal("clash", f"{self.rig} is taken on {self.taken[first]}.")
+            own = all(taken in self.held for taken in self.taken if taken.overlap(span))
+            whose = ", by your own booking" * (own and self.asked_by_holder)
+            return Refusal("clash", f"{self.rig} is taken on {self.taken[first]}{whose}.", own=own)
         return None
 
     def limit(self, span: Span, lost: timedelta) -> Refusal | None:
@@ -168,4 +171,4 @@ def advised(user: User, booking: Booking, asked: Span, refusal: Refusal) -> Refu
     if slot and slot.start < asked.start:
         latest = when_words(Rules.of(booking.rig).latest_start)
         advice = f"Choose a start before {latest}. The earliest free slot is {slot}."
-    return Refusal(refusal.rule, f"{refusal} {advice}", slot)
+    return Refusal(refusal.rule, f"{refusal} {advice}", slot, refusal.own)

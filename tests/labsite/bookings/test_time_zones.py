@@ -93,7 +93,7 @@ def test_refusals_pages_and_notices_are_on_the_readers_clock_and_not_the_rigs(de
     client.cookies["time_zone"] = "Asia/Tokyo"
     body = {"rig": desk.rig.pk, **slot(10, 11)}
     refusal = client.post("/api/v1/bookings", body, content_type="application/json").json()["detail"]
-    assert "taken on Mon 1 Mar 2027, 19:00 to 20:00. The next free slot is Mon 1 Mar 2027, 20:00" in refusal
+    assert "19:00 to 20:00, by your own booking. The next free slot is Mon 1 Mar 2027, 20:00" in refusal
     call(operator, "patch", f"bookings/{booking.pk}", slot(12, 13))
     for path in ("/bookings", booking.get_absolute_url(), "/notices"):
         text = client.get(path).text

@@ -2,6 +2,7 @@ from datetime import time
 
 import pytest
 
+from hologen.errors import InputError
 from labsite.accounts.models import User
 from labsite.bookings.changes import changing, moving, wait_list
 from labsite.bookings.models import Wish
@@ -70,3 +71,12 @@ def test_nobody_waits_for_what_could_never_be_offered(desk, member, outsider, ru
     desk.book(member, 10, 11)
     desk.rules(**rules)
     assert call(outsider, "post", "wait-list", {"rig": desk.rig.pk, **slot(10, 11)}).json()["rule"] == rule
+
+
+def test_nobody_waits_behind_only_their_own_booking(desk, member, outsider):
+    desk.book(member, 10, 11)
+    desk.book(outsider, 11, 12)
+    assert [desk.post(member, 10, end).json()["own"] for end in (11, 12)] == [True, False]
+    with pytest.raises(InputError, match="by your own booking"):
+        wait_list.join(member, desk.rig, at(9), at(11))
+    assert wait_list.join(member, desk.rig, at(10), at(12)).place == 1

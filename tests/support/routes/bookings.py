@@ -32,6 +32,7 @@ def furnish(world):
     world.cancelled = booking(32)
     with steps.remembered(world.owner, world.cancelled, Step.Action.CANCELLED):
         changing.cancel(world.owner, world.cancelled)
+    Booking.objects.create(rig=world.rig, holder=world.guest, **hours(40, 41))
     world.wish = Wish.objects.create(rig=world.rig, user=world.owner, **hours(24, 25))
     world.feed = feed.issue(world.owner).rpartition("/")[2].removesuffix(".ics")
 
@@ -79,7 +80,7 @@ ROUTES = {
     "PATCH /api/v1/rigs/{rig.pk}/rules": Route(OPERATOR, json=lambda world: {"longest_h": 4}),
     "POST /api/v1/rigs/{rig.pk}/maintenance": Route(OPERATOR, json=slot(48, 49)),
     "GET /api/v1/wait-list": SIGNED_IN,
-    "POST /api/v1/wait-list": Route(SIGNED_IN, json=slot(24, 25)),
+    "POST /api/v1/wait-list": Route(SIGNED_IN, json=slot(40, 41)),
     "DELETE /api/v1/wait-list/{wish.pk}": OWNER,
     "POST /api/v1/calendar-feed": SIGNED_IN,
     "DELETE /api/v1/calendar-feed": SIGNED_IN,
