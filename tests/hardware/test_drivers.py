@@ -1,6 +1,7 @@
 """One contract for each kind of device, on the simulator and on every driver."""
 
 import multiprocessing
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 
@@ -271,6 +272,7 @@ def test_micro_manager_starts_no_stage_for_a_shutter_or_a_camera_and_keeps_its_p
     assert camera("core.getProperty", "Camera", "Offset") == "7"
     connect("stage", micromanager(tmp_path, "Long", assume_homed=True))
     assert started() == {"Shutter", "Camera", "DA", "XY", "Long"}
+    assert "pymmcore_plus" not in sys.modules
 
 
 def test_a_micro_manager_shutter_closes_during_an_exposure_of_a_camera_of_its_own_adapter(pool, tmp_path):

@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from enum import Enum
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -201,7 +202,9 @@ def _use(kind, path, arguments):
     found = _devices[kind]
     for name in path.split("."):
         found = getattr(found, name)
-    return found(*arguments) if callable(found) else found
+    answer = found(*arguments) if callable(found) else found
+    # Unpickling an enum would import its library, and pymmcore-plus then sets the root logger to DEBUG.
+    return answer.value if isinstance(answer, Enum) else answer
 
 
 def _close():
