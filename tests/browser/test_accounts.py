@@ -57,7 +57,7 @@ def test_an_invited_person_chooses_a_password_adds_a_second_factor_and_is_later_
 def test_the_very_first_page_is_on_the_browsers_clock_and_keeps_its_message(lab, new_page, person):
     page = new_page(timezone_id="Asia/Tokyo")
     page.goto(person.link)
-    assert page.locator("html").get_attribute("data-zone") == "Asia/Tokyo"
+    expect(page.locator("html")).to_have_attribute("data-zone", "Asia/Tokyo")
     page.context.clear_cookies()
     page.goto(person.link)
     expect(page.get_by_text("That link has been used")).to_be_visible()

@@ -139,6 +139,7 @@ def test_a_copy_button_copies_a_new_token(new_page, person):
     form = page.locator("form[data-call='POST me/tokens']")
     form.get_by_role("textbox").first.fill("Notebook")
     page.keyboard.press("Enter")
+    page.evaluate("void (window.setTimeout = () => 0)")  # Or “Copied” would stay for only two seconds.
     form.get_by_role("button", name="Copy").first.click()
     expect(form.get_by_role("button", name="Copied")).to_be_visible()
     person.token = page.evaluate("navigator.clipboard.readText()")

@@ -1,7 +1,5 @@
 """The checks of test_every_page.py find the faults that are planted here, and nothing on a sound page."""
 
-import pytest
-
 from tests.browser.test_every_page import faults_of
 
 PAGE = """<!doctype html><html lang="en"><title>Planted</title><main><h1>Planted</h1>{}</main></html>"""

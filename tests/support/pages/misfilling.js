@@ -6,7 +6,8 @@ async () => {
     const submitter = form.dataset.call ? null : form.querySelector("button[data-call]:not([data-body])");
     const call = (submitter ?? form).dataset.call?.replace(/\d+/g, "");
     const fields = [...form.elements].filter((field) => /^text/.test(field.type) && field.name && !field.readOnly);
-    if (!call || sent.has(call) || !fields.length || form.dataset.body) continue;
+    // A part that is kept fresh may have been drawn anew, and its old form would never be answered.
+    if (!form.isConnected || !call || sent.has(call) || !fields.length || form.dataset.body) continue;
     sent.add(call);
     for (const field of fields.filter((each) => !("json" in each.dataset))) {
       field.removeAttribute("max");
