@@ -130,7 +130,7 @@ def reset_two_factor(request: HttpRequest, person_id: int) -> None:
     user = get_person(person(request), person_id)
     with transaction.atomic():
         people.reset_two_factor(person(request), user)
-        confirm(request, [f"Erases the authenticator and the recovery codes of {user}, who is told."])
+        confirm(request, [f"Erases the authenticator and recovery codes of {user}, and tells them."])
 
 
 @router.post("people/{int:person_id}/anonymise", response=schemas.PersonOut)

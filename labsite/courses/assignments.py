@@ -176,7 +176,7 @@ def lose_rig(rig: Rig, **_: object) -> list[str]:
     for assignment in Assignment.objects.filter(rigs=rig, course__archived=False).select_related("course"):
         course, advice = (
             assignment.course,
-            f"“{assignment}” is done on it. Check the rigs of this assignment.",
+            f"“{assignment}” uses that rig. Check the rigs of this assignment.",
         )
         instructors = User.objects.filter(enrolments__course=course, enrolments__role=Role.INSTRUCTOR)
         tell(instructors, f"{rig} has been retired", advice, f"{assignment.get_absolute_url()}/edit")

@@ -20,4 +20,4 @@ def loose_ends(course: Course) -> Iterator[str]:
         if counts.submitted and not assignment.released:
             yield f"The marks for “{assignment}” are not released, so the students do not see them."
     if booked := class_times(course).count():
-        yield f"The class keeps its {booked} booking{pluralize(booked)}. You can cancel in the calendar."
+        yield f"The class keeps its {booked} booking{pluralize(booked)}. To cancel, use the calendar."

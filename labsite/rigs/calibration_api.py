@@ -58,7 +58,7 @@ class UploadOptions(Schema):
     kind: Literal["table", "correction", "beam", "slmsuite"]
     two_pi_level: int = Field(256, ge=2, le=65536, description="Grey level of 2π in a correction")
     holds: BeamHolds | Literal[""] = Field(
-        "", description="Of a beam. Unless told, only a .npy holds amplitude"
+        "", description="For a beam. By default, a .npy holds amplitude, and other files intensity"
     )
 
 

@@ -34,7 +34,7 @@ class RunRequest(Options):
     version: int | None = Field(None, ge=1, lt=2**31, description="Of the design; the newest if left out")
     booking: int | None = Field(None, description="Solve now, and start when this booking does")
     designs: list[int] | None = Field(None, max_length=MOST_DESIGNS, description="For a scan of designs")
-    upload: int | None = Field(None, description="Your own phases, from POST uploads. The run takes it over")
+    upload: int | None = Field(None, description="The id from POST uploads. Only one run can use it")
 
 
 class CalibrationRequest(Schema):

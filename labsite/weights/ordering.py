@@ -33,7 +33,7 @@ class TrainingOrder(BaseModel):
 
     name: str = Field(description="A name that you have used before gets its next version")
     rig: int
-    network: str | None = Field(None, description=f"{', '.join(PARTS)}. That of `start` if left out")
+    network: str | None = Field(None, description=f"{', '.join(PARTS)}. By default, the same as `start`")
     start: Literal["shipped", "untrained"] | int = Field("shipped", description="Or the id of other weights")
     steps: int = Field(2000, ge=1, le=MOST_STEPS, description=f"Rounded down to a multiple of {EPOCHS}")
     learning_rate: float | None = Field(None, gt=0, le=1, description="Chosen for the network if left out")

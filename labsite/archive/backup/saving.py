@@ -23,7 +23,7 @@ def back_up(folder: Path) -> tuple[int, list[str]]:
     """
     if not tables.applied_migrations():
         raise CommandError(
-            f"There is no lab in {settings.DATA}. Set HOLOLAB_DATA and DATABASE_URL as the lab has them."
+            f"There is no lab in {settings.DATA}. Set HOLOLAB_DATA and DATABASE_URL to your lab's values."
         )
     if folder.exists() and any(folder.iterdir()):
         raise CommandError(f"{folder} is not empty. Name a new folder for each backup.")

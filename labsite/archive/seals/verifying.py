@@ -54,7 +54,7 @@ def _file_problems() -> Iterator[str]:
 def _time_stamp_problems() -> Iterator[str]:
     stamps = TimeStamp.objects.select_related("seal").order_by("pk")
     if not settings.TIME_STAMP_ROOTS and stamps.exists():
-        yield "The time stamps cannot be checked. Set HOLOLAB_TIME_STAMP_ROOTS as the lab has it."
+        yield "The time stamps cannot be checked. Set HOLOLAB_TIME_STAMP_ROOTS to your lab's value."
         return
     for stamp in stamps.iterator(100):
         seal = stamp.seal

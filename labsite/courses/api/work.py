@@ -74,7 +74,9 @@ class Answers(Value):
         max_length=MOST_QUESTIONS, description="By question number"
     )
     seen: dict[int, Words] = Field(
-        {}, max_length=MOST_QUESTIONS, description="What they replace. If that has changed, it is a 409"
+        {},
+        max_length=MOST_QUESTIONS,
+        description="The answers as you read them. If one has changed, the status is 409",
     )
 
 

@@ -44,7 +44,7 @@ def choose(me: Enrolment, assignment: Assignment, ticket: str) -> None:
     audit.record(me.user, "linked", assignment, f"To {launch.context_title or 'a course'} at {launch.iss}")
     if not cache.add(f"lti.chosen.{ticket}", _content_item(assignment), TICKET_S):
         raise InputError(
-            "This link has its assignment already. To link another, start again on your platform."
+            "You have chosen an assignment already. To link another, start again on your platform."
         )
 
 

@@ -116,7 +116,7 @@ def hand_over(user: User, by: User | None, **kwargs: Any) -> list[str]:
         heir.role = Role.INSTRUCTOR
         seat(course, [(heir, "")])
         audit.record(by, "handed over", course, ("From ", user, " to ", heir.user))
-        advice = (user, ", its only instructor, has left. You can add another on its page People and teams.")
+        advice = (user, ", its only instructor, has left. You can add another under “People and teams”.")
         tell([heir.user], f"You are now the instructor of {course}", advice, course.get_absolute_url())
         consequences.append(f"Makes {heir.user} the instructor of {course}.")
     return consequences

@@ -58,7 +58,7 @@ def _work_left_behind(course: Course, moved: Sequence[Enrolment]) -> Iterator[st
         if name := names.get(each.came_from_id or 0):
             yield f"{each} leaves {name}, which keeps its designs, attempts and answers. No mark changes."
         elif name is not None:
-            yield f"The designs, attempts and answers that {each} made alone stay behind. No mark changes."
+            yield f"{each} does not take their designs, attempts and answers along. No mark changes."
 
 
 def _marks_missed(moved: Sequence[Enrolment]) -> Iterator[str]:

@@ -59,7 +59,7 @@ export function pasted(design, { item: first, key }, text, keyFrame) {
       if (cells.length > fields.length) {
         const room = fields.map((field) => field.name).join(", ");
         throw new Error(
-          `Nothing was pasted. Row ${row + 1} has ${cells.length} cells, but the columns from here on are only ${room}.`,
+          `Nothing was pasted. Row ${row + 1} has ${cells.length} cells, but there is room for only ${room} from this column on.`,
         );
       }
       const values = cells.map((cell, column) => valueIn(cell, fields[column], `Row ${row + 1}`));

@@ -55,7 +55,7 @@ function draw({ png, window: { left_um, right_um }, method, passes, state: statu
     `z = ${depth(z_um)}, ${model}, ${method} in ${passes} ${passes === 1 ? "pass" : "passes"}.`,
     holograms > 1 && `This is the mean of ${holograms} holograms.`,
     state.ownWeights && "The preview uses the lab's weights. A run uses the ones that you chose.",
-    figures.out_of_time && "It was stopped early; a run solves to the end.",
+    figures.out_of_time && "The preview was stopped early to save time. A run solves the hologram fully.",
   ];
   tell(status, notes.filter(Boolean).join(" "));
 }

@@ -21,7 +21,7 @@ class Command(BaseCommand):
             raise CommandError(
                 f"The backup in {folder} is not finished, and cannot be used: {error}"
             ) from error
-        self.stdout.write(f"Backed up the database and {count - len(damaged):,} whole files to {folder}.")
+        self.stdout.write(f"Backed up the database and {count - len(damaged):,} intact files to {folder}.")
         if damaged:
             paths = "\n".join(damaged)
             raise CommandError(
