@@ -86,20 +86,24 @@ def by_hand(rig):
 
 
 @pytest.fixture
-def hand_rig(transactional_db):
+def patient_site(monkeypatch):
+    """A rig that is stepped by hand sends no heartbeats, and must stay online however slow the machine is."""
+    monkeypatch.setattr("labsite.rigs.models.SILENCE_S", 3600)
+
+
+@pytest.fixture
+def hand_rig(transactional_db, patient_site):
     """The small simulated bench: online, open to everyone and calibrated."""
     cache.clear()
     return by_hand(embedded.simulated_rig())
 
 
 @pytest.fixture
-def practice_hand_rig(transactional_db):
+def practice_hand_rig(transactional_db, patient_site):
     """The same for the courses' rig."""
     return by_hand(practice_rig())
 
 
 @pytest.fixture
-def steady_rig(hand_rig, monkeypatch):
-    """A `hand_rig` that stays online with no heartbeat, however slow the machine is."""
-    monkeypatch.setattr("labsite.rigs.models.SILENCE_S", 3600)
+def steady_rig(hand_rig):
     return hand_rig

@@ -102,7 +102,8 @@ def test_only_the_newest_connection_speaks_for_a_rig(hand_rig):
     assert Rig.objects.get().online
 
 
-def test_a_silent_rig_is_offline(hand_rig):
+def test_a_silent_rig_is_offline(hand_rig, monkeypatch):
+    monkeypatch.undo()  # The fixture's long patience
     Rig.objects.update(seen_at=timezone.now() - timedelta(seconds=11))
     assert not Rig.objects.get().online
 
