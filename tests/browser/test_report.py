@@ -220,7 +220,7 @@ def test_a_report_asks_for_the_papers_methods_and_takes_a_pasted_column_of_measu
 
     report.get_by_text("Feedback from your own measurement").click()
     report.get_by_label("Your 5 numbers").fill("-1.2\n" + "-1\n" * 4)
-    report.get_by_role("button", name="Solve on").click()
-    expect(report.get_by_role("heading", name=f"Solved on from run {run}")).to_be_visible()
+    report.get_by_role("button", name="Correct the hologram").click()
+    expect(report.get_by_role("heading", name=f"Corrected from run {run}")).to_be_visible()
     expect(report.locator("#verdict")).to_contain_text("Spread of your measurement")
     assert "409" in complaints.pop()

@@ -33,7 +33,7 @@ def test_a_run_is_solved_on_from_a_persons_own_measurement(hand_rig, member, cli
     )
     assert after[0] / before[0] / np.mean(after[1:] / before[1:]) == pytest.approx(1 / 1.8, rel=0.1)
     assert client.get(f"/api/v1/runs/{run.pk}").json()["warnings"] == []
-    assert "Solved on from" in client.get(f"/runs/{run.pk}").text
+    assert "Corrected from" in client.get(f"/runs/{run.pk}").text
     assert (
         client.post(f"/api/v1/runs/{run.pk}/solve-again", {}, "application/json").json()["procedure"]
         == "capture"
