@@ -14,10 +14,11 @@ from hologen.analysis.camera import view_of
 from hologen.analysis.threads import each
 from hologen.analysis.window import Grid, Region, pictured_planes
 from hologen.optics import Optics
+from hologen.procedures.bench.description import Bench
 from hologen.procedures.bench.frames import Frame
 from hologen.procedures.bench.prediction import Prediction
 from hologen.procedures.bench.setup import Setup
-from hologen.procedures.bench.zero_order import ZeroOrder, zero_order
+from hologen.procedures.bench.zero_order import zero_order
 from hologen.propagation.plane import fft_steps_um
 from hologen.target import Target
 
@@ -54,7 +55,7 @@ def predicted_ghost(target: Target, model: Prediction, region: Region) -> float 
     grid = Grid.upright(region, *model.steps_um(_longest_steps_um(bench.optics)))
 
     def image_of(_: int, z_um: float) -> tuple[Grid, np.ndarray]:
-        return grid, _without(zero_order(bench, z_um), grid, model.intensity(z_um, *grid.axes_um()))
+        return grid, _without_zero_order(model.intensity(z_um, *grid.axes_um()), grid, target, bench, z_um)
 
     return _ghost(target, bench.optics, image_of)
 
@@ -62,7 +63,7 @@ def predicted_ghost(target: Target, model: Prediction, region: Region) -> float 
 def measured_ghost(target: Target, setup: Setup, by_plane: Mapping[int | None, Frame]) -> float | None:
     def image_of(index: int, z_um: float) -> tuple[Grid, np.ndarray]:
         view = view_of(by_plane[index], z_um, whole_field(setup.optics), setup)
-        return view.grid, view.image.counts * view.clear
+        return view.grid, _without_zero_order(view.image.counts, view.grid, target, setup.bench, z_um)
 
     return _ghost(target, setup.optics, image_of)
 
@@ -71,9 +72,14 @@ def _longest_steps_um(optics: Optics) -> tuple[float, float]:
     return optics.spot_um[0] / _SAMPLES, optics.spot_um[1] / _SAMPLES
 
 
-def _without(region: ZeroOrder, grid: Grid, image: np.ndarray) -> np.ndarray:
-    x_um, y_um = grid.axes_um()
-    return image * ~region.contains(x_um.astype(np.float32), y_um.astype(np.float32)[:, None])
+def _without_zero_order(
+    image: np.ndarray, grid: Grid, target: Target, bench: Bench, z_um: float
+) -> np.ndarray:
+    disc = zero_order(bench, z_um, among=len(target.spots) + len(target.discs))
+    x_um, y_um, radius_um = disc.x_um, disc.y_um, disc.radius_um
+    near, box = grid.cropped(Region(x_um - radius_um, y_um - radius_um, x_um + radius_um, y_um + radius_um))
+    image[box][disc.contains(*near.places_um())] = 0
+    return image
 
 
 def _ghost(

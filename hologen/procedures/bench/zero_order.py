@@ -30,12 +30,13 @@ class ZeroOrder:
         return np.hypot(x_um - self.x_um, y_um - self.y_um) < self.radius_um
 
 
-def zero_order(bench: Bench, z_um: float) -> ZeroOrder:
+def zero_order(bench: Bench, z_um: float, among: int = 1) -> ZeroOrder:
+    """`among` spots share the light, so it must spread that much further to be faint beside one of them."""
     optics = bench.optics
     x_um, y_um, offset_z_um = bench.geometry.target_offset_um
     sides_um = np.array([optics.width, optics.height]) * optics.pitch_um
     blur_um = sides_um * abs(z_um + offset_z_um) / optics.focal_length_um
-    if np.prod(blur_um / optics.spot_um) > _FADED:
+    if np.prod(blur_um / optics.spot_um) > _FADED * among:
         return ZeroOrder(-x_um, -y_um, 0)
     margin_um = _MARGIN * max(*optics.spot_um, bench.pixel_um)
     return ZeroOrder(-x_um, -y_um, float(margin_um + np.hypot(*blur_um) / 2))

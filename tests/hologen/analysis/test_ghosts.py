@@ -39,3 +39,10 @@ def test_the_brightest_ghost_of_two_whole_gratings_is_their_third_brightest_four
 
 def test_one_spot_has_no_ghost_but_its_side_lobes():
     assert max(ghosts_of((731.5, 0, 0))[0]) < 0.02
+
+
+def test_the_blurred_zero_order_is_no_ghost_although_it_outshines_each_of_many_spots():
+    places_um = np.mgrid[-700:701:100, -650:651:100].reshape(2, -1).T
+    places_um = places_um + np.random.default_rng(0).uniform(-25, 25, places_um.shape)
+    (ideal, _, measured), _ = ghosts_of(*[(x_um, y_um, 1000) for x_um, y_um in places_um])
+    assert measured == pytest.approx(ideal, abs=0.03)
