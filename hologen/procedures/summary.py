@@ -82,6 +82,8 @@ class Film(Value):
     time_ms: list[float] = Field(min_length=1)
     frames: list[int]  # the frame of the sequence that each shows, counted from 1
     traps: dict[str, list[float | None]] = {}  # power in percent of the first, where it could be measured
+    # The x, y and radius of the zero order's region in a tile, if it is in view
+    zero_order_px: tuple[float, float, float] | None = Field(default=None, exclude_if=lambda ring: not ring)
 
 
 class Summary(Value):

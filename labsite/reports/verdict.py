@@ -232,6 +232,6 @@ def _of_playing(summary: Summary) -> Iterator[Finding]:
         unjudged = "The lab has no design to compare the light with, so look at the film."
         yield Finding("ungraded", unjudged if summary.number("kept_traps") is None else unseen)
     else:
-        words = f"At its dimmest, a kept trap had {lowest:.0f}% of its first power."
+        words = f"At its worst moment, the dimmest trap had {lowest:.0f}% of its power at the start."
         advice = "Look for that trap in the chart below, and keep its path away from other light."
         yield Finding("poor", words, advice) if lowest < LOST_TRAP_PERCENT else Finding("good", words)

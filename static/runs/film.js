@@ -10,6 +10,7 @@ import { roundDown } from "../site/rounding.js";
  * @property {number} columns
  * @property {[number, number]} tile_px
  * @property {number} width_um
+ * @property {[number, number, number]} [zero_order_px]
  * @property {number[]} time_ms
  * @property {number[]} frames
  * @property {Record<string, (number | null)[]>} traps
@@ -59,7 +60,7 @@ function drawTraps(box) {
     showlegend: named,
     hovermode: "closest",
     xaxis: { title: "Time (ms)" },
-    yaxis: { title: "% of its first power", rangemode: "tozero" },
+    yaxis: { title: "Power (% of the trap's power at the start)", rangemode: "tozero" },
   });
 }
 
@@ -68,6 +69,10 @@ slider.max = String(last);
 const [bar, bar_um] = [find("#film .scale-bar"), roundDown(film.width_um / 4)];
 bar.textContent = length(bar_um);
 bar.style.setProperty("--length", `${(100 * bar_um) / film.width_um}cqw`);
+if (film.zero_order_px) {
+  const [x, y, radius] = film.zero_order_px.map((px) => `${(100 * px) / width}cqw`);
+  Object.assign(find("#film .zero-order").style, { left: x, top: y, width: `calc(2 * ${radius})` });
+}
 find("#film .screen").style.setProperty("--shape", String(width / height));
 
 button.addEventListener("click", () => (timer ? pause() : play()));

@@ -12,6 +12,7 @@ def test_uploaded_phases_are_played_and_their_film_is_stepped_through(lab, page,
     page.get_by_role("button", name="Upload and play").click()
     expect(page.get_by_text("Frame 1, at")).to_be_visible()
     expect(page.locator("#verdict")).to_contain_text("The rig played all 3 frames")
+    expect(page.locator("#film .zero-order")).to_be_visible()
     assert serious_findings(page) == []
     page.get_by_role("button", name="Play", exact=True).click()
     expect(page.get_by_text("Frame 3, at")).to_be_visible()

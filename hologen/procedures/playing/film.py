@@ -60,7 +60,8 @@ class Filming:
         from PIL import Image as Picture
 
         tiles = np.array(self._tiles)
-        clear = ~zero_order(self.setup.bench, self._z_um).contains(self._x_um, self._y_um[:, None])
+        region = zero_order(self.setup.bench, self._z_um)
+        clear = ~region.contains(self._x_um, self._y_um[:, None])
         top = float(tiles.max(where=clear, initial=0.02 * self.setup.bench.camera.full_scale))
         count, height, width = tiles.shape
         columns = math.ceil(math.sqrt(count))
@@ -74,4 +75,8 @@ class Filming:
         sheet.putpalette(colours[..., ::-1].tobytes())
         sheet.save(file := io.BytesIO(), "PNG", compress_level=3)
         layout = {"columns": columns, "tile_px": (width, height), "width_um": self.width_um}
-        return file.getvalue(), layout | {"top_counts": round(top)}
+        # A pixel's value is that of its centre, which is half a pixel from the tile's edge.
+        ring_um = region.x_um - self._x_um[0], region.y_um - self._y_um[0], region.radius_um
+        ring_px = np.array(ring_um) * width / self.width_um + (0.5, 0.5, 0)
+        marked = None if clear.all() else ring_px.round(2).tolist()
+        return file.getvalue(), layout | {"top_counts": round(top), "zero_order_px": marked}

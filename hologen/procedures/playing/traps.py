@@ -73,20 +73,20 @@ def _powers(spots: Spots, model: Prediction, frame: Frame, z_um: float) -> np.nd
 
 def _summary(percent: np.ndarray, numbers: np.ndarray, patterns: list[int]) -> Summary:
     """`percent` has a row for each picture, and a column for each kept trap."""
-    warnings, rows = [], figures(kept_traps=("Traps kept", len(numbers), ""))
+    warnings, rows = [], figures(kept_traps=("Occupied traps", len(numbers), ""))
     if np.isfinite(percent).any():
         picture, trap = np.unravel_index(np.nanargmin(percent), percent.shape)
         lowest = percent[picture, trap]
-        rows += figures(lowest_power_percent=("Lowest power of a kept trap", lowest, "% of its first"))
+        rows += figures(lowest_power_percent=("Dimmest trap", lowest, "% of its power at the start"))
         if dimmed := (percent < _DIMMED_PERCENT).any(axis=0).sum():
             warnings.append(
-                f"{dimmed:,} of the kept traps fell below {_DIMMED_PERCENT}% of the power at the start. "
+                f"{dimmed:,} of the traps fell below {_DIMMED_PERCENT}% of their power at the start. "
                 f"The lowest was trap {numbers[trap]:,}, with {lowest:.0f}% in frame "
                 f"{patterns[picture] + 1:,}."
             )
     if unknown := np.isnan(percent).any(axis=0).sum():
         warnings.append(
-            f"{unknown:,} of the kept traps could not be measured in some pictures. That happens if a "
+            f"{unknown:,} of the traps could not be measured in some pictures. That happens if a "
             "trap is out of the camera's plane, saturated, too dim, or near another trap or the zero "
             "order."
         )

@@ -71,7 +71,7 @@ def picture(overlap, ripple=None):
         ({"measured": {"uniformity": 0.7}, "found": {"spots_given": 9}}, "ungraded", "Measure again"),
         ({"found": PLAYED | {"lowest_power_percent": 95}}, "good", "all 40 frames, and none was late"),
         ({"found": PLAYED | {"lowest_power_percent": 95, "late_frames": 2}}, "fair", "longer dwell time"),
-        ({"found": PLAYED | {"lowest_power_percent": 4}}, "poor", "had 4% of its first power"),
+        ({"found": PLAYED | {"lowest_power_percent": 4}}, "poor", "had 4% of its power at the start"),
         ({"found": PLAYED | {"kept_traps": 3}}, "ungraded", "could not measure the traps"),
         ({"found": PLAYED}, "ungraded", "look at the film"),
         ({"measured": EVEN, "spots": 1, "position_error_um": 0.4}, "good", "0.40 µm from where you drew it"),

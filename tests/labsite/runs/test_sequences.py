@@ -79,6 +79,10 @@ def test_a_sequence_is_loaded_in_parts_played_and_filmed(steady_rig, member, fin
     first, second = (sheet[:height, k * width : (k + 1) * width].max(axis=0).argmax() for k in (0, 1))
     # Ten turns more move the spot by ten times λf / D.
     assert (second - first) * film["width_um"] / width == pytest.approx(10 * 5320 / 1024, abs=5)
+    # The first grating has 9 turns in x and 11 in y, which count from the zero order.
+    spot = np.unravel_index(sheet[:height, :width].argmax(), (height, width))[::-1]
+    apart_um = (np.add(spot, 0.5) - film["zero_order_px"][:2]) * film["width_um"] / width
+    assert apart_um == pytest.approx([9 * 5320 / 1024, 11 * 5320 / 1024], abs=5)
 
 
 def test_late_frames_and_missed_pictures_are_reported_and_the_rest_keep_their_labels(
