@@ -107,7 +107,7 @@ def _note(key: str, report: Stored) -> str:
         POSITION_ERROR.key: "measured, r.m.s.",
     }
     if key == "psnr_db" and (black_db := report["measured"].get("black_psnr_db")) is not None:
-        return f"measured; a black image has {black_db:.1f} dB"
+        return f"measured; a black image would score {black_db:.1f} dB"
     if key == "ghost":
         return "measured, whole frame" if report.get("version", 1) > 3 else "measured, only near the design"
     return notes.get(key, "measured")

@@ -75,7 +75,9 @@ def _by_source(figures: list[Figure], values: Sequence[dict[str, Any]]) -> list[
     rows: list[tuple[str, str]] = []
     for source, each in zip(SOURCES, values, strict=True):
         texts = (cell(figure, each) for figure in figures)
-        cells = (f"{text}<br><small>black {black}</small>" if black else text for text, black in texts)
+        cells = (
+            f"{text}<br><small>a black image: {black}</small>" if black else text for text, black in texts
+        )
         rows.append((source, SafeString("".join(f'<td class="number">{text}</td>' for text in cells))))
     return rows[::-1]
 

@@ -32,5 +32,6 @@ export function precise(value) {
 
 /** @param {number} um */
 export function length(um) {
+  if (!um) return "0"; // Its neighbours may be in either unit.
   return Math.abs(um) >= 1000 ? `${number(um / 1000, 5)} mm` : `${number(um)} µm`;
 }

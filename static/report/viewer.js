@@ -167,7 +167,10 @@ export class Viewer {
     const raster = this.#rasterOf(panel, panel.canvas.clientWidth);
     const index = raster ? indexAt(raster.layer, x_um, y_um) : -1;
     const parts = [`x = ${fixed(x_um, 1)} µm, y = ${fixed(y_um, 1)} µm`];
-    if (raster && index >= 0) parts.push(`${panel.kind} ${number(raster.values[index], 3)}`);
+    if (raster && index >= 0) {
+      const what = panel.kind === "difference" ? "captured minus simulated" : `${panel.kind} intensity`;
+      parts.push(`${what}: ${number(100 * raster.values[index], 3)}% of the target's peak`);
+    }
     if (raster?.raw && index >= 0) parts.push(`${number(raster.raw[index], 5)} raw counts`);
     find("#readout").textContent = parts.join(" · ");
   }

@@ -75,7 +75,7 @@ def test_all_pictures_zoom_together_down_to_the_raw_counts_and_a_spot_leads_to_i
     expect(canvas).to_have_attribute("data-layer", "pixels")
     canvas.hover()
     expect(report.locator("#readout")).to_contain_text(
-        re.compile(r"x = (139|140)\.\d µm, y = (99|100)\.\d µm")
+        re.compile(r"x = (139|140)\.\d µm, y = (99|100)\.\d µm · captured intensity: [\d.]+% of")
     )
     counts = int(
         re.search(r"([\d,]+) raw counts", report.locator("#readout").inner_text())[1].replace(",", "")

@@ -21,6 +21,8 @@ def rig_then(run: Run) -> str:
 
 @register.filter
 def distance(um: float) -> str:
+    if um == 0:  # Its neighbours may be in either unit.
+        return "0"
     return (f"{um / 1000:.5g} mm" if abs(um) >= 1000 else f"{um:.4g} µm").replace("-", "−")
 
 
