@@ -79,7 +79,7 @@ def doubts(creators: str) -> list[str]:
     """A question for each line that looks like a list of people. It may still be one long name."""
     return [
         f"“{each.name}” will be cited as one person, whose family name is “{each.family}”. "
-        "If these are several people, go back and write each on a line of their own."
+        "If these are several people, press No and write each on a line of their own."
         for each in (creators_of(creators) if creators.strip() else ())
         if re.search(r"[,&]|\band\b", f"{each.given} {each.family}")
         or (" " in each.given and " " in each.family)

@@ -27,7 +27,7 @@ export function lengthWords(hours) {
 export function firstFree(spans, from_ms, length_ms) {
   return spans
     .map(({ start, end }) => ({ start: new Date(start).getTime(), end: new Date(end).getTime() }))
-    .sort((one, other) => one.start - other.start)
+    .toSorted((one, other) => one.start - other.start)
     .reduce((at, { start, end }) => (start < at + length_ms ? Math.max(at, end) : at), from_ms);
 }
 
