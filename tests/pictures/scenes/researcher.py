@@ -1,6 +1,7 @@
 """docs/tutorials/researcher.md, step by step. The README shows its pictures `views` and `capture`."""
 
 import re
+from datetime import datetime, timedelta
 
 from playwright.sync_api import expect
 
@@ -17,6 +18,7 @@ def play(studio):
     read(studio, page)
     compare(studio, editor)
     book(page)
+    prepare(editor)
     share(studio, page)
 
 
@@ -33,6 +35,7 @@ def draw(studio, editor):
     editor.button("Add").click()
     expect(page.locator("#problem-count")).to_have_text("Fits the rig")
 
+    expect(page.get_by_role("button", name="Plane 5 ")).to_be_in_viewport(ratio=0.9)
     page.get_by_role("button", name="Plane 3 ").click()
     editor.click(*editor.spots(2)[0])
     editor.enter("Power", 0.5)
@@ -59,6 +62,7 @@ def read(studio, page):
     studio.shoot("report", page)
     captured = page.locator("#pictures figure:has([data-kind=captured])")
     captured.first.scroll_into_view_if_needed()
+    expect(page.get_by_role("button", name="Fit")).to_be_in_viewport()
     first, last = captured.first.bounding_box(), captured.last.bounding_box()
     row = first | {"width": last["x"] + last["width"] - first["x"]}
     studio.shoot("capture", page, clip=row)
@@ -83,13 +87,31 @@ def book(page):
     visit(page, "Calendar")
     page.get_by_role("button", name="New booking").click()
     page.get_by_label("Title").fill("First light")
+    start = page.locator("#booking").get_by_label("Start")
+    start.fill(f"{datetime.fromisoformat(start.input_value()) + timedelta(days=1):%Y-%m-%dT%H:%M}")
     page.get_by_role("button", name="Book", exact=True).click()
-    expect(page.locator("#calendar")).to_contain_text("First light")
+    expect(page.get_by_text(re.compile("^Booked "))).to_be_visible()
+
+
+def prepare(editor):
+    page = editor.page
+    visit(page, "Designs")
+    page.get_by_role("link", name="LIGHT").first.click()
+    editor.ready().button("Options").click()
+    page.locator("#options [name=method]").select_option("network")
+    page.locator("#when").select_option(index=1)
+    editor.press("Escape")
+    editor.button("Prepare").click()
+    expect(page.get_by_text("Prepared").first).to_be_visible(timeout=180_000)
 
 
 def share(studio, page):
     page.goto("/runs/1")
     page.get_by_role("link", name=re.compile("^Share")).click()
+    page.locator("[name=creators]").fill("Maria Rossi\nLi Wei")
+    page.locator("[name=licence]").select_option("cc-by-4.0")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Save authors and licence").click()
     page.get_by_role("button", name="Make a public link").click()
     expect(page.get_by_text("BibTeX").first).to_be_visible()
     studio.shoot("sharing", page.locator("section", has_text="BibTeX").last)
