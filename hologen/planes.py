@@ -1,7 +1,7 @@
 """The light that a phase image makes: at spots, or in any window of any plane. Always float32."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -37,11 +37,16 @@ def disc_light(
 
 
 def judge_area(
-    frames: Sequence[np.ndarray], area: Area, z_um: float, optics: Optics, beam: np.ndarray | None = None
+    frames: Sequence[np.ndarray],
+    area: Area,
+    z_um: float,
+    optics: Optics,
+    beam: np.ndarray | None = None,
+    transmission: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
 ) -> tuple[AreaFigures | None, float]:
     """An area's figures for the mean of the frames, and the share of the light in its box.
 
-    The points are finer than the solver's, and elsewhere.
+    The points are finer than the solver's, and elsewhere. `transmission` is as for `solve`.
     """
     steps_um = fft_steps_um(optics, (optics.spot_um[0] / 2.4, optics.spot_um[1] / 2.4))
     x_um, y_um = (
@@ -52,6 +57,8 @@ def judge_area(
         for count in [max(1, round(size_um / step_um))]
     )
     got = np.mean([plane_intensity(levels, optics, z_um, x_um, y_um, beam) for levels in frames], axis=0)
+    if transmission:
+        got = got * transmission(x_um, y_um[:, None])
     spot_um2 = math.prod(optics.spot_um) * Pupil.of(optics, beam).spot_area
     return area_figures(area, x_um, y_um, got, optics), float(
         got.mean()

@@ -134,7 +134,7 @@ def run(arguments: Namespace) -> None:
     figures = devices.twins_figures(setup, target, hologram) if setup and setup.twin else _figures(hologram)
     print(_table(hologram, figures))
     if not arguments.twin:
-        _print_areas(target, hologram)
+        _print_areas(target, hologram, setup)
     if crowded := reach.crowded(target, optics):
         first = by_rows(crowded[0].message, reading)
         print(f"Warning: {first} Number of spots that are too near another: {len(crowded):,}.")
@@ -179,13 +179,13 @@ def _numbered(path: Path, frames: int) -> list[Path]:
     return [path] if frames == 1 else [path.with_stem(f"{path.stem}-{number}") for number in numbers]
 
 
-def _print_areas(target: Target, hologram: Hologram) -> None:
+def _print_areas(target: Target, hologram: Hologram, setup: "Setup | None") -> None:
     from hologen.planes import judge_area
 
     areas = [(index, plane.z_um, area) for index, plane in enumerate(target.planes) for area in plane.areas]
-    least_db = math.inf
+    least_db, envelope = math.inf, setup.envelope if setup else None
     for index, z_um, area in areas[:_MOST_AREAS_LISTED]:
-        figures, share = judge_area(hologram.frames, area, z_um, hologram.optics, hologram.beam)
+        figures, share = judge_area(hologram.frames, area, z_um, hologram.optics, hologram.beam, envelope)
         if figures:
             least_db = min(least_db, figures.psnr_db)
             ripple = "" if figures.ripple is None else f", ripple {figures.ripple:.1%}"

@@ -2,6 +2,7 @@
 
 The passes may dim the light anywhere on the SLM, which takes them a third as long as with phase alone. A
 checkerboard of phase then does that dimming, by sending the spare light half a field away in x and in y.
+Dimming also leaves no vortices, so with no checkerboard it still gives a start where phase alone is stuck.
 """
 
 import math
@@ -16,6 +17,7 @@ from hologen.solvers.light.loss import Loss
 from hologen.solvers.light.passes import Passes
 from hologen.solvers.light.transport import Transport, lens_sign
 from hologen.solvers.light.windows import Window, is_even
+from hologen.target import Area, Picture
 
 # The passes keep this much of the light in the area.
 EFFICIENCY, _SLACK = 0.77, 0.01
@@ -37,6 +39,8 @@ _LATER_STEPS = [(1.1, 0.85)] * 40
 _SMALL_STEPS = [(1.0, 0.9)] * 400
 # Light that stays far from its goal gives up this share of its efficiency, as long as that pays so well.
 _YIELDED, _YIELDS, _WORTH = 0.2, 5, 0.7
+# Light with more than this many times the goal's ripple, after the passes with phase alone, has vortices.
+_STUCK = 5
 
 
 def least_efficiency(window: Window) -> float:
@@ -46,8 +50,11 @@ def least_efficiency(window: Window) -> float:
     return EFFICIENCY * counted / (counted + 0.7 * (1 - counted))
 
 
-def solve_alone(loss: Loss, passes: Passes, frames: int, dims: bool) -> Tensor:
-    """The phases (frames, H, W). `passes.reached` says whether they are known to need no more passes."""
+def solve_alone(loss: Loss, passes: Passes, frames: int, checkerboard: bool, dims: bool) -> Tensor:
+    """The phases (frames, H, W). `passes.reached` says whether they are known to need no more passes.
+
+    Without `checkerboard`, light that the passes have dimmed is made as bright as the beam again.
+    """
     (window,), pupil = loss.windows, loss.pupil
     (area,), z_um = window.areas, window.z_um
     intensity = window.amplitude[window.covered_by(area)].square()
@@ -66,19 +73,35 @@ def solve_alone(loss: Loss, passes: Passes, frames: int, dims: bool) -> Tensor:
     if not small:
         losses = coarse.quarters() if _quarters_agree(window) else [coarse]
         light = passes.fista(losses, light, _DIMMING_STEPS if dims else _PHASE_STEPS, dims)
+        if not dims and _is_stuck(area, passes):
+            return solve_alone(loss, passes, frames, checkerboard, dims=True)
     if small or dims:
         light = _refined(coarse, passes, light, _SMALL_STEPS if small else _LATER_STEPS, dims)
         loss.least_efficiency = coarse.least_efficiency
+    if dims and not checkerboard:
+        light = passes.fista(
+            [coarse], light.sgn() * (1 if few.beam is None else few.beam), _PHASE_STEPS, False
+        )
     # The reduced grid does not see a beam's fine structure, nor all of a small area's light.
     clear = min(window.size_um) < _CLEAR_SHARE * pupil.optics.field_um
     margin = bool(passes.goal and passes.ripple < _TRUSTED * passes.goal.ripple)
-    passes.reached = margin and dims and clear and not small and pupil.beam is None
+    passes.reached = margin and checkerboard and clear and not small and pupil.beam is None
     if small and passes.goal:  # Where so many passes fell short, the dear ones would too.
         passes.goal = replace(passes.goal, ripple=max(passes.goal.ripple, 1.05 * passes.ripple))
     change = light * first.conj()
     real, imaginary = enlarged(torch.stack((change.real, change.imag)), pupil)
     phase = smooth(pupil).add_(torch.atan2(imaginary, real))
-    return _checkered(phase, real.square_().addcmul_(imaginary, imaginary).sqrt_(), pupil) if dims else phase
+    if not checkerboard:
+        return phase
+    return _checkered(phase, real.square_().addcmul_(imaginary, imaginary).sqrt_(), pupil)
+
+
+def _is_stuck(area: Area, passes: Passes) -> bool:
+    """Phase alone leaves vortices beside sharp edges on black, such as those of text."""
+    is_picture = isinstance(area, Picture) and not is_even(area)
+    return bool(
+        is_picture and passes.goal and not passes.spent and passes.ripple > _STUCK * passes.goal.ripple
+    )
 
 
 def _quarters_agree(window: Window) -> bool:

@@ -59,7 +59,7 @@ class LightSolver:
             path.append("warm start")
         elif self._alone:
             path.append("transported start")
-            phase = solve_alone(loss, self._passes, self._frames, self._checkerboard)
+            phase = solve_alone(loss, self._passes, self._frames, self._checkerboard, dims=self._checkerboard)
         else:
             phase = torch.stack(
                 [superposed(loss, place(k) if place else None, self._rng, k) for k in range(self._frames)]

@@ -1,5 +1,7 @@
 """`hologen solve` for an SLM with a look-up table, a flatness map or a twin."""
 
+import re
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -130,3 +132,11 @@ def test_a_message_names_a_spot_by_its_row_in_the_file(solve, tmp_path, capsys, 
     (tmp_path / "spots.txt").write_text(f"x,y,z,diameter\n10,10,50,0\n\n90,0,0,20\n0,70,0,0\n{row}")
     solve("--optics optics.json --passes 1")
     assert words in "".join(capsys.readouterr())
+
+
+def test_a_picture_far_from_the_axis_is_judged_after_the_loss_that_it_makes_up_for(solve, capsys):
+    Image.new("L", (24, 24), 255).save("square.png")
+    command = "solve square.png -o frame.png --optics optics.json --invert --shift-um 200 0 0"
+    assert main(command.split()) == 0
+    # The pixels' envelope falls by a third across this square.
+    assert float(re.search(r"ripple (.*)%", capsys.readouterr().out)[1]) < 2

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -77,6 +78,20 @@ def test_without_the_checkerboard_neighbouring_pixels_differ_less():
     )
     assert smooth_step < 0.8 * plain_step
     assert judged(smooth.frames, OPTICS, 0, picture)[0] > 38
+
+
+@pytest.mark.slow
+def test_text_on_black_has_no_dark_holes_without_the_checkerboard():
+    optics, pixels = Optics(width=960, height=540, focal_length_mm=44), np.zeros((80, 160), np.uint8)
+    cv2.putText(pixels, "Wave", (8, 60), cv2.FONT_HERSHEY_SIMPLEX, 1.8, (255,), 7)
+    picture = Picture.from_pixels(cv2.GaussianBlur(pixels, (0, 0), 0.5), pixel_um=10)
+    frames = hologen.solve(alone(picture), optics, checkerboard=False).frames
+    strokes = cv2.resize(picture.pixels, None, fx=5, fy=5) > 0.99
+    light = seen(frames, optics, 0, picture)[strokes]
+    assert light.min() > 0.6 * light.mean()
+    psnr_db, efficiency = judged(frames, optics, 0, picture)
+    assert psnr_db > 37
+    assert efficiency > 0.55
 
 
 def test_a_picture_makes_up_for_the_light_that_a_rig_loses():
