@@ -34,11 +34,25 @@ def session(browser, holder):
         return context.storage_state()
 
 
-def open_day(page, lab, days_ahead):
-    day = datetime.now(UTC).date() + timedelta(days=days_ahead)
-    page.goto(f"{lab.url}/calendar?view=timeGridDay&date={day}")
+def in_days(days):
+    return datetime.now(UTC).date() + timedelta(days=days)
+
+
+def drawn(page):
     expect(page.locator("#calendar")).to_have_attribute("aria-busy", "false")
+
+
+def open_day(page, lab, day):
+    page.goto(f"{lab.url}/calendar?view=timeGridDay&date={day}")
+    drawn(page)
     return day
+
+
+def saved(page, event, start, end):
+    """A dragged booking shows its new time at once, and is drawn anew when the lab has answered."""
+    expect(page.locator(".toast")).to_contain_text(f"{start} to {end}")
+    drawn(page)
+    expect(event).to_contain_text(f"{start}–{end}")
 
 
 def drag(page, from_hour, to_hour):
@@ -78,7 +92,7 @@ def test_a_slot_booked_in_one_zone_is_seen_in_another_and_its_prepared_run_start
 ):
     holder.api("designs", TARGET_FILE)
     tokyo, colombo = (new_page(storage_state=session, timezone_id=zone) for zone in (TOKYO, COLOMBO))
-    day = open_day(tokyo, lab, 2)
+    day = open_day(tokyo, lab, in_days(2))
     drag(tokyo, 14.1, 14.9)
     tokyo.get_by_label("Title").fill("<b>Lattice</b>")
     press(tokyo, "Book")
@@ -113,15 +127,15 @@ def test_a_booking_is_dragged_extended_and_put_back_and_a_clash_offers_the_next_
     lab, holder, session, new_page, complaints
 ):
     page = new_page(storage_state=session, timezone_id="UTC", color_scheme="dark")
-    day = datetime.now(UTC).date() + timedelta(days=5)
+    day = in_days(5)
     rig = holder.api("rigs")["items"][0]["id"]
     holder.api("bookings", {"rig": rig, "start": f"{day}T09:00Z", "end": f"{day}T10:00Z"})
-    open_day(page, lab, 5)
+    open_day(page, lab, day)
     event = page.locator(".ec-event.yours")
     drag(page, 9.4, 11.4)
-    expect(event).to_contain_text("11:00–12:00")
+    saved(page, event, "11:00", "12:00")
     drag(page, 11.95, 12.95)
-    expect(event).to_contain_text("11:00–13:00")
+    saved(page, event, "11:00", "13:00")
     press(page, "Undo")
     expect(event).to_contain_text("11:00–12:00")
     event.get_by_role("button").press("Enter")
@@ -156,7 +170,7 @@ def test_by_touch_a_booking_is_made_to_repeat_gets_a_guest_on_all_dates_and_is_c
     lab, holder, session, new_page
 ):
     page = new_page(storage_state=session, timezone_id="UTC", **PHONE)
-    day, popover = open_day(page, lab, 12), page.locator("#opened")
+    day, popover = open_day(page, lab, in_days(12)), page.locator("#opened")
     event = page.locator(".ec-event.yours")
 
     def tap(words):
@@ -192,30 +206,31 @@ def test_by_touch_a_booking_is_made_to_repeat_gets_a_guest_on_all_dates_and_is_c
 
 
 def test_a_finger_moves_a_booking_and_drags_its_lower_edge(lab, holder, session, new_page):
-    day, rig = datetime.now(UTC).date() + timedelta(days=10), holder.api("rigs")["items"][0]["id"]
+    day, rig = in_days(10), holder.api("rigs")["items"][0]["id"]
     holder.api("bookings", {"rig": rig, "start": f"{day}T09:00Z", "end": f"{day}T10:00Z"})
     page = new_page(storage_state=session, timezone_id="UTC", **PHONE)
-    open_day(page, lab, 10)
+    open_day(page, lab, day)
     event = page.locator(".ec-event.yours:not(.ec-preview)")
     event.evaluate("event => event.scrollIntoView({block: 'center'})")
-    for part, times in ((event, "10:00–11:00"), (event.locator(".ec-resizer"), "10:00–12:00")):
+    for part, end in ((event, "11:00"), (event.locator(".ec-resizer"), "12:00")):
         drag_by_touch(page, part, 1)
-        expect(event).to_contain_text(times)
+        saved(page, event, "10:00", end)
 
 
 def test_maintenance_that_is_dragged_over_a_booking_first_says_what_it_would_cancel(lab, holder, new_page):
-    operator, day = lab.add_person("operator"), datetime.now(UTC).date() + timedelta(days=8)
+    operator, day = lab.add_person("operator"), in_days(8)
     rig = holder.api("rigs")["items"][0]["id"]
     booking = holder.api("bookings", {"rig": rig, "start": f"{day}T11:00Z", "end": f"{day}T12:00Z"})
     operator.api(f"rigs/{rig}/maintenance", {"start": f"{day}T09:00Z", "end": f"{day}T10:00Z"})
     page = new_page(operator, timezone_id="UTC")
-    open_day(page, lab, 8)
+    open_day(page, lab, day)
     for answer, hours, state in (("No", "09:00–10:00", "confirmed"), ("Yes", "11:00–12:00", "cancelled")):
         drag(page, 9.4, 11.4)
         expect(page.locator("dialog li")).to_contain_text(f"Cancels the booking by {holder.email}")
         page.get_by_role("button", name=answer, exact=True).click()
         expect(page.locator(".ec-event")).to_have_count(1 if answer == "Yes" else 2)
         expect(page.locator(".ec-event.maintenance")).to_contain_text(hours)
+        drawn(page)
         assert holder.api(f"bookings/{booking['id']}")["state"] == state
 
 
