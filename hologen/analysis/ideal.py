@@ -15,7 +15,7 @@ from hologen.analysis.discs import DiscLight
 from hologen.analysis.display.pooling import PlanePicture, picture_grid
 from hologen.analysis.drawing import draw_dark, draw_plane, in_powers
 from hologen.analysis.figures import Light, figures_of
-from hologen.analysis.ghosts import ideal_ghost, whole_field
+from hologen.analysis.figures.ghosts import ideal_ghost, whole_field
 from hologen.analysis.record import Figures, ImageScores, Matrix
 from hologen.analysis.resampling import pooled
 from hologen.analysis.threads import each

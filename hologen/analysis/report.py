@@ -14,7 +14,7 @@ from hologen.analysis.display.viewer import display
 from hologen.analysis.drawing import in_powers
 from hologen.analysis.expected import expect
 from hologen.analysis.figures import Light, figures_of
-from hologen.analysis.ghosts import in_frame, measured_ghost, predicted_ghost
+from hologen.analysis.figures.ghosts import in_frame, measured_ghost, predicted_ghost
 from hologen.analysis.ideal import Levels, computed_figures, ideal_discs, ideal_figures, spot_powers
 from hologen.analysis.record import Matrix, Report
 from hologen.analysis.table import spots_csv
