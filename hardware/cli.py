@@ -109,7 +109,10 @@ def _on_signals(end: Callable[[], None]) -> None:
 def _address_and_token(options: argparse.Namespace) -> tuple[str, str]:
     token = os.environ.pop("HOLOLAB_RIG_TOKEN", "")
     if options.token_file:
-        token = options.token_file.read_text(encoding="utf-8-sig", errors="replace")
+        try:
+            token = options.token_file.read_text(encoding="utf-8-sig", errors="replace")
+        except OSError as error:
+            raise SiteError(f"Cannot read the token in {options.token_file}: {error.strerror}.") from error
     if not options.site or not token:
         raise SiteError(
             "Give the site with --site or HOLOLAB_URL, and the token with --token-file or HOLOLAB_RIG_TOKEN."

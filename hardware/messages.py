@@ -28,6 +28,7 @@ from pydantic import (
 )
 
 from hardware.framing import Bytes, Levels, Pixels, pack, unpack
+from hologen.errors import FieldError
 
 PROTOCOL = 3
 SOCKET_PATH = "/ws/rig"
@@ -338,7 +339,5 @@ def _decode(adapter: TypeAdapter, data: bytes) -> Any:
 
 def explain(error: ValidationError) -> str:
     """Return each problem with its place, on one line."""
-    problems = [
-        (".".join(map(str, p["loc"])), p["msg"].removeprefix("Value error, ")) for p in error.errors()
-    ]
-    return "; ".join(f"{place}: {text}" if place else text for place, text in problems)
+    problems = map(FieldError.of, error.errors())
+    return "; ".join(problem.naming(".".join(map(str, problem.path))).rstrip(".") for problem in problems)

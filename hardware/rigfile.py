@@ -20,6 +20,7 @@ from hardware.errors import RigFileError
 from hardware.faults import Faults
 from hardware.messages import HEARTBEAT_S, SILENCE_S, Description, Geometry, RigOptics, Sensor, Value, explain
 from hologen.files.text import decode
+from hologen.optics import Optics
 
 BENCHES = Path(__file__).with_name("benches")
 REFERENCE = BENCHES / "reference.toml"
@@ -32,6 +33,12 @@ def _rising(pair: tuple[float, float]) -> tuple[float, float]:
     if pair[0] > pair[1]:
         raise ValueError("give the lower limit first")
     return pair
+
+
+def _solvable(optics: RigOptics) -> RigOptics:
+    """The engine's limits catch a wrong unit, such as a wavelength in µm."""
+    Optics.model_validate(optics.model_dump())
+    return optics
 
 
 class DeviceTable(Value):
@@ -96,7 +103,7 @@ class Laser(Value):
 
 
 class RigFile(Value):
-    optics: RigOptics
+    optics: Annotated[RigOptics, AfterValidator(_solvable)]
     geometry: Geometry = Geometry()
     slm: SlmTable
     stage: StageTable

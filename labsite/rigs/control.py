@@ -50,13 +50,22 @@ def free_name(name: str) -> str:
 
 
 @contextmanager
-def unless_taken(name: str) -> Iterator[None]:
+def unless_taken(name: str, rig: Rig) -> Iterator[None]:
+    """People do not tell two rigs apart by a capital letter."""
+
+    def refuse_namesakes() -> None:
+        for other in Rig.everywhere.exclude(pk=rig.pk).only("name", "retired_at"):
+            if other.name.casefold() == name.casefold():
+                kind = "retired rig" if other.retired else "rig"
+                raise FieldError("name", f"must be a new one. A {kind} called “{other.name}” already exists")
+
+    refuse_namesakes()
     try:
         with transaction.atomic():
             yield
     except IntegrityError:
-        kind = "rig" if Rig.objects.filter(name=name, retired_at=None).exists() else "retired rig"
-        raise FieldError("name", f"must be a new one. A {kind} called “{name}” already exists") from None
+        refuse_namesakes()
+        raise
 
 
 def add_rig(user: User | None, name: str, simulated: bool = False) -> tuple[Rig, str]:
@@ -64,7 +73,7 @@ def add_rig(user: User | None, name: str, simulated: bool = False) -> tuple[Rig,
     if user:
         require_operator(user, "add a rig")
     rig = Rig(name=tidy_name(name), simulated=simulated, operators_only=not simulated)
-    with unless_taken(rig.name):
+    with unless_taken(rig.name, rig):
         rig.save()
     audit.record(user, "added", rig)
     return rig, issue_token(rig)
@@ -80,7 +89,7 @@ def rename(user: User, rig: Rig, name: str) -> None:
     former, last_run = old.former_names, old.runs.aggregate(last=Max("pk", default=0))["last"]
     if last_run > (former[-1]["last_run"] if former else 0):
         former = [*former, {"name": old.name, "last_run": last_run}]
-    with unless_taken(name):
+    with unless_taken(name, rig):
         change(rig, name=name, former_names=former)
     audit.record(user, "renamed", rig, f"It was called {old.name}.")
 

@@ -60,7 +60,7 @@ export function showIdle() {
   find("#idle").hidden = false;
   find("#scale").hidden = true;
   for (const canvas of [view, histogram]) pen(canvas).clearRect(0, 0, canvas.width, canvas.height);
-  for (const reading of document.querySelectorAll("#readings dd")) reading.textContent = "–";
+  for (const reading of document.querySelectorAll(".readings dd")) reading.textContent = "–";
 }
 
 /** @param {number[]} counts */

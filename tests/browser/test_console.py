@@ -42,6 +42,6 @@ def test_the_holder_steers_while_a_spectator_watches(lab, page, new_page):
     assert serious_findings(page) == []
     page.get_by_role("button", name="Let go").click()
     expect(spectator.get_by_text("No live view")).to_be_visible()
-    expect(spectator.locator("#readings dd")).to_have_text(["–"] * 5)
+    expect(spectator.locator(".readings dd")).to_have_text(["–"] * 5)
     expect(page.locator("#problem")).to_be_empty()
     expect(page.get_by_label("The SLM shows")).to_be_hidden()

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -41,12 +42,13 @@ def check(tmp_path, monkeypatch):
     [
         ({k: v for k, v in recorded().items() if k != "laser"}, r"needs a \[laser\] table"),
         (recorded() | {"camera": {"driver": "basler"}}, "needs limit_mw"),
-        (recorded() | {"laser": {"power_mw": 2000}}, "laser.attenuation_od: Field required"),
+        (recorded() | {"laser": {"power_mw": 2000}}, "laser.attenuation_od is missing"),
         (recorded(shutter={"driver": "simulated"}), "simulated or real as a whole"),
         (recorded(shutter={"driver": "none"}), "cannot close by itself"),
         ({"stage": {"travel_um": [5, -5]}}, "stage.travel_um: give the lower limit first"),
-        ({"shutter": {"silence_s": 60}}, "less than or equal to 10"),
-        ({"optics": {"pitch": 8}}, "optics.pitch: Extra inputs"),
+        ({"shutter": {"silence_s": 60}}, "shutter.silence_s must be at most 10"),
+        ({"optics": {"pitch": 8}}, "optics.pitch is not a known field"),
+        ({"optics": {"wavelength_nm": 0.532}}, "optics.wavelength_nm must be at least 100"),
     ],
 )
 def test_a_rig_file_that_leaves_out_or_contradicts_something_is_refused_by_name(tmp_path, changes, words):
@@ -72,7 +74,7 @@ def test_a_file_that_is_no_rig_file_is_refused_at_once(tmp_path, text, words):
 def test_a_rig_file_must_say_that_it_has_no_shutter(tmp_path):
     path = write_rig(tmp_path, **recorded())
     path.write_text(re.sub(r"(?s)\[shutter\].*?(?=\n\[)", "", path.read_text()))
-    with pytest.raises(RigFileError, match="shutter: Field required"):
+    with pytest.raises(RigFileError, match="shutter is missing"):
         read_rig_file(path)
 
 
@@ -187,3 +189,9 @@ def test_the_check_focuses_deep_in_water_with_the_exact_lens(check, monkeypatch,
     lit = np.hypot(*(np.indices((128, 128)) - 63.5)) <= 64
     error = (shown[0] / small_rig().slm.two_pi_level - focusing_in_water(0, 0, 20) / 256)[lit]
     assert abs(np.exp(2j * np.pi * error).mean()) > 0.99
+
+
+def test_a_token_file_that_is_not_there_is_named(tmp_path):
+    command = [sys.executable, "-m", "hardware", "run", write_rig(tmp_path), "--token-file", "tokn.txt"]
+    said = subprocess.run(command, capture_output=True, text=True, check=False).stderr
+    assert said == "hololab-rig: Cannot read the token in tokn.txt: No such file or directory.\n"

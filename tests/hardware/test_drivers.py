@@ -317,7 +317,7 @@ def test_a_basler_camera_gives_twelve_bits_by_default_and_a_wrong_serial_lists_t
         ({"driver": "thorlabs"}, "no driver .thorlabs.. Use simulated, micromanager, zaber"),
         ({"driver": "my_lab:Stage"}, "No module named 'my_lab'"),
         ({"driver": "hardware.drivers.absent:NoShutter"}, "lacks a part of hardware.devices.Stage"),
-        ({"driver": "simulated", "prot": "COM3"}, "prot: Unexpected keyword"),
+        ({"driver": "simulated", "prot": "COM3"}, "prot is not a known field"),
     ],
 )
 def test_a_driver_that_cannot_be_built_is_named_with_the_cause(connect, table, words):

@@ -37,6 +37,19 @@ def test_a_word_of_the_glossary_finds_its_meaning_first(search, words, first):
 
 
 @pytest.mark.parametrize(
+    ("words", "heading"),
+    [
+        ("delete a rig", "Renaming and retiring"),
+        ("lost token", "A lost token"),
+        ("restore backup", "Restoring a backup"),
+        ("sign-in link expired", "Adding people"),
+    ],
+)
+def test_an_operators_trouble_finds_its_remedy_among_the_first_results(search, words, heading):
+    assert heading in [link.split(" › ")[-1] for link in texts(search(words), ".//li/a")[:3]]
+
+
+@pytest.mark.parametrize(
     ("typed", "meant"),
     [("unifromity", "uniformity"), ("gerch", "gerchberg"), ("emergecny stop", "emergency stop")],
 )

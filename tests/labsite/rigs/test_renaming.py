@@ -77,3 +77,10 @@ def test_an_old_page_does_not_overwrite_a_newer_name(db, operator):
     rig, _ = add_rig(operator, "A")
     rename(operator, rig, "B")
     assert rename(operator, rig, "C", was={"name": "A"}).status_code == 409
+
+
+def test_names_that_differ_only_in_capitals_belong_to_one_rig(db, operator):
+    first, second = (add_rig(operator, name)[0] for name in ("Große Bank", "Other"))
+    refusal = rename(operator, second, "GROSSE BANK")
+    assert (refusal.status_code, "“Große Bank” already exists" in refusal.json()["detail"]) == (422, True)
+    assert rename(operator, first, "große bank").json()["name"] == "große bank"

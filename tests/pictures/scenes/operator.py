@@ -13,7 +13,7 @@ CALIBRATIONS = 7
 
 def play(studio):
     studio.rig_file = SMALL_BENCH  # No picture shows the lab's own rig.
-    page = studio.open(viewport={"width": 1000, "height": 720})
+    page = studio.open(viewport={"width": 1000, "height": 780})
 
     def press(name, role="button"):
         page.get_by_role(role, name=name, exact=True).first.click()
@@ -55,6 +55,7 @@ def play(studio):
             title = step.inner_text().removeprefix("Measure next: ")
             step.click()
             page.get_by_role("heading", name=f"{title}, version 1").wait_for()
+        expect(page.locator("main .notice.warning")).to_have_count(0)
         press("All calibrations", "link")
         expect(page.locator(".calibration-steps .badge")).to_have_text(["In use"] * CALIBRATIONS)
         press("Overview", "link")
@@ -82,6 +83,9 @@ def play(studio):
         press("Move the stage to the focus")
         page.get_by_label("The SLM shows").select_option("vortex")
         expect(page.locator("#shows")).to_contain_text("vortex")
+        for _ in range(3):
+            press("Double")
+        expect(page.locator("#exposure-read")).to_have_text("0.4 ms")
         page.evaluate("scrollTo(0, 0)")
         studio.shoot("console", page)
         press("Emergency stop")

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 
 
@@ -22,4 +23,5 @@ class Command(BaseCommand):
                 f"The restore did not finish: {error}. Fix that, and start it again."
             ) from error
         self.stdout.write(f"Restored the lab as it was on {index.made_at:%Y-%m-%d at %H:%M %Z}.")
+        self.stdout.write(f"To use it, start the lab with HOLOLAB_DATA={settings.DATA}")
         call_command("verify", stdout=self.stdout, stderr=self.stderr)
