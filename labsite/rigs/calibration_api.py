@@ -56,7 +56,9 @@ class PreviewOut(Schema):
 
 class UploadOptions(Schema):
     kind: Literal["table", "correction", "beam", "slmsuite"]
-    two_pi_level: int = Field(256, ge=2, le=65536, description="Grey level of 2π in a correction")
+    two_pi_level: int | None = Field(
+        None, ge=2, le=65536, description="Grey level of 2π in a correction. By default, where the file wraps"
+    )
     holds: BeamHolds | Literal[""] = Field(
         "", description="For a beam. By default, a .npy holds amplitude, and other files intensity"
     )

@@ -160,7 +160,8 @@ class FittedTwin(Calibration):
         missed = (
             f"The twin leaves {100 * self.unseen.unexplained:.2g}% of the speckle unexplained, so its "
             "predictions are less exact. The usual causes are a lens whose aberration changes over the "
-            "field, flicker, vibration and stray light. Use camera feedback for even spots."
+            "field, flicker, vibration, stray light, and a camera that sees the whole first order. "
+            "Use camera feedback for even spots."
         )
         warnings = (missed,) if self.unseen.residual > _WELL_EXPLAINED else ()
         return self.unseen.summary() + Summary(figures=rows, curves=curves, maps=maps, warnings=warnings)
