@@ -1,5 +1,6 @@
 """Finds and opens the driver that a rig file names. Each is imported only when it is asked for."""
 
+import logging
 import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -71,8 +72,12 @@ def _find(kind: str, name: str) -> Any:
     if name not in built_in and ":" not in name:
         choices = ", ".join(built_in)
         raise RigFileError(f'[{kind}] has no driver "{name}". Use {choices}, or your own "module:Class".')
+    level = logging.root.level
     try:
         return pkgutil.resolve_name(built_in.get(name, name))
     except (ImportError, AttributeError, ValueError) as error:
         advice = f'In the Hololab folder, run: pip install "./engine[{name}]"' if name in built_in else ""
         raise RigFileError(f'[{kind}] cannot load "{name}": {error}. {advice}'.strip()) from error
+    finally:
+        # Importing pymmcore-plus sets it to DEBUG, at which websockets logs the token and every message.
+        logging.root.setLevel(level)

@@ -13,7 +13,7 @@ from hardware.simulator.bench import SimulatedBench
 from tests.support.lab import embedded_lab, wait_for
 from tests.support.optics.benches import focusing, record, recorded, write_rig
 from tests.support.optics.emulators import basler, micromanager, virtual_screen, window_slm
-from tests.support.processes.stand_in_site import online, worker
+from tests.support.processes.stand_in_site import TOKEN, online, worker
 
 OPTICS = read_rig_file(SMALL).optics
 PLANES = [{"z_um": z_um, "spots": [{"x_um": 120, "y_um": -70}]} for z_um in (-1500, 900)]
@@ -67,6 +67,12 @@ def test_a_whole_run_completes_through_real_driver_code(lab, tmp_path):
         stored = tifffile.imread(io.BytesIO(operator.api(f"runs/{run_id}/files/plane-{plane}.tif")))
         assert (stored == picture).all()
     assert operator.api(f"runs/{run_id}/report")["measured"]["uniformity"] > 0.9
+
+
+def test_micro_manager_does_not_bring_the_token_into_the_log(tmp_path):
+    with online(write_rig(tmp_path, **recorded(camera=micromanager(tmp_path, "Camera")))):
+        log = (tmp_path / "worker.log").read_text()
+    assert ("Connected to" in log, TOKEN in log) == (True, False)
 
 
 def test_a_change_of_screen_mode_closes_the_shutter_and_gives_the_screen_back(tmp_path):
