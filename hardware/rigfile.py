@@ -176,7 +176,7 @@ def read_rig_file(path: Path) -> RigFile:
     except OSError as error:
         raise RigFileError(f"Cannot read {path}: {error.strerror}.") from error
     if len(data) > MAX_RIG_FILE_BYTES:
-        raise RigFileError(f"{path} is too long. A rig file may have {MAX_RIG_FILE_BYTES:,} bytes.")
+        raise RigFileError(f"{path} is too long. A rig file may have at most {MAX_RIG_FILE_BYTES:,} bytes.")
     try:
         return RigFile.model_validate(tomllib.loads(decode(data).text))
     except ValidationError as error:

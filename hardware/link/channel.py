@@ -134,7 +134,7 @@ class Channel(Generic[In]):
         self._partial += piece.data.data
         self._received += piece.data.size
         if len(self._partial) > messages.MAX_MESSAGE_BYTES:
-            raise ProtocolError(f"A message may have {messages.MAX_MESSAGE_BYTES >> 20} MB.")
+            raise ProtocolError(f"A message may have at most {messages.MAX_MESSAGE_BYTES >> 20} MB.")
         if self._received - self._receipted > LARGEST_WINDOW + LARGEST_PIECE:
             raise ProtocolError("Pieces came without waiting for a receipt.")
         if not piece.last:

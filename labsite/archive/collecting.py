@@ -18,7 +18,7 @@ MOST_RUNS = 5000
 def make_collection(user: User, **fields: Any) -> Collection:
     if user.collections.count() >= MOST_COLLECTIONS:
         raise InputError(
-            f"You may have {MOST_COLLECTIONS:,} collections. Move some to the bin, and then empty the bin."
+            f"You may have at most {MOST_COLLECTIONS:,} collections. Move some to the bin, and empty it."
         )
     collection = user.collections.create(**fields)
     audit.record(user, "made", collection)
@@ -45,6 +45,8 @@ def change_runs(
     collection.runs.add(*add)
     collection.runs.remove(*remove)
     if collection.runs.count() > MOST_RUNS:
-        raise InputError(f"A collection may hold {MOST_RUNS:,} runs. Put the others in a new collection.")
+        raise InputError(
+            f"A collection may hold at most {MOST_RUNS:,} runs. Put the others in a new collection."
+        )
     pass_on(collection, Q(run__in=[*add, *remove]))
     audit.record(user, "changed", collection, f"Runs added: {len(add)}; taken out: {len(remove)}")

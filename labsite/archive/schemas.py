@@ -19,7 +19,8 @@ Text = Annotated[str, Field(max_length=10_000, pattern=NO_NUL)]
 TagNames = Annotated[
     list[Annotated[str, Field(pattern=NO_NUL)]],
     Field(
-        max_length=1000, description=f"A run may have {MOST_TAGS}, of {LONGEST_TAG} characters and no comma"
+        max_length=1000,
+        description=f"A run may have at most {MOST_TAGS}, of {LONGEST_TAG} characters and no comma",
     ),
 ]
 

@@ -62,7 +62,7 @@ def _retag(user: User, run_ids: Sequence[int], wanted: Callable[[set[str]], set[
         names = wanted(before := set(present[run.pk]))
         if len(names) > max(MOST_TAGS, len(before)):
             raise InputError(
-                f"{run} would have {len(names):,} tags. A run may have {MOST_TAGS} tags, so remove some."
+                f"{run} would have {len(names):,} tags. A run may have at most {MOST_TAGS} tags."
             )
         if names != before:
             changed.append(run)

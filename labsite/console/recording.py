@@ -71,7 +71,7 @@ class Recording:
         captures = len(self.fullness) + under_way
         if captures >= MOST_CAPTURES or (self.round and self.round.number + under_way + 1 >= MOST_ROUNDS):
             raise InputError(
-                f"One hold may take {MOST_CAPTURES:,} captures, in {MOST_ROUNDS:,} rounds. "
+                f"One hold may take at most {MOST_CAPTURES:,} captures, in {MOST_ROUNDS:,} rounds. "
                 "Let go, and hold the rig again."
             )
         if captures >= self.reserved:

@@ -36,7 +36,7 @@ def limit_bodies(application: Callable, largest_body: Callable[[Any], Awaitable[
         try:
             await application(scope, counted, send)
         except TooLarge:
-            body = json.dumps({"detail": f"A request may have {limit >> 20:,} MB."}).encode()
+            body = json.dumps({"detail": f"A request may have at most {limit >> 20:,} MB."}).encode()
             await send({"type": "http.response.start", "status": 413, "headers": [JSON]})
             await send({"type": "http.response.body", "body": body})
 

@@ -2,4 +2,4 @@
 
 import { keepFresh } from "../site/fresh.js";
 
-keepFresh(10_000);
+document.getElementById("invite")?.addEventListener("answered", keepFresh(10_000));

@@ -11,6 +11,7 @@ let previewed = new FormData();
 
 hooks.bodies.upload = async () => {
   previewed = new FormData(form);
+  if (!previewed.get("two_pi_level")) previewed.delete("two_pi_level");
   const file = /** @type {File} */ (previewed.get("file"));
   // The bytes are kept, so that what is used is what was plotted even if the file changes.
   previewed.set("file", new Blob([await file.arrayBuffer()]), file.name);

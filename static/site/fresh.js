@@ -4,10 +4,11 @@
  * A part is replaced only when the server draws it otherwise, so what a person opened or typed in it stays.
  * @param {number | (() => number)} everyMs
  * @param {() => void} [changed]
+ * @returns a function that refreshes the parts at once
  */
 export function keepFresh(everyMs, changed) {
   const drawn = new Map([...document.querySelectorAll("[data-fresh]")].map((part) => [part.id, part.outerHTML]));
-  const later = () => setTimeout(refresh, typeof everyMs === "number" ? everyMs : everyMs());
+  const later = () => setTimeout(() => refresh().then(later), typeof everyMs === "number" ? everyMs : everyMs());
   async function refresh() {
     // A lab that is away for a moment is simply asked again.
     const text = document.hidden
@@ -25,7 +26,7 @@ export function keepFresh(everyMs, changed) {
       [...part.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus();
       changed?.();
     }
-    later();
   }
   later();
+  return refresh;
 }

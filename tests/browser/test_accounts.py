@@ -18,6 +18,7 @@ def test_an_invited_person_chooses_a_password_adds_a_second_factor_and_is_later_
     press(operator, "Invite")
 
     expect(operator.get_by_role("button", name="Copy Password link")).to_be_visible()
+    expect(operator.locator("#people")).to_contain_text("Ada Lovelace")
     ada.goto(operator.get_by_role("textbox", name="Password link").input_value())
     for field in ada.get_by_label("New Password").all():
         field.fill(PASSWORD)

@@ -1,5 +1,6 @@
 import sys
 
+import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.lab import ROOT, SMALL_BENCH, running
@@ -31,6 +32,13 @@ def test_an_operator_adds_a_rig_calibrates_it_stops_it_and_retires_it(lab, new_p
         expect(page.locator("#summary dl")).to_be_visible()
 
         page.get_by_role("link", name="All calibrations").click()
+        np.save(correction := tmp_path / "tilt.npy", (np.indices((128, 128))[1] * 5 % 214).astype(np.uint8))
+        page.locator("#upload [name=kind]").select_option("correction")
+        page.get_by_label("File", exact=True).set_input_files(correction)
+        page.get_by_role("button", name="Preview").click()
+        expect(page.locator("#upload-reading")).to_contain_text("214")
+
+        page.locator("#upload [name=kind]").select_option("table")
         page.get_by_label("File", exact=True).set_input_files(
             ROOT / "tests/data/lookup-tables/lut-pi-units.csv"
         )

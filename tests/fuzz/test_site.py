@@ -74,11 +74,11 @@ def test_an_odd_search_is_answered_by_the_api_and_the_page(member, asked):
 
 @seeded(25)
 @given(data=st.data())
-def test_an_odd_series_of_bookings_is_made_or_refused(steady_rig, member, data):
+def test_an_odd_series_of_bookings_is_made_or_refused(hand_rig, member, data):
     day = datetime.now(UTC).date() + timedelta(days=2)
     repeat = {"every": "week", "until": str(day + timedelta(days=8)), "time_zone": "Europe/Berlin"}
     times = {"start": f"{day}T10:00Z", "end": f"{day}T11:00Z"}
-    sound, client = {"rig": steady_rig.rig.pk, "title": "A", "repeat": repeat, **times}, signed_in(member)
+    sound, client = {"rig": hand_rig.rig.pk, "title": "A", "repeat": repeat, **times}, signed_in(member)
     with transaction.atomic():
         response = post(client, "bookings", data.draw(damaged_values(sound)))
         assert is_answered(response)
@@ -103,11 +103,11 @@ def test_a_daily_series_has_one_slot_a_day_whatever_the_clocks_do(start, minutes
 @given(damaged_values(VIEW, IMAGE))
 @example(VIEW)
 @example(VIEW | {"window": VIEW["window"] | {"left": 10**400}})
-def test_an_odd_console_command_is_refused_or_fit_for_the_rig(steady_rig, command):
+def test_an_odd_console_command_is_refused_or_fit_for_the_rig(hand_rig, command):
     try:
         view = checked(Command, json.dumps(command)).root
         assert isinstance(view, View)
-        live = live_command(view, steady_rig.rig, first=True)
+        live = live_command(view, hand_rig.rig, first=True)
     except InputError:
         assert command != VIEW
         return

@@ -85,8 +85,8 @@ def send(case, token):
 
 
 @pytest.mark.slow
-def test_schemathesis_finds_no_server_error(steady_rig, description, offline):
-    world, faults, succeeded = furnished_world(steady_rig), {}, set()
+def test_schemathesis_finds_no_server_error(hand_rig, description, offline):
+    world, faults, succeeded = furnished_world(hand_rig), {}, set()
     calls = dict(real_calls(world))
     tokens = {name: issue_token(getattr(world, name), "Fuzz") for name in SIGNED_IN}
 
@@ -123,8 +123,8 @@ def test_each_call_has_a_name_of_its_own_and_each_paged_list_has_bounds(descript
         assert signed_in(member).get(f"/api/v1/designs?{query}").status_code == 422
 
 
-def test_runs_are_compared_and_a_sweep_is_cancelled_as_on_the_pages(steady_rig, member):
-    first, client = steady_rig.finish(steady_rig.submit(member)), signed_in(member)
+def test_runs_are_compared_and_a_sweep_is_cancelled_as_on_the_pages(hand_rig, member):
+    first, client = hand_rig.finish(hand_rig.submit(member)), signed_in(member)
     body = {"design": first.design_version.design_id, "rig": first.rig_id, "methods": ["gs"], "seeds": [1, 2]}
     sweep = client.post("/api/v1/sweeps", body, content_type="application/json").json()
     runs = client.post(f"/api/v1/sweeps/{sweep['id']}/cancel").json()["runs"]

@@ -69,4 +69,4 @@ def test_one_console_too_many_is_closed_with_the_limit(lab):
     with ExitStack() as stack:
         *_, last, extra = (stack.enter_context(person.socket(CONSOLE)) for _ in range(MOST_OPEN + 1))
         assert "status" in last.recv(60)
-        assert closing(extra).reason == f"A person may have {MOST_OPEN} such sockets open."
+        assert closing(extra).reason == f"A person may have at most {MOST_OPEN} such sockets open."

@@ -102,8 +102,3 @@ def hand_rig(transactional_db, patient_site):
 def practice_hand_rig(transactional_db, patient_site):
     """The same for the courses' rig."""
     return by_hand(practice_rig())
-
-
-@pytest.fixture
-def steady_rig(hand_rig):
-    return hand_rig

@@ -34,7 +34,11 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
         logout(request)
         return perform_login(request, user, email_verification="none")
     if not request.user.is_authenticated:
-        messages.error(request, "That link has been used or has expired. Ask an operator for a new one.")
+        messages.error(
+            request,
+            "That link has been used or has expired. Ask an operator for a new one. "
+            "If you run this lab yourself, the command “hololab adduser” with your address prints one.",
+        )
         return redirect("account_login")
     return redirect("/")
 

@@ -55,7 +55,7 @@ class PersonSocket(Socket):
         own = self.by_person[type(self), self.user]
         if len(own) >= self.most_open:
             await self.emit({"type": "websocket.accept"})  # Only an open socket can be given a reason.
-            raise Closed(TOO_MANY, f"A person may have {self.most_open} such sockets open.")
+            raise Closed(TOO_MANY, f"A person may have at most {self.most_open} such sockets open.")
         own.add(self)
         await super().accept()
 

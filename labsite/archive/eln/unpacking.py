@@ -117,7 +117,7 @@ def checked_file(path: str, model: type[Model], data: bytes) -> Model:
 
 def _entries_within_limits(infos: list[zipfile.ZipInfo], size: int) -> dict[str, zipfile.ZipInfo]:
     if len(infos) > MOST_ENTRIES:
-        raise InputError(f"The archive has {len(infos):,} entries. It may have {MOST_ENTRIES:,}.")
+        raise InputError(f"The archive has {len(infos):,} entries. It may have at most {MOST_ENTRIES:,}.")
     unpacked, allowed = sum(info.file_size for info in infos), max(EXPANSION * size, LARGEST_ENTRY)
     if unpacked > allowed:
         raise InputError(

@@ -61,7 +61,7 @@ def invite(user: User, booking: Booking, email: str, dates: Dates = "one") -> No
     bookings = [one for one in bookings if one.pk not in known]
     counts = Counter(Invitation.objects.filter(booking__in=bookings).values_list("booking", flat=True))
     if max(counts.values(), default=0) >= MOST_GUESTS:
-        raise InputError(f"A booking may have {MOST_GUESTS} guests. Book for a group instead.")
+        raise InputError(f"A booking may have at most {MOST_GUESTS} guests. Book for a group instead.")
     Invitation.objects.bulk_create(Invitation(booking=one, user=guest) for one in bookings)
     save(user, "invited a guest to", bookings, ("The guest is ", guest, "."))
     subject = f"You are invited to a booking of {booking.rig}"

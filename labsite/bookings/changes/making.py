@@ -56,7 +56,9 @@ def ask_for_approval(bookings: Sequence[Booking]) -> None:
 def require_room(draft: Booking, more: int) -> None:
     held = draft.rig.bookings.standing().unfinished().filter(holder=draft.holder).count()
     if held + more > MOST_HELD:
-        raise InputError(f"One person may hold {MOST_HELD:,} bookings of a rig. Cancel some to book more.")
+        raise InputError(
+            f"One person may hold at most {MOST_HELD:,} bookings of a rig. Cancel some to book more."
+        )
 
 
 def place(user: User, draft: Booking, spans: list[Span]) -> list[Booking]:

@@ -38,9 +38,9 @@ def opening_words(rules: Rules) -> str:
     if always_open(rules):
         return "every day, all day"
     days = ", ".join(calendar.day_abbr[day] for day in sorted(rules.open_days))
-    hours = (
-        "all day"
-        if rules.opens == rules.closes == time(0)
-        else f"{rules.opens:%H:%M} to {rules.closes:%H:%M}"
-    )
+    hours = f"{rules.opens:%H:%M} to {rules.closes:%H:%M}"
+    if rules.opens == rules.closes == time(0):
+        hours = "all day"
+    elif time(0) < rules.closes <= rules.opens:
+        hours += " on the next day"
     return f"{'every day' if len(rules.open_days) == 7 else days}, {hours} (time zone {rules.zone})"

@@ -45,7 +45,7 @@ def _sort(members: Iterable[Member]) -> Listed:
             member.email.lower(), member.name, "", {"email": member.email} | number
         )
         if len(students) > MAX_STUDENTS:
-            raise InputError(f"It lists too many students. A course may have {MAX_STUDENTS:,}.")
+            raise InputError(f"It lists too many students. A course may have at most {MAX_STUDENTS:,}.")
     return students, skipped
 
 

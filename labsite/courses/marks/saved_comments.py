@@ -18,7 +18,9 @@ def save(assignment: Assignment, saved: SavedComment) -> SavedComment:
     if others.filter(text=saved.text).exists():
         raise FieldError("text", "is saved already")
     if others.count() >= MOST_SAVED_COMMENTS:
-        raise InputError(f"An assignment may have {MOST_SAVED_COMMENTS} saved comments. Delete one first.")
+        raise InputError(
+            f"An assignment may have at most {MOST_SAVED_COMMENTS} saved comments. Delete one first."
+        )
     if abs(saved.points) > (most := assignment.spec.points) > 0:
         raise FieldError("points", f"is too large, since {assignment} is worth {most:g} points")
     saved.save()

@@ -86,7 +86,7 @@ class Roster:
 def parse_roster(data: bytes, domain: str = "") -> Roster:
     """`domain` completes the logins that are not addresses."""
     if len(data) > MAX_BYTES:
-        raise InputError(f"A roster may have {MAX_BYTES >> 20} MB.")
+        raise InputError(f"A roster may have at most {MAX_BYTES >> 20} MB.")
     table, found, skipped = read_table(data, _ROSTER), dict[str, Student](), []
     columns = _columns(table.labels)
     for row, cells in _listed(table, columns) if table.labels else _typed(table):
@@ -97,7 +97,7 @@ def parse_roster(data: bytes, domain: str = "") -> Roster:
         else:
             found[student.email] = student
         if len(found) > MAX_STUDENTS:
-            raise InputError(f"It lists too many students. A course may have {MAX_STUDENTS:,}.")
+            raise InputError(f"It lists too many students. A course may have at most {MAX_STUDENTS:,}.")
         if len(skipped) > MAX_STUDENTS:
             raise InputError(f"Over {MAX_STUDENTS:,} of its rows list no new student. Is it the right file?")
     if not found:
@@ -208,7 +208,7 @@ def _student(row: int, cells: dict[str, str], domain: str) -> Student:
     whole = _given_name_first(cells.get("name") or beside)
     name = " ".join(f"{cells.get('first', '')} {cells.get('last', '')}".split() or whole.split())
     if max(map(len, [name, *cells.values()])) > 1000 or max(len(name), len(address)) > LONGEST_CELL:
-        raise InputError(f"Row {row}: a name or an address may have {LONGEST_CELL} characters.")
+        raise InputError(f"Row {row}: a name or an address may have at most {LONGEST_CELL} characters.")
     listed = {key: cells[key] for key in ("canvas_id", "sis_id", "login", "section") if cells.get(key)}
     team = "" if _NO_TEAM.fullmatch(team := cells.get("team", "")) else team[:LONGEST_CELL]
     return Student(address.lower(), name, team, listed | {"email": address})

@@ -42,7 +42,9 @@ def start_sweep(user: User, rig: Rig, version: DesignVersion, axes: Axes, option
     methods, seeds = list(dict.fromkeys(axes.methods)), list(dict.fromkeys(axes.seeds))
     spacings_um: list[float | None] = list(dict.fromkeys(axes.spacings_um)) or [None]
     if (count := len(methods) * len(seeds) * len(spacings_um)) > MOST_RUNS:
-        raise InputError(f"That is {count} runs, and a sweep may have {MOST_RUNS}. Leave out some values.")
+        raise InputError(
+            f"That is {count} runs, and a sweep may have at most {MOST_RUNS}. Leave out some values."
+        )
     require_ready(rig)
     variants = [
         checked(Options, options.model_dump() | {"method": method, "seed": seed})

@@ -228,7 +228,7 @@ def require_room(owner: User, count: int, more_bytes: int) -> None:
     )
     if unfinished["own"] + count > MAX_UNFINISHED:
         raise Unavailable(
-            f"You may have {MAX_UNFINISHED} unfinished runs, and you have {unfinished['own']} now. "
+            f"You may have at most {MAX_UNFINISHED} unfinished runs, and you have {unfinished['own']} now. "
             "Wait until some have ended, or cancel some."
         )
     free = max(storage.free_bytes() - unfinished["reserved_bytes"], 0)

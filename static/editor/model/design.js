@@ -185,7 +185,7 @@ export function faultOf(design) {
     [spots * keyFrames, MAX_SPOTS, "spots in all its key frames together"],
   ];
   const passed = limits.find(([count, most]) => count > most);
-  if (passed) return `A design may have ${passed[1].toLocaleString("en")} ${passed[2]}.`;
+  if (passed) return `A design may have at most ${passed[1].toLocaleString("en")} ${passed[2]}.`;
   const near = (/** @type {number} */ um) => Math.abs(um) <= MAX_UM;
   const placed = design.planes.every(({ z_um, items: own }) =>
     own.every((item) => {

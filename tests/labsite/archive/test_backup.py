@@ -68,16 +68,16 @@ def empty_the_lab():
 
 
 @pytest.fixture
-def backup(steady_rig, member, tmp_path):
+def backup(hand_rig, member, tmp_path):
     """Of a lab with one finished run and one that is queued."""
-    steady_rig.finish(steady_rig.submit(member))
-    steady_rig.submit(member)
+    hand_rig.finish(hand_rig.submit(member))
+    hand_rig.submit(member)
     call_command("backup", tmp_path / "backup")
     return tmp_path / "backup"
 
 
-def test_every_row_and_file_goes_from_sqlite_to_postgresql_and_back(steady_rig, tmp_path, capsys):
-    world = furnished_world(steady_rig)
+def test_every_row_and_file_goes_from_sqlite_to_postgresql_and_back(hand_rig, tmp_path, capsys):
+    world = furnished_world(hand_rig)
     sealing.seal_run(world.owner, world.run)
     assert send(world.owner, (EXPORTS / "0.1.0.eln").read_bytes()).status_code == 200
     for run in Run.objects.exclude(state__in=FINAL):

@@ -34,13 +34,13 @@ def named(name):
     return TARGET.model_copy(update={"name": name})
 
 
-def furnish(steady_rig, user):
+def furnish(hand_rig, user):
     """Two runs of one name, a scan, feedback, a replay, a cancelled run, and a design that was never run."""
-    first = steady_rig.finish(steady_rig.submit(user, named(AWKWARD)))
-    second = steady_rig.finish(steady_rig.submit(user, named(AWKWARD), seed=1, scan={"steps": 5}))
-    steady_rig.finish(steady_rig.submit(user, named("I♡STU\n../<script>"), feedback=1, averages=2))
-    steady_rig.finish(repeating.replay(user, first, steady_rig.rig))
-    states.cancel(steady_rig.submit(user, named("")))
+    first = hand_rig.finish(hand_rig.submit(user, named(AWKWARD)))
+    second = hand_rig.finish(hand_rig.submit(user, named(AWKWARD), seed=1, scan={"steps": 5}))
+    hand_rig.finish(hand_rig.submit(user, named("I♡STU\n../<script>"), feedback=1, averages=2))
+    hand_rig.finish(repeating.replay(user, first, hand_rig.rig))
+    states.cancel(hand_rig.submit(user, named("")))
     create_design(user, named("Never run"))
     first.tags.create(name="größe")
     note = first.notes.create(author=user, text="<b>Sharp</b>")
@@ -60,9 +60,9 @@ def answers(user, run_id):
 
 
 def test_export_import_into_an_empty_lab_and_export_again_give_the_same(
-    steady_rig, member, django_user_model, settings
+    hand_rig, member, django_user_model, settings
 ):
-    furnish(steady_rig, member)
+    furnish(hand_rig, member)
     before = [answers(member, run.pk) for run in Run.objects.order_by("pk")]
     seals_before = sorted(Run.objects.exclude(seal=None).values_list("seal__sha256", flat=True))
     seal_before, first = Collection.objects.get().seal.sha256, exported(member, "export.eln")
@@ -94,8 +94,8 @@ def test_export_import_into_an_empty_lab_and_export_again_give_the_same(
     assert "5&quot; lens / test" in client.get(f"/runs/{imported['runs'][1]}").text
 
 
-def test_rocrate_reads_an_export_which_has_all_that_the_eln_format_asks(steady_rig, member, tmp_path):
-    run = steady_rig.finish(steady_rig.submit(member, named(AWKWARD)))
+def test_rocrate_reads_an_export_which_has_all_that_the_eln_format_asks(hand_rig, member, tmp_path):
+    run = hand_rig.finish(hand_rig.submit(member, named(AWKWARD)))
     run.notes.create(author=member, text="<script>alert(1)</script>")
     response = signed_in(member).get(f"/api/v1/runs/{run.pk}/export.eln")
     assert (
@@ -131,9 +131,9 @@ def test_rocrate_reads_an_export_which_has_all_that_the_eln_format_asks(steady_r
     assert not re.search(r'<script|(src|href)="(?!data:|#)', (root / "run-1/report.html").read_text())
 
 
-def test_an_export_holds_only_finished_runs_that_the_person_may_see(steady_rig, member, outsider):
-    mine, theirs = (steady_rig.finish(steady_rig.submit(user)) for user in (member, outsider))
-    waiting = steady_rig.submit(member)
+def test_an_export_holds_only_finished_runs_that_the_person_may_see(hand_rig, member, outsider):
+    mine, theirs = (hand_rig.finish(hand_rig.submit(user)) for user in (member, outsider))
+    waiting = hand_rig.submit(member)
     collection = Collection.objects.create(owner=member, name="Mixed")
     collection.runs.set([mine, theirs, waiting])
     for path in ("export.eln", f"collections/{collection.pk}/export.eln"):
@@ -159,9 +159,9 @@ def test_the_export_of_each_release_imports_whole_with_its_seals(version, member
 @pytest.mark.parametrize(
     ("depths_um", "step_um"), [((900, -300, 300), "600.0"), ((-900, 0, 300), None), ((500,), None)]
 )
-def test_the_ome_tiff_has_the_raw_planes_in_order_with_their_scale(depths_um, step_um, steady_rig, member):
+def test_the_ome_tiff_has_the_raw_planes_in_order_with_their_scale(depths_um, step_um, hand_rig, member):
     planes = [{"z_um": z_um, "spots": [{"x_um": 100, "y_um": z_um / 10}]} for z_um in depths_um]
-    run = steady_rig.finish(steady_rig.submit(member, Target(name=f"{AWKWARD} <♡>\a", planes=planes)))
+    run = hand_rig.finish(hand_rig.submit(member, Target(name=f"{AWKWARD} <♡>\a", planes=planes)))
     with tifffile.TiffFile(io.BytesIO(exported(member, f"runs/{run.pk}/stack.ome.tif"))) as tiff:
         images, text = [page.asarray() for page in tiff.pages], tiff.pages.first.description
     # Bio-Formats takes the first page's description for OME-XML only if it is nothing else.

@@ -40,7 +40,7 @@ def test_two_open_forms_for_tags_keep_each_others_changes(member):
     call(member, f"PATCH {line}", tags=["sharp", "fig 2"], was=was)
     call(member, f"PATCH {line}", tags=["draft", "Sharp", "Cited"], was=was)
     assert call(member, f"PATCH {line}", was={}).json() == {"tags": ["cited", "fig 2", "sharp"]}
-    assert "may have 30 tags" in call(member, f"PATCH {line}", tags=list(map(str, range(28)))).text
+    assert "may have at most 30 tags" in call(member, f"PATCH {line}", tags=list(map(str, range(28)))).text
 
 
 def test_two_open_forms_for_a_collection_keep_both_changes_or_meet_a_conflict(member):

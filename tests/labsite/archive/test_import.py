@@ -124,7 +124,7 @@ def test_a_fault_in_the_last_run_keeps_out_the_first_and_its_files(member):
 
 @pytest.mark.parametrize(
     ("limit", "value", "words"),
-    [("MOST_ENTRIES", 10, "It may have 10."), ("LARGEST_INDEX", 1000, "list of entries has more")],
+    [("MOST_ENTRIES", 10, "It may have at most 10."), ("LARGEST_INDEX", 1000, "list of entries has more")],
 )
 def test_an_archive_with_too_many_entries_is_refused(limit, value, words, member, monkeypatch):
     monkeypatch.setattr(unpacking, limit, value)
@@ -246,7 +246,7 @@ def test_an_import_reads_and_checks_nothing_while_it_holds_the_write_lock(
 
 def test_a_refusal_among_the_last_rows_takes_back_the_first(member, monkeypatch):
     monkeypatch.setattr("labsite.archive.collecting.MOST_COLLECTIONS", 0)
-    assert_refused(send(member, with_contents(collections=[PAPER])), "You may have 0 collections")
+    assert_refused(send(member, with_contents(collections=[PAPER])), "You may have at most 0 collections")
 
 
 def test_an_imported_run_is_catalogued_as_any_other_is(member):

@@ -74,17 +74,17 @@ def test_damage_anywhere_in_a_packed_file_is_named(stored):
                 storage.get(key)
 
 
-def test_a_run_counts_for_the_room_that_it_takes(steady_rig, member):
-    run = steady_rig.finish(steady_rig.submit(member))
+def test_a_run_counts_for_the_room_that_it_takes(hand_rig, member):
+    run = hand_rig.finish(hand_rig.submit(member))
     own = {key for name, key in stored_files(run).items() if not name.startswith("calibrations/")}
     assert Entry.objects.get().stored_bytes == sum(stored_at(key).stat().st_size for key in own)
 
 
-def test_a_calibration_keeps_its_frames_and_not_its_patterns(steady_rig, operator, settings):
-    run = steady_rig.work(calibrate(operator, steady_rig.rig, "dark", {}))
+def test_a_calibration_keeps_its_frames_and_not_its_patterns(hand_rig, operator, settings):
+    run = hand_rig.work(calibrate(operator, hand_rig.rig, "dark", {}))
     scratch = settings.MEDIA_ROOT / "scratch"
     assert list(scratch.glob(f"{run.pk}-*"))
-    assert steady_rig.finish(run).state == "done"
+    assert hand_rig.finish(run).state == "done"
     assert not list(scratch.iterdir())
     assert all(map(storage.is_intact, named_hashes()))
     assert len(np.load(io.BytesIO(call(operator, f"GET runs/{run.pk}/dataset/frames.npy").getvalue()))) == 3

@@ -89,7 +89,9 @@ def test_a_run_that_no_import_would_take_is_refused_with_a_way_forward(member, s
 def test_nobody_has_more_collections_than_an_import_takes(member, monkeypatch):
     monkeypatch.setattr(collecting, "MOST_COLLECTIONS", 1)
     assert [call(member, "POST collections", name="A").status_code for _ in range(2)] == [200, 422]
-    assert "You may have 1 collections" in send(member, exported(member, "export.eln")).json()["detail"]
+    assert (
+        "You may have at most 1 collections" in send(member, exported(member, "export.eln")).json()["detail"]
+    )
 
 
 def test_a_sealed_collection_that_went_in_parts_gets_its_old_hash_when_gathered(

@@ -88,3 +88,11 @@ def test_home_shows_the_next_booking_and_that_the_rig_is_booked(desk, member, ou
     assert "&lt;b&gt;Mine" in signed_in(member).get("/").text
     text = signed_in(outsider).get("/").text
     assert ("book a time" in text, ">Booked<" in text, "Mine" in text) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("closes", "words"), [(6, "06:00 on the next day ("), (0, "00:00 ("), (18, "18:00 (")]
+)
+def test_opening_hours_that_pass_midnight_say_so(desk, member, closes, words):
+    desk.rules(opens=time(8), closes=time(closes))
+    assert f"08:00 to {words}" in signed_in(member).get("/calendar").text

@@ -74,9 +74,9 @@ async def script_of(user, hand_rig):
         await layer.group_discard(group_of(hand_rig.rig.pk), channel)
 
 
-def test_several_phases_reach_the_rig_before_any_frame_and_its_refusal_spares_the_others(steady_rig, member):
+def test_several_phases_reach_the_rig_before_any_frame_and_its_refusal_spares_the_others(hand_rig, member):
     async def loop():
-        async with script_of(member, steady_rig) as script:
+        async with script_of(member, hand_rig) as script:
             await script.answer()
             for number in range(IN_FLIGHT):
                 await script.ask(number, corrected=number > 5)
@@ -92,7 +92,7 @@ def test_several_phases_reach_the_rig_before_any_frame_and_its_refusal_spares_th
     assert (refusal["id"], refusal["detail"]) == (0, "Too bright.")
     assert [frame["id"] for frame in frames] == list(range(1, IN_FLIGHT))
     assert np.array_equal(last.patterns[0], grating(100, 80))
-    assert np.array_equal(first.patterns[0], setup_of(steady_rig.rig).shown(grating(100, 80)))
+    assert np.array_equal(first.patterns[0], setup_of(hand_rig.rig).shown(grating(100, 80)))
     assert not np.array_equal(first.patterns[0], last.patterns[0])
     rounds = Run.objects.get(state=State.DONE).rounds.all()
     assert [(row.uncorrected, row.frames.count()) for row in rounds] == [(True, 5), (False, 2)]
@@ -106,15 +106,15 @@ def test_several_phases_reach_the_rig_before_any_frame_and_its_refusal_spares_th
     ],
 )
 def test_a_stop_or_a_booking_ends_the_hold_and_its_frames_are_kept(
-    steady_rig, member, outsider, interfere, words
+    hand_rig, member, outsider, interfere, words
 ):
     async def loop():
-        async with script_of(member, steady_rig) as script:
+        async with script_of(member, hand_rig) as script:
             await script.answer()
             await script.capture()
-            await in_thread(interfere, steady_rig.rig, outsider)
+            await in_thread(interfere, hand_rig.rig, outsider)
             ended = await script.answer()
-        async with script_of(member, steady_rig) as again:
+        async with script_of(member, hand_rig) as again:
             return ended, await again.answer()
 
     ended, refused = async_to_sync(loop)()
@@ -126,12 +126,12 @@ def test_a_stop_or_a_booking_ends_the_hold_and_its_frames_are_kept(
 
 
 def test_a_capture_that_the_channel_layer_loses_is_refused_and_a_slow_one_is_waited_for(
-    steady_rig, member, monkeypatch
+    hand_rig, member, monkeypatch
 ):
     monkeypatch.setattr(ScriptSocket, "review_s", 0.05)
 
     async def loop():
-        async with script_of(member, steady_rig) as script:
+        async with script_of(member, hand_rig) as script:
             await script.answer()
             for number in range(2):
                 await script.ask(number)
@@ -140,7 +140,7 @@ def test_a_capture_that_the_channel_layer_loses_is_refused_and_a_slow_one_is_wai
             rig_socket.consoles.askers[slow.id] = channel
             inquiry = await script.next_event("rig.inquiry")
             await rig_socket.dispatch(inquiry)
-            await rig_socket.consoles.answer(next(steady_rig.frames(slow)))
+            await rig_socket.consoles.answer(next(hand_rig.frames(slow)))
             await rig_socket.dispatch(inquiry)  # It crossed the answer.
             await script.ask(2)
             await script.reply(*await script.at_the_rig())
@@ -151,12 +151,12 @@ def test_a_capture_that_the_channel_layer_loses_is_refused_and_a_slow_one_is_wai
     assert "was lost" in answers[0]["detail"]
 
 
-def test_a_hold_stops_capturing_at_the_quota(steady_rig, member):
+def test_a_hold_stops_capturing_at_the_quota(hand_rig, member):
     Quota.objects.create(person=member, quota_mb=1)
     fitting = 10**6 // (176 * 160 * 2 + 128 * 128)
 
     async def loop():
-        async with script_of(member, steady_rig) as script:
+        async with script_of(member, hand_rig) as script:
             await script.answer()
             for number in range(fitting + 1):
                 await script.ask(number)
@@ -166,11 +166,11 @@ def test_a_hold_stops_capturing_at_the_quota(steady_rig, member):
     assert (refusal["id"], "quota" in refusal["detail"]) == (fitting, True)
 
 
-def test_a_hold_that_captured_nothing_frees_the_rig(steady_rig, member, outsider):
+def test_a_hold_that_captured_nothing_frees_the_rig(hand_rig, member, outsider):
     async def loop():
-        async with script_of(member, steady_rig) as script:
+        async with script_of(member, hand_rig) as script:
             await script.answer()
 
     async_to_sync(loop)()
     assert Run.objects.get().state == State.CANCELLED
-    holding.take(outsider, steady_rig.rig.pk, "next")
+    holding.take(outsider, hand_rig.rig.pk, "next")

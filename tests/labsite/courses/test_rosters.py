@@ -88,7 +88,7 @@ def test_a_canvas_login_that_is_no_address_needs_the_domain(room):
         (b"\x07\x00\x00\x08\x00", "not text"),
         (b"Wer;Adresse;Betreut\nA;a@example.edu;h@example.edu", "Row 2 has several addresses"),
         (b"a" * 2**22, "2 MB"),
-        (b"\n".join(b"s%d@example.edu" % n for n in range(1001)), "may have 1,000"),
+        (b"\n".join(b"s%d@example.edu" % n for n in range(1001)), "may have at most 1,000"),
         (b"a@example.edu " * 1002, "list no new student"),
     ],
     ids=range(12),

@@ -53,13 +53,13 @@ def test_only_an_operator_sees_what_needs_attention(hand_rig, operator, member, 
 
 
 def test_home_asks_no_more_and_lists_only_the_first_ten_when_many_runs_wait(
-    steady_rig, member, django_assert_num_queries
+    hand_rig, member, django_assert_num_queries
 ):
-    client, runs = signed_in(member), [steady_rig.submit(member)]
+    client, runs = signed_in(member), [hand_rig.submit(member)]
     with CaptureQueriesContext(connection) as few:
         client.get("/")
     count = len(few)
-    runs += [steady_rig.submit(member) for _ in range(11)]
+    runs += [hand_rig.submit(member) for _ in range(11)]
     with django_assert_num_queries(count):
         page = client.get("/")
     assert list(page.context["running"]) == runs[:10]

@@ -45,9 +45,9 @@ def test_one_value_alone_can_be_charted(value):
     assert len(places(line_chart("U", False, "x", "y", {"M": [(value, value)]}))[1]) == 1
 
 
-def test_a_comparison_names_the_best_run_and_its_files_stand_alone_and_say_simulated(steady_rig, member):
+def test_a_comparison_names_the_best_run_and_its_files_stand_alone_and_say_simulated(hand_rig, member):
     named = TARGET.model_copy(update={"name": AWKWARD})
-    runs = [steady_rig.finish(steady_rig.submit(member, target)) for target in (TARGET, named)]
+    runs = [hand_rig.finish(hand_rig.submit(member, target)) for target in (TARGET, named)]
     for run, uniformity in zip(runs, (0.85, 0.97), strict=True):
         run.report["measured"]["uniformity"] = uniformity
         run.save()
@@ -71,9 +71,9 @@ def test_a_comparison_names_the_best_run_and_its_files_stand_alone_and_say_simul
         assert why in client.get("/api/v1/comparison.svg", both | {"figure": figure}).json()["detail"]
 
 
-def test_a_run_cannot_win_by_what_the_camera_did_not_measure_and_charts_mark_it(steady_rig, member):
-    even, uneven, hardly_seen = (steady_rig.finish(steady_rig.submit(member)) for _ in range(3))
-    clipped = steady_rig.finish(steady_rig.submit(member, exposure_ms=500))
+def test_a_run_cannot_win_by_what_the_camera_did_not_measure_and_charts_mark_it(hand_rig, member):
+    even, uneven, hardly_seen = (hand_rig.finish(hand_rig.submit(member)) for _ in range(3))
+    clipped = hand_rig.finish(hand_rig.submit(member, exposure_ms=500))
     for run, uniformity in ((even, 0.97), (uneven, 0.85), (hardly_seen, 1)):
         run.report["measured"]["uniformity"] = uniformity
     hardly_seen.report["spots_measured"], uneven.simulated = 1, False

@@ -132,12 +132,12 @@ def test_a_note_past_the_limit_is_refused(done, member):
     assert "has 1,000 notes" in refusal.text
 
 
-def test_a_run_that_ended_in_mid_round_describes_the_frames_that_it_offers(steady_rig, member):
-    run = steady_rig.work(steady_rig.submit(member, feedback=2, averages=1))
-    steady_rig.answer(*steady_rig.commands())
-    steady_rig.work(run)
-    (command,) = steady_rig.commands()
-    steady_rig.dispatcher.hear(next(steady_rig.frames(command)))
+def test_a_run_that_ended_in_mid_round_describes_the_frames_that_it_offers(hand_rig, member):
+    run = hand_rig.work(hand_rig.submit(member, feedback=2, averages=1))
+    hand_rig.answer(*hand_rig.commands())
+    hand_rig.work(run)
+    (command,) = hand_rig.commands()
+    hand_rig.dispatcher.hear(next(hand_rig.frames(command)))
     Frame.objects.filter(round__number=1).update(readback={"z_um": 0, "exposure_ms": 777})
     states.cancel(run)
     text = signed_in(member).get(f"/runs/{run.pk}").text

@@ -55,11 +55,11 @@ def test_a_sweep_with_one_bad_run_is_refused_whole(hand_rig, member, axes, words
     assert (Run.objects.count(), Sweep.objects.count(), Design.objects.count()) == (0, 0, 1)
 
 
-def test_more_seeds_take_no_more_queries_and_each_run_is_whole(steady_rig, member):
-    single, counts = steady_rig.submit(member), []
+def test_more_seeds_take_no_more_queries_and_each_run_is_whole(hand_rig, member):
+    single, counts = hand_rig.submit(member), []
     for seeds in ([1], [2], [3, 4, 5, 6]):
         with CaptureQueriesContext(connection) as queries:
-            post_sweep(member, steady_rig.rig, methods=["wgs"], seeds=seeds)
+            post_sweep(member, hand_rig.rig, methods=["wgs"], seeds=seeds)
         counts.append(len(queries))
     assert counts[1] == counts[2]
     runs = Run.objects.exclude(pk=single.pk).order_by("pk")
@@ -71,8 +71,8 @@ def test_more_seeds_take_no_more_queries_and_each_run_is_whole(steady_rig, membe
 
 
 @pytest.mark.parametrize("words", ["3 unfinished runs", "to spare", "your quota"])
-def test_a_sweeps_runs_are_weighed_together(steady_rig, member, monkeypatch, words):
-    each_bytes = steady_rig.submit(member).reserved_bytes
+def test_a_sweeps_runs_are_weighed_together(hand_rig, member, monkeypatch, words):
+    each_bytes = hand_rig.submit(member).reserved_bytes
     if words == "3 unfinished runs":
         monkeypatch.setattr("labsite.runs.lifecycle.submit.MAX_UNFINISHED", 3)
     elif words == "to spare":
@@ -80,8 +80,8 @@ def test_a_sweeps_runs_are_weighed_together(steady_rig, member, monkeypatch, wor
     else:
         monkeypatch.setattr("labsite.archive.retention.quotas.MB", each_bytes)
         Policy.objects.create(quota_mb=3)
-    assert words in post_sweep(member, steady_rig.rig, methods=["wgs"], seeds=[0, 1, 2]).json()["detail"]
-    assert len(post_sweep(member, steady_rig.rig, methods=["wgs"], seeds=[0, 1]).json()["runs"]) == 2
+    assert words in post_sweep(member, hand_rig.rig, methods=["wgs"], seeds=[0, 1, 2]).json()["detail"]
+    assert len(post_sweep(member, hand_rig.rig, methods=["wgs"], seeds=[0, 1]).json()["runs"]) == 2
 
 
 def test_respacing_keeps_the_order_of_depth_and_the_middle():
@@ -98,10 +98,10 @@ def test_cancelling_a_sweep_keeps_the_runs_that_are_done(hand_rig, member):
     assert "The run was cancelled." in page.text
 
 
-def test_cancelling_more_runs_takes_no_more_queries_and_frees_their_room(steady_rig, member):
+def test_cancelling_more_runs_takes_no_more_queries_and_frees_their_room(hand_rig, member):
     client, counts = signed_in(member), []
     for seeds in ([1], [2], [3, 4, 5, 6]):
-        sweep = post_sweep(member, steady_rig.rig, methods=["wgs"], seeds=seeds).json()
+        sweep = post_sweep(member, hand_rig.rig, methods=["wgs"], seeds=seeds).json()
         with CaptureQueriesContext(connection) as queries:
             client.post(f"/api/v1/sweeps/{sweep['id']}/cancel")
         counts.append(len(queries))
@@ -124,13 +124,13 @@ def test_only_ones_own_runs_can_be_compared(hand_rig, member, outsider):
     assert "Tick from 2 to" in client.get("/runs/compare", {"run": mine.pk}, follow=True).text
 
 
-def test_a_sweep_with_feedback_averages_as_many_frames_as_a_single_run(steady_rig, member):
-    post_sweep(member, steady_rig.rig, methods=["wgs"], feedback=2)
-    assert Run.objects.get().parameters == steady_rig.submit(member, feedback=2).parameters
+def test_a_sweep_with_feedback_averages_as_many_frames_as_a_single_run(hand_rig, member):
+    post_sweep(member, hand_rig.rig, methods=["wgs"], feedback=2)
+    assert Run.objects.get().parameters == hand_rig.submit(member, feedback=2).parameters
 
 
-def test_a_list_of_runs_links_to_a_sweep_only_for_its_owner(steady_rig, member, outsider):
-    sweep = post_sweep(member, steady_rig.rig, methods=["wgs"]).json()
+def test_a_list_of_runs_links_to_a_sweep_only_for_its_owner(hand_rig, member, outsider):
+    sweep = post_sweep(member, hand_rig.rig, methods=["wgs"]).json()
     lists = [
         render_to_string("reports/runs.html", {"runs": Run.objects.all(), "user": user})
         for user in (member, outsider)

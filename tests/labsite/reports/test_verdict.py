@@ -116,10 +116,10 @@ def test_a_figure_that_means_nothing_does_not_come_first(run, labels):
     assert [figure.label for figure in judged(**run).figures] == labels
 
 
-def test_the_verdict_opens_the_page_and_the_file_and_its_feedback_can_be_run(steady_rig, member):
-    run, client = steady_rig.submit(member), signed_in(member)
+def test_the_verdict_opens_the_page_and_the_file_and_its_feedback_can_be_run(hand_rig, member):
+    run, client = hand_rig.submit(member), signed_in(member)
     assert call(member, f"GET runs/{run.pk}/verdict").status_code == 409
-    run = steady_rig.finish(run)
+    run = hand_rig.finish(run)
     run.report["measured"]["uniformity"] = 0.9
     run.save()
     verdict = call(member, f"GET runs/{run.pk}/verdict").json()
@@ -133,5 +133,5 @@ def test_the_verdict_opens_the_page_and_the_file_and_its_feedback_can_be_run(ste
     again = call(member, f"POST runs/{run.pk}/solve-again", feedback=6).json()
     assert (again["procedure"], again["parameters"]) == (
         "feedback",
-        steady_rig.submit(member, feedback=6).parameters,
+        hand_rig.submit(member, feedback=6).parameters,
     )

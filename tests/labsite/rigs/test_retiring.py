@@ -21,37 +21,37 @@ def retire(user, rig, retired=True):
     return call(user, "patch", f"rigs/{rig.pk}", {"retired": retired})
 
 
-def test_retiring_asks_first_then_darkens_the_rig_and_tells_the_owners_of_runs(steady_rig, member, operator):
-    runs = [steady_rig.work(steady_rig.submit(member)), steady_rig.submit(member)]
-    steady_rig.commands()
-    path = f"rigs/{steady_rig.rig.pk}"
+def test_retiring_asks_first_then_darkens_the_rig_and_tells_the_owners_of_runs(hand_rig, member, operator):
+    runs = [hand_rig.work(hand_rig.submit(member)), hand_rig.submit(member)]
+    hand_rig.commands()
+    path = f"rigs/{hand_rig.rig.pk}"
     assert f"Cancels 2 unfinished runs of {member}." in consequences(operator, "patch", path, RETIRE)
-    assert (steady_rig.commands(), told(member), Rig.objects.get().retired) == ([], [], False)
+    assert (hand_rig.commands(), told(member), Rig.objects.get().retired) == ([], [], False)
     consequences(operator, "patch", path, RETIRE, agree=True)
-    assert steady_rig.commands() == [Stop()]
-    assert [steady_rig.work(run).state for run in runs] == ["cancelled"] * 2
+    assert hand_rig.commands() == [Stop()]
+    assert [hand_rig.work(run).state for run in runs] == ["cancelled"] * 2
     assert told(member) == ["Simulated bench has been retired"]
-    retire(operator, steady_rig.rig, False)
-    assert steady_rig.commands() == []
-    assert steady_rig.submit(member).state == "queued"
+    retire(operator, hand_rig.rig, False)
+    assert hand_rig.commands() == []
+    assert hand_rig.submit(member).state == "queued"
 
 
-def test_a_retired_rig_takes_the_console_away_and_refuses_runs_and_holds(steady_rig, member, operator):
-    holding.take(member, steady_rig.rig.pk, "mine")
-    steady_rig.dispatcher.admit_console("mine")
-    retire(operator, steady_rig.rig)
-    assert (steady_rig.commands(), len(told(member))) == ([Stop()], 1)
+def test_a_retired_rig_takes_the_console_away_and_refuses_runs_and_holds(hand_rig, member, operator):
+    holding.take(member, hand_rig.rig.pk, "mine")
+    hand_rig.dispatcher.admit_console("mine")
+    retire(operator, hand_rig.rig)
+    assert (hand_rig.commands(), len(told(member))) == ([Stop()], 1)
     for act in (
-        lambda: steady_rig.submit(member),
-        lambda: holding.take(member, steady_rig.rig.pk, "mine"),
+        lambda: hand_rig.submit(member),
+        lambda: holding.take(member, hand_rig.rig.pk, "mine"),
         lambda: uploads.begin(member, Rig.objects.get(), []),
     ):
         with pytest.raises(Unavailable, match="has been retired"):
             act()
 
 
-def test_a_retired_rig_takes_no_calibration(steady_rig, operator):
-    rig, client = steady_rig.rig, signed_in(operator)
+def test_a_retired_rig_takes_no_calibration(hand_rig, operator):
+    rig, client = hand_rig.rig, signed_in(operator)
     retire(operator, rig)
     table = {"kind": "table", "file": SimpleUploadedFile("maker.lut", b"214")}
     uploaded = client.post(f"/api/v1/rigs/{rig.pk}/calibration-versions", table)
@@ -60,35 +60,35 @@ def test_a_retired_rig_takes_no_calibration(steady_rig, operator):
     assert client.get(f"/rigs/{rig.pk}/procedures").url == rig.get_absolute_url()
 
 
-def test_a_prepared_run_goes_with_the_rig_and_its_booking_takes_no_other(steady_rig, member, operator):
-    booking = book_in(member, steady_rig.rig, 7200)
-    run = steady_rig.submit(member, booking=booking)
-    retire(operator, steady_rig.rig)
-    assert steady_rig.work(run).state == "cancelled"
-    again = {"rig": steady_rig.rig.pk, "design": run.design_version.design_id, "booking": booking.pk}
+def test_a_prepared_run_goes_with_the_rig_and_its_booking_takes_no_other(hand_rig, member, operator):
+    booking = book_in(member, hand_rig.rig, 7200)
+    run = hand_rig.submit(member, booking=booking)
+    retire(operator, hand_rig.rig)
+    assert hand_rig.work(run).state == "cancelled"
+    again = {"rig": hand_rig.rig.pk, "design": run.design_version.design_id, "booking": booking.pk}
     assert "has not ended" in call(member, "post", "runs", again).json()["detail"]
 
 
-def test_retiring_a_real_rig_says_that_its_laser_stays_on(steady_rig, operator):
+def test_retiring_a_real_rig_says_that_its_laser_stays_on(hand_rig, operator):
     Rig.objects.update(simulated=False)
-    asked = consequences(operator, "patch", f"rigs/{steady_rig.rig.pk}", RETIRE)
+    asked = consequences(operator, "patch", f"rigs/{hand_rig.rig.pk}", RETIRE)
     assert "does not switch the laser off" in asked[1]
 
 
-def test_a_run_accepted_just_as_its_rig_was_retired_is_cancelled_too(steady_rig, member, operator):
-    run = steady_rig.submit(member)
-    retire(operator, steady_rig.rig)
+def test_a_run_accepted_just_as_its_rig_was_retired_is_cancelled_too(hand_rig, member, operator):
+    run = hand_rig.submit(member)
+    retire(operator, hand_rig.rig)
     Run.objects.update(state="waiting", finished_at=None)
     tick()
-    assert steady_rig.work(run).state == "cancelled"
+    assert hand_rig.work(run).state == "cancelled"
 
 
 @pytest.mark.slow
-def test_a_retired_rig_is_offered_nowhere_but_its_records_still_open(steady_rig, member, operator):
-    run, rig, client = steady_rig.work(steady_rig.submit(member)), steady_rig.rig, signed_in(member)
-    steady_rig.answer(*steady_rig.commands())
+def test_a_retired_rig_is_offered_nowhere_but_its_records_still_open(hand_rig, member, operator):
+    run, rig, client = hand_rig.work(hand_rig.submit(member)), hand_rig.rig, signed_in(member)
+    hand_rig.answer(*hand_rig.commands())
     retire(operator, rig)
-    assert steady_rig.work(run).state == "done"
+    assert hand_rig.work(run).state == "done"
     assert client.get("/api/v1/rigs").json()["items"] == []
     assert client.get("/api/v1/rigs?with_retired=true").json()["items"][0]["retired"]
     for path in ("/runs/upload", "/calendar"):

@@ -20,10 +20,10 @@ BATCH = [grating(turns) for turns in TURNS]
 
 
 @pytest.fixture
-def rig(steady_rig, monkeypatch):
+def rig(hand_rig, monkeypatch):
     """A list holds two phases."""
     monkeypatch.setattr(round_transfer, "LIST_BYTES", 2 * 128 * 128)
-    return steady_rig
+    return hand_rig
 
 
 def dataset(user, run_id, query=""):

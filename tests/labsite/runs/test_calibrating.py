@@ -41,8 +41,7 @@ def png(shape, level):
     return buffer.getvalue()
 
 
-def test_the_guide_takes_a_bare_rig_to_an_even_run_one_click_at_a_time(steady_rig, operator, monkeypatch):
-    hand_rig = steady_rig
+def test_the_guide_takes_a_bare_rig_to_an_even_run_one_click_at_a_time(hand_rig, operator, monkeypatch):
     monkeypatch.setattr(
         round_transfer, "LIST_BYTES", 8 * 128 * 128
     )  # As few patterns to a list as at full size.

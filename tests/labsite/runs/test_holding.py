@@ -92,14 +92,14 @@ def test_the_console_passes_on_when_a_booking_begins(hand_rig, member, outsider)
     assert hand_rig.dispatcher.admit_console("mine")
 
 
-def test_whoever_is_at_the_console_when_their_booking_begins_is_no_no_show(steady_rig, member):
-    booking = book_in(member, steady_rig.rig, 600)
-    holding.take(member, steady_rig.rig.pk, "mine")
+def test_whoever_is_at_the_console_when_their_booking_begins_is_no_no_show(hand_rig, member):
+    booking = book_in(member, hand_rig.rig, 600)
+    holding.take(member, hand_rig.rig.pk, "mine")
     Rig.objects.update(console_until=timezone.now() + timedelta(hours=1))
-    steady_rig.commands()
+    hand_rig.commands()
     assert Booking.objects.get().release_at is not None
     begin(booking)
-    steady_rig.commands()
+    hand_rig.commands()
     assert Booking.objects.get().release_at is None
 
 

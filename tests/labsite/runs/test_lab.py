@@ -121,7 +121,10 @@ def test_a_request_past_the_limit_is_refused_before_it_is_read(lab):
     with closing(HTTPConnection("127.0.0.1", lab.port, timeout=60)) as client:
         client.request("POST", "/api/v1/designs", b"{", {"Content-Length": str(2**40)})
         response = client.getresponse()
-        assert (response.status, json.load(response)) == (413, {"detail": "A request may have 32 MB."})
+        assert (response.status, json.load(response)) == (
+            413,
+            {"detail": "A request may have at most 32 MB."},
+        )
 
 
 def test_a_stage_that_hangs_fails_the_run_and_the_rig_shows_why(tmp_path):

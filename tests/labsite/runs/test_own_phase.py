@@ -39,13 +39,13 @@ def post(user, path, **form):
     return signed_in(user).post(f"/api/v1/{path}", form)
 
 
-def test_an_own_phase_gets_a_report_and_is_compared_under_its_own_name(steady_rig, member):
-    own = steady_rig.finish(submit_own(steady_rig, member, grating(20), ONE_SPOT, method="My blaze"))
+def test_an_own_phase_gets_a_report_and_is_compared_under_its_own_name(hand_rig, member):
+    own = hand_rig.finish(submit_own(hand_rig, member, grating(20), ONE_SPOT, method="My blaze"))
     assert own.state == "done", own.error
     assert own.report["predicted"]["efficiency"] > 0.8
     assert np.array_equal(image_of(own, "phase.png"), grating(20))
     assert 0.2 * 4095 < tifffile.imread(io.BytesIO(files.read(own, "plane-0.tif"))).max() < 4095
-    theirs = steady_rig.finish(steady_rig.submit(member, ONE_SPOT))
+    theirs = hand_rig.finish(hand_rig.submit(member, ONE_SPOT))
     table = signed_in(member).get(f"/api/v1/comparison?run={own.pk}&run={theirs.pk}").json()
     assert [(row["method"], row["solve_s"] is None) for row in table["runs"]] == [
         ("My blaze", True),
@@ -56,22 +56,22 @@ def test_an_own_phase_gets_a_report_and_is_compared_under_its_own_name(steady_ri
     call(member, f"POST sweeps/{sweep['id']}/cancel")
     assert found(member, "q=blaze") == [own.pk]
     for repeat in (repeating.replay, repeating.solve_again):
-        again = steady_rig.finish(repeat(member, own, steady_rig.rig))
+        again = hand_rig.finish(repeat(member, own, hand_rig.rig))
         assert (again.state, again.method) == ("done", "My blaze")
         assert repeating.against_original(member, again)["same_frame"]
 
 
 @pytest.mark.parametrize("corrected", [False, True])
-def test_the_rigs_corrections_are_added_unless_the_phase_has_them(steady_rig, member, corrected):
-    steady_rig.connect(geometry=Geometry(target_offset_um=(5 * WIDTH_UM, 0, 0)))
-    run = steady_rig.work(submit_own(steady_rig, member, grating(20), corrected=corrected, exposure_ms=0.1))
-    (command,) = steady_rig.commands()
+def test_the_rigs_corrections_are_added_unless_the_phase_has_them(hand_rig, member, corrected):
+    hand_rig.connect(geometry=Geometry(target_offset_um=(5 * WIDTH_UM, 0, 0)))
+    run = hand_rig.work(submit_own(hand_rig, member, grating(20), corrected=corrected, exposure_ms=0.1))
+    (command,) = hand_rig.commands()
     field = np.fft.fft2(np.exp(2j * np.pi * command.patterns[0] / 256))
     assert np.unravel_index(abs(field).argmax(), field.shape) == (11, 20 if corrected else 25)
     assert np.array_equal(command.patterns[0], grating(20)) == corrected
     assert np.array_equal(image_of(run, "slm.png"), command.patterns[0])
-    steady_rig.answer(command)
-    assert (steady_rig.work(run).state, run.method, run.report) == ("done", "uploaded", None)
+    hand_rig.answer(command)
+    assert (hand_rig.work(run).state, run.method, run.report) == ("done", "uploaded", None)
 
 
 def test_files_of_every_kind_give_their_phases_in_order(hand_rig, member):
@@ -124,8 +124,8 @@ def test_pages_past_the_most_phases_are_not_even_counted(hand_rig, member, monke
     )
 
 
-def test_a_request_that_cannot_be_met_is_refused_and_leaves_the_upload(steady_rig, member, outsider):
-    body = {"rig": steady_rig.rig.pk, "upload": upload(member, steady_rig.rig, grating(9)).pk}
+def test_a_request_that_cannot_be_met_is_refused_and_leaves_the_upload(hand_rig, member, outsider):
+    body = {"rig": hand_rig.rig.pk, "upload": upload(member, hand_rig.rig, grating(9)).pk}
     for fields, words in [
         ({"method": "WGS"}, "lab's own methods"),
         ({"method": "network+twin"}, "lab's own methods"),
@@ -142,15 +142,15 @@ def test_a_request_that_cannot_be_met_is_refused_and_leaves_the_upload(steady_ri
     assert [call(member, "POST runs", **body).status_code for _ in range(2)] == [200, 404]
 
 
-def test_an_upload_counts_against_the_quota_until_it_expires_with_its_files(steady_rig, member):
+def test_an_upload_counts_against_the_quota_until_it_expires_with_its_files(hand_rig, member):
     Policy.objects.create(quota_mb=1)
-    forgotten = upload(member, steady_rig.rig, [grating(turns) for turns in range(40)])
+    forgotten = upload(member, hand_rig.rig, [grating(turns) for turns in range(40)])
     assert quotas.used_bytes(member) == 40 * 128 * 128
-    over = post(member, "uploads", rig=steady_rig.rig.pk, file=as_file(np.stack([grating(1)] * 30)))
+    over = post(member, "uploads", rig=hand_rig.rig.pk, file=as_file(np.stack([grating(1)] * 30)))
     assert "quota" in over.json()["detail"]
     Upload.objects.update(created_at=timezone.now() - timedelta(hours=13))
     assert quotas.used_bytes(member) == 0
-    kept = submit_own(steady_rig, member, grating(0), exposure_ms=1)
+    kept = submit_own(hand_rig, member, grating(0), exposure_ms=1)
     Released.objects.update(at=timezone.now() - timedelta(days=2))
     housekeeping.keep_house()
     assert not Upload.objects.exists()
@@ -158,8 +158,8 @@ def test_an_upload_counts_against_the_quota_until_it_expires_with_its_files(stea
 
 
 @pytest.mark.parametrize("target", [None, ONE_SPOT])
-def test_a_sealed_batch_is_exported_and_imported_whole(steady_rig, member, outsider, target):
-    run = steady_rig.finish(submit_own(steady_rig, member, [grating(9), grating(20)], target, method="Mine"))
+def test_a_sealed_batch_is_exported_and_imported_whole(hand_rig, member, outsider, target):
+    run = hand_rig.finish(submit_own(hand_rig, member, [grating(9), grating(20)], target, method="Mine"))
     seal = seal_run(member, run)
     assert all(sha256 in seal.manifest for sha256 in run.phases)
     answer = send(outsider, exported(member, f"runs/{run.pk}/export.eln"))

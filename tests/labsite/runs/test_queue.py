@@ -160,31 +160,31 @@ def test_the_page_moves_and_cancels_and_keeps_others_designs_private(hand_rig, m
 
 
 def test_an_operator_cancels_anothers_run_without_seeing_it_and_that_is_on_record(
-    steady_rig, member, outsider, operator
+    hand_rig, member, outsider, operator
 ):
-    running, waiting = (steady_rig.work(steady_rig.submit(member)) for _ in range(2))
-    steady_rig.commands()
-    client, holder = signed_in(operator), f"/api/v1/rigs/{steady_rig.rig.pk}/holder"
+    running, waiting = (hand_rig.work(hand_rig.submit(member)) for _ in range(2))
+    hand_rig.commands()
+    client, holder = signed_in(operator), f"/api/v1/rigs/{hand_rig.rig.pk}/holder"
     assert signed_in(outsider).get(holder).json() == {"busy": True, "run": None}
     assert client.get(holder).json() == {"busy": True, "run": running.pk}
-    page = client.get(f"/rigs/{steady_rig.rig.pk}/queue").text
+    page = client.get(f"/rigs/{hand_rig.rig.pk}/queue").text
     assert [f"POST runs/{run.pk}/cancel" in page for run in (running, waiting)] == [True, True]
     assert "Five spots" not in page
     client.post(f"/api/v1/runs/{waiting.pk}/cancel")
     assert [client.post(f"/api/v1/runs/{running.pk}/cancel").status_code for _ in range(2)] == [204, 204]
-    assert steady_rig.commands() == [Stop()]
+    assert hand_rig.commands() == [Stop()]
     assert "An operator cancelled" in signed_in(member).get(f"/api/v1/runs/{running.pk}").json()["error"]
     entries = AuditEntry.objects.filter(actor=operator, action="cancelled")
     assert [entry.subject_id for entry in entries] == [str(running.pk), str(waiting.pk)]
 
 
-def test_the_rig_is_called_only_when_a_run_needs_it_or_lets_it_go(steady_rig, member):
+def test_the_rig_is_called_only_when_a_run_needs_it_or_lets_it_go(hand_rig, member):
     with patch("labsite.rigs.events.broadcast") as broadcast:
-        steady_rig.finish(steady_rig.submit(member))
-        steady_rig.finish(steady_rig.submit(member, feedback=1))
-        cancel(steady_rig.submit(member))
-        interrupted = steady_rig.work(steady_rig.submit(member))
-        steady_rig.commands()
+        hand_rig.finish(hand_rig.submit(member))
+        hand_rig.finish(hand_rig.submit(member, feedback=1))
+        cancel(hand_rig.submit(member))
+        interrupted = hand_rig.work(hand_rig.submit(member))
+        hand_rig.commands()
         cancel(interrupted)
     offers = sum(run.rounds.count() for run in Run.objects.all())
     assert [call.args[1]["type"] for call in broadcast.call_args_list] == ["rig.offer"] * offers + [
@@ -247,14 +247,14 @@ def test_a_prepared_run_goes_with_its_booking_and_needs_one_that_admits_its_owne
     assert "booking that was cancelled" in hand_rig.work(run).error
 
 
-def test_a_prepared_run_is_listed_as_such_and_has_one_start_after_a_hand_over(steady_rig, member, outsider):
-    booking = book_in(member, steady_rig.rig, 3 * 86400)
-    run = steady_rig.work(steady_rig.submit(member, booking=booking))
+def test_a_prepared_run_is_listed_as_such_and_has_one_start_after_a_hand_over(hand_rig, member, outsider):
+    booking = book_in(member, hand_rig.rig, 3 * 86400)
+    run = hand_rig.work(hand_rig.submit(member, booking=booking))
     home = signed_in(member).get("/").text
     assert (">Prepared<" in home, "Started" in home) == (True, False)
     guests.hand_over(member, booking, outsider.email)
     booking.refresh_from_db()
-    place = forecast(steady_rig.rig)[run.pk]
+    place = forecast(hand_rig.rig)[run.pk]
     assert place.starts_at == booking.end
     assert str(place).endswith("until the booking ends. Expected start: in about 3 days.")
 
@@ -273,16 +273,16 @@ def test_clearing_a_stop_does_not_start_the_runs_of_a_booking_that_began_meanwhi
 
 @pytest.mark.parametrize("finisher", ["tick", "clearing"])
 def test_a_stop_does_not_wait_for_a_long_queue_to_end_and_none_of_it_survives(
-    steady_rig, member, operator, finisher
+    hand_rig, member, operator, finisher
 ):
-    copies(steady_rig.submit(member), 2 * ENDED_WITH_THE_STOP)
-    capturing = steady_rig.work(steady_rig.submit(member))
-    steady_rig.commands()
-    ending.raise_stop(member, steady_rig.rig)
+    copies(hand_rig.submit(member), 2 * ENDED_WITH_THE_STOP)
+    capturing = hand_rig.work(hand_rig.submit(member))
+    hand_rig.commands()
+    ending.raise_stop(member, hand_rig.rig)
     failed = Run.objects.filter(error__contains="emergency stop")
     assert (failed.count(), failed.contains(capturing)) == (ENDED_WITH_THE_STOP, True)
     if finisher == "tick":
         recovery.tick()
     else:
-        ending.clear_stop(operator, steady_rig.rig, steady_rig.rig.emergency_stop)
+        ending.clear_stop(operator, hand_rig.rig, hand_rig.rig.emergency_stop)
     assert failed.count() == Run.objects.count()

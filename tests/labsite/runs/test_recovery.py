@@ -109,22 +109,22 @@ def test_a_run_cannot_keep_the_rig_longer_than_it_declared(hand_rig, member):
     assert "longer than" in hand_rig.work(run).error
 
 
-def test_a_capture_that_a_full_database_cuts_off_says_so_and_the_next_lost_link_does_not(steady_rig, member):
+def test_a_capture_that_a_full_database_cuts_off_says_so_and_the_next_lost_link_does_not(hand_rig, member):
     def no_room(heard):
         with connection.wrap_database_errors, closing(sqlite3.connect(":memory:")) as tiny:
             tiny.executescript("PRAGMA max_page_count = 1; CREATE TABLE frames (pixels)")
 
-    full, lost = (steady_rig.work(steady_rig.submit(member)) for _ in range(2))
-    steady_rig.commands()
+    full, lost = (hand_rig.work(hand_rig.submit(member)) for _ in range(2))
+    hand_rig.commands()
     socket = RigSocket({}, None)
-    socket.dispatcher, socket.link = steady_rig.dispatcher, Mock(heard_at=math.inf)
+    socket.dispatcher, socket.link = hand_rig.dispatcher, Mock(heard_at=math.inf)
     with patch.object(socket.dispatcher, "review", no_room), pytest.raises(OperationalError):
         async_to_sync(socket.dispatch)({"type": "review"})
-    steady_rig.connect()
-    steady_rig.commands()
-    steady_rig.connect()
-    assert "disk is full" in steady_rig.work(full).error
-    assert "link to the rig was lost" in steady_rig.work(lost).error
+    hand_rig.connect()
+    hand_rig.commands()
+    hand_rig.connect()
+    assert "disk is full" in hand_rig.work(full).error
+    assert "link to the rig was lost" in hand_rig.work(lost).error
 
 
 @pytest.fixture
@@ -138,15 +138,15 @@ def broken_hook(monkeypatch):
     monkeypatch.setattr("labsite.courses.work.attempts.conclude", conclude)
 
 
-def test_a_hook_that_keeps_raising_fails_one_run_and_no_other(steady_rig, member, broken_hook):
-    bad, good = (steady_rig.finish(steady_rig.submit(member)) for _ in range(2))
+def test_a_hook_that_keeps_raising_fails_one_run_and_no_other(hand_rig, member, broken_hook):
+    bad, good = (hand_rig.finish(hand_rig.submit(member)) for _ in range(2))
     assert (bad.state, "ZeroDivisionError" in bad.error, good.state) == ("failed", True, "done")
     assert 0 < Entry.objects.get(run=bad).stored_bytes < bad.reserved_bytes  # The archive heard of its end.
 
 
-def test_a_hook_that_keeps_raising_stops_neither_recovery_nor_the_clock(steady_rig, member, broken_hook):
-    bad, orphan = steady_rig.work(steady_rig.submit(member)), steady_rig.submit(member)
-    steady_rig.commands()
+def test_a_hook_that_keeps_raising_stops_neither_recovery_nor_the_clock(hand_rig, member, broken_hook):
+    bad, orphan = hand_rig.work(hand_rig.submit(member)), hand_rig.submit(member)
+    hand_rig.commands()
     states.move(orphan, State.SOLVING, claimed=True)
     with patch("labsite.bookings.clock.tick") as clock:
         lapse(bad)
@@ -154,29 +154,29 @@ def test_a_hook_that_keeps_raising_stops_neither_recovery_nor_the_clock(steady_r
     assert (bad.state, orphan.claimed, clock.call_count) == ("failed", False, 2)
 
 
-def test_a_hook_that_keeps_raising_does_not_undo_an_emergency_stop(steady_rig, member, broken_hook):
-    run = steady_rig.submit(member)
-    raise_stop(member, steady_rig.rig)
+def test_a_hook_that_keeps_raising_does_not_undo_an_emergency_stop(hand_rig, member, broken_hook):
+    run = hand_rig.submit(member)
+    raise_stop(member, hand_rig.rig)
     assert Rig.objects.get().emergency_stop
-    assert "emergency stop" in steady_rig.work(run).error
+    assert "emergency stop" in hand_rig.work(run).error
 
 
 @pytest.mark.parametrize("damage", ["captures", "bench"])
-def test_a_run_that_cannot_be_started_fails_and_the_rig_goes_on_to_the_next(steady_rig, member, damage):
-    bad, good = (steady_rig.work(steady_rig.submit(member)) for _ in range(2))
+def test_a_run_that_cannot_be_started_fails_and_the_rig_goes_on_to_the_next(hand_rig, member, damage):
+    bad, good = (hand_rig.work(hand_rig.submit(member)) for _ in range(2))
     if damage == "captures":
         bad.rounds.update(captures=[{}])
     else:
         Run.objects.filter(pk=bad.pk).update(bench=bad.bench | {"camera": None})
-    (command,) = [each for each in steady_rig.commands() + steady_rig.commands() if each.type == "captures"]
-    steady_rig.answer(command)
-    assert "ValidationError" in steady_rig.work(bad).error
-    assert steady_rig.work(good).state == "done"
+    (command,) = [each for each in hand_rig.commands() + hand_rig.commands() if each.type == "captures"]
+    hand_rig.answer(command)
+    assert "ValidationError" in hand_rig.work(bad).error
+    assert hand_rig.work(good).state == "done"
 
 
-def test_the_time_for_which_the_database_is_locked_counts_against_no_lease(steady_rig, member):
-    capturing, solving = steady_rig.work(steady_rig.submit(member)), steady_rig.submit(member)
-    (command,) = steady_rig.commands()
+def test_the_time_for_which_the_database_is_locked_counts_against_no_lease(hand_rig, member):
+    capturing, solving = hand_rig.work(hand_rig.submit(member)), hand_rig.submit(member)
+    (command,) = hand_rig.commands()
     states.move(solving, State.SOLVING, claimed=True)
     soon = timezone.now() + timedelta(seconds=1)
     Run.objects.update(lease_until=soon)
@@ -188,21 +188,21 @@ def test_the_time_for_which_the_database_is_locked_counts_against_no_lease(stead
         wait_for(lambda: not other.in_transaction, "the lock")
     tick()
     assert states.renew(solving)
-    steady_rig.answer(command)
-    assert steady_rig.work(capturing).state == "done"
+    hand_rig.answer(command)
+    assert hand_rig.work(capturing).state == "done"
 
 
-def test_a_hello_that_was_given_up_during_a_stall_cannot_turn_its_worker_out(steady_rig):
-    rig = steady_rig.rig
-    hello = Hello(software="test", description=steady_rig.bench.description)
+def test_a_hello_that_was_given_up_during_a_stall_cannot_turn_its_worker_out(hand_rig):
+    rig = hand_rig.rig
+    hello = Hello(software="test", description=hand_rig.bench.description)
     newer = Dispatcher(rig.token_digest, hello, rig.epoch)
     with pytest.raises(Overtaken):
         Dispatcher(rig.token_digest, hello, rig.epoch)
     assert newer.review(heard=True) == [Heartbeat()]
 
 
-def test_a_run_may_keep_the_rig_for_as_long_as_its_data_take_at_2_mbit_per_s(steady_rig, operator):
-    camera = steady_rig.bench.description.camera.model_copy(update={"width": 2448, "height": 2048})
-    steady_rig.connect(camera=camera, exposure_ms=(0.01, 1))
-    run = calibrate(operator, steady_rig.rig, "dark", {})
+def test_a_run_may_keep_the_rig_for_as_long_as_its_data_take_at_2_mbit_per_s(hand_rig, operator):
+    camera = hand_rig.bench.description.camera.model_copy(update={"width": 2448, "height": 2048})
+    hand_rig.connect(camera=camera, exposure_ms=(0.01, 1))
+    run = calibrate(operator, hand_rig.rig, "dark", {})
     assert run.longest_s > 3 * 2448 * 2048 * 16 / 2e6  # Its three frames

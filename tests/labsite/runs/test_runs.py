@@ -102,12 +102,12 @@ def test_cancelling_a_capture_stops_the_rig_and_keeps_the_frames_so_far(hand_rig
 
 
 @pytest.mark.parametrize("end", [states.cancel, lambda run: states.end(run, "failed", "The link was lost.")])
-def test_feedback_that_ends_early_keeps_the_phase_that_its_planes_show(steady_rig, member, end):
-    run = steady_rig.work(steady_rig.submit(member, feedback=3))
-    steady_rig.answer(*steady_rig.commands())
+def test_feedback_that_ends_early_keeps_the_phase_that_its_planes_show(hand_rig, member, end):
+    run = hand_rig.work(hand_rig.submit(member, feedback=3))
+    hand_rig.answer(*hand_rig.commands())
     finished = dict(run.files.values_list("name", "sha256"))
-    steady_rig.work(run)
-    steady_rig.dispatcher.hear(next(steady_rig.frames(*steady_rig.commands())))
+    hand_rig.work(run)
+    hand_rig.dispatcher.hear(next(hand_rig.frames(*hand_rig.commands())))
     assert dict(run.files.values_list("name", "sha256")) != finished
     end(run)
     assert dict(run.files.values_list("name", "sha256")) == finished

@@ -26,16 +26,16 @@ PHASES = [grating(turns) for turns in (9, 14, 19, 24, 29)]
 
 
 @pytest.fixture
-def finish(steady_rig):
+def finish(hand_rig):
     """`meddle` may change the worker's answers to a command."""
 
     def finish(run, meddle=lambda answers: answers):
-        while not steady_rig.work(run).finished:
-            waiting = steady_rig.commands()
+        while not hand_rig.work(run).finished:
+            waiting = hand_rig.commands()
             for command in waiting:
                 finish.commands.append(command)
                 for answer in meddle(worker.serve(command)) if command.type != "stop" else ():
-                    waiting += steady_rig.dispatcher.hear(answer)
+                    waiting += hand_rig.dispatcher.hear(answer)
         return run
 
     finish.commands = []
@@ -56,11 +56,9 @@ def figure(run, key):
     return next(row["value"] for row in run.result["figures"] if row["key"] == key)
 
 
-def test_a_sequence_is_loaded_in_parts_played_and_filmed(steady_rig, member, finish, monkeypatch):
+def test_a_sequence_is_loaded_in_parts_played_and_filmed(hand_rig, member, finish, monkeypatch):
     monkeypatch.setattr("labsite.runs.rig_link.round_transfer.LIST_BYTES", 2 * 128 * 128)
-    run = finish(
-        submit_sequence(steady_rig, member, dwell_ms=[2, 3, 4, 5, 6], picture_every=2, corrected=True)
-    )
+    run = finish(submit_sequence(hand_rig, member, dwell_ms=[2, 3, 4, 5, 6], picture_every=2, corrected=True))
     assert run.state == "done", run.error
     loads = [command.patterns for command in finish.commands if isinstance(command, Load)]
     assert [len(patterns) for patterns in loads] == [2, 2, 1]
@@ -86,7 +84,7 @@ def test_a_sequence_is_loaded_in_parts_played_and_filmed(steady_rig, member, fin
 
 
 def test_late_frames_and_missed_pictures_are_reported_and_the_rest_keep_their_labels(
-    steady_rig, member, finish
+    hand_rig, member, finish
 ):
     def meddle(answers):
         if not isinstance(answers[0], Played):
@@ -95,7 +93,7 @@ def test_late_frames_and_missed_pictures_are_reported_and_the_rest_keep_their_la
         last = answers[-2].model_copy(update={"index": 1})
         return [answers[0].model_copy(update=stamps), answers[1], last, answers[-1]]
 
-    run = finish(submit_sequence(steady_rig, member, dwell_ms=10, exposure_ms=0.005), meddle)
+    run = finish(submit_sequence(hand_rig, member, dwell_ms=10, exposure_ms=0.005), meddle)
     assert [row["late"] for row in table(run, "frames.csv")] == list("00100")
     assert (figure(run, "late_frames"), figure(run, "frames_per_s")) == (1, pytest.approx(4000 / 69, 1e-3))
     warnings = " ".join(signed_in(member).get(f"/api/v1/runs/{run.pk}").json()["warnings"])
@@ -104,8 +102,8 @@ def test_late_frames_and_missed_pictures_are_reported_and_the_rest_keep_their_la
     assert [frame.capture.pattern for frame in rounds.last_taken(run).frames] == [0, 4]
 
 
-def test_pictures_that_outlast_their_frames_are_reported(steady_rig, member, finish):
-    run = finish(submit_sequence(steady_rig, member, PHASES[:3], dwell_ms=[2, 9, 2], exposure_ms=3))
+def test_pictures_that_outlast_their_frames_are_reported(hand_rig, member, finish):
+    run = finish(submit_sequence(hand_rig, member, PHASES[:3], dwell_ms=[2, 9, 2], exposure_ms=3))
     assert "during the exposure of 1 of the pictures" in " ".join(run.result["warnings"])
 
 
@@ -118,8 +116,8 @@ def test_pictures_that_outlast_their_frames_are_reported(steady_rig, member, fin
         lambda stamps, rest: [stamps, *(answer for answer in rest if not isinstance(answer, Frame))],
     ],
 )
-def test_a_rig_that_answers_a_sequence_wrongly_fails_the_run(steady_rig, member, finish, meddle):
-    run = submit_sequence(steady_rig, member, PHASES[:2], exposure_ms=0.005)
+def test_a_rig_that_answers_a_sequence_wrongly_fails_the_run(hand_rig, member, finish, meddle):
+    run = submit_sequence(hand_rig, member, PHASES[:2], exposure_ms=0.005)
     finish(run, lambda answers: meddle(answers[0], answers[1:]) if answers[1:] else answers)
     assert (run.state, run.error[:7]) == ("failed", "The rig")
 
@@ -134,17 +132,17 @@ def test_a_rig_that_answers_a_sequence_wrongly_fails_the_run(steady_rig, member,
         ({"exposure_ms": 3000}, "this camera allows only"),
     ],
 )
-def test_a_sequence_that_cannot_work_is_refused_before_it_is_queued(steady_rig, member, parameters, words):
+def test_a_sequence_that_cannot_work_is_refused_before_it_is_queued(hand_rig, member, parameters, words):
     with pytest.raises(InputError, match=words):
-        submit_sequence(steady_rig, member, **parameters)
+        submit_sequence(hand_rig, member, **parameters)
 
 
-def test_a_sequence_does_not_start_if_it_would_play_into_anothers_booking(steady_rig, member, outsider):
-    book_in(outsider, steady_rig.rig, 200)
-    steady_rig.work(submit_sequence(steady_rig, member, dwell_ms=50_000, exposure_ms=0.005))
-    assert steady_rig.commands() == []
-    steady_rig.work(submit_sequence(steady_rig, member, dwell_ms=50, exposure_ms=0.005))
-    assert [command.type for command in steady_rig.commands()] == ["load"]
+def test_a_sequence_does_not_start_if_it_would_play_into_anothers_booking(hand_rig, member, outsider):
+    book_in(outsider, hand_rig.rig, 200)
+    hand_rig.work(submit_sequence(hand_rig, member, dwell_ms=50_000, exposure_ms=0.005))
+    assert hand_rig.commands() == []
+    hand_rig.work(submit_sequence(hand_rig, member, dwell_ms=50, exposure_ms=0.005))
+    assert [command.type for command in hand_rig.commands()] == ["load"]
 
 
 def test_procedures_know_the_limits_of_the_rig_protocol():
@@ -170,12 +168,12 @@ def exported_and_imported(run, member, outsider):
     return signed_in(outsider).get(f"/runs/{copy.pk}").content.decode()
 
 
-def test_a_sealed_sequence_is_exported_and_imported_with_its_stamps(steady_rig, member, outsider, finish):
-    page = exported_and_imported(finish(submit_sequence(steady_rig, member)), member, outsider)
+def test_a_sealed_sequence_is_exported_and_imported_with_its_stamps(hand_rig, member, outsider, finish):
+    page = exported_and_imported(finish(submit_sequence(hand_rig, member)), member, outsider)
     assert "Film (simulated rig)" in page
 
 
-def test_a_move_is_played_sealed_and_imported_with_each_traps_power(steady_rig, member, outsider, finish):
+def test_a_move_is_played_sealed_and_imported_with_each_traps_power(hand_rig, member, outsider, finish):
     spots = [
         {"x_um": 60, "y_um": 95, "moves": [(66, 95, 0)]},
         {"x_um": 130, "y_um": 61},
@@ -183,7 +181,7 @@ def test_a_move_is_played_sealed_and_imported_with_each_traps_power(steady_rig, 
     ]
     parameters = {"dwell_ms": 1, "picture_every": 10}
     target = Target(planes=[{"z_um": 0, "spots": spots}])
-    run = finish(steady_rig.submit(member, target, procedure="move", parameters=parameters))
+    run = finish(hand_rig.submit(member, target, procedure="move", parameters=parameters))
     assert run.state == "done", run.error
     assert list(run.result["films"][0]["traps"]) == ["Trap 1", "Trap 2", "Trap 3"]
     assert figure(run, "lowest_power_percent") > 85

@@ -45,22 +45,22 @@ def pixels(png):
 
 
 def test_a_twin_goes_from_one_click_to_previews_runs_archives_and_a_drift_check(
-    steady_rig, operator, member, outsider, tmp_path, monkeypatch
+    hand_rig, operator, member, outsider, tmp_path, monkeypatch
 ):
-    rig, steady_rig.bench = steady_rig.rig, SimulatedBench.from_file(SMALL, **REAL_SLM)
+    rig, hand_rig.bench = hand_rig.rig, SimulatedBench.from_file(SMALL, **REAL_SLM)
     guide = f"/rigs/{rig.pk}/calibrations"
     assert "has no twin" in preview(member, rig, twin=True)["detail"]
     assert "Drift check" not in signed_in(operator).get(guide).text
 
     fitting = start(operator, rig, "twin", steps=60)
     while fitting.state != "analysing":
-        steady_rig.work(fitting)
-        steady_rig.answer(*steady_rig.commands())
+        hand_rig.work(fitting)
+        hand_rig.answer(*hand_rig.commands())
         fitting.refresh_from_db()
     assert "Watch the measurement" in signed_in(operator).get(guide).text
     assert (states.unclaimed("fit").get(), states.unclaimed("analyse").count()) == (fitting, 0)
-    assert steady_rig.finish(steady_rig.submit(member)).state == "done"
-    twin = steady_rig.finish(fitting).produced.get()
+    assert hand_rig.finish(hand_rig.submit(member)).state == "done"
+    twin = hand_rig.finish(fitting).produced.get()
 
     # The lines on its page, run on its download, predict the simulator's frame.
     page = signed_in(member).get(twin.get_absolute_url())
@@ -68,13 +68,13 @@ def test_a_twin_goes_from_one_click_to_previews_runs_archives_and_a_drift_check(
     download = signed_in(member).get(f"/api/v1/rigs/{rig.pk}/calibration-versions/{twin.pk}/file")
     name = re.search('filename="(.*)"', download["Content-Disposition"])[1]
     assert "simulated" in name
-    run = steady_rig.finish(steady_rig.submit(member))
+    run = hand_rig.finish(hand_rig.submit(member))
     monkeypatch.chdir(tmp_path)
     (tmp_path / name).write_bytes(download.getvalue())
     (tmp_path / "slm.png").write_bytes(files.read(run, "slm.png"))
     exec(html.unescape(re.search('<pre id="usage">(.*?)</pre>', page.text, re.DOTALL)[1]), program := {})
     assert isinstance(program["twin"], torch.nn.Module)
-    truth, _ = steady_rig.bench.truth.frame(shown := pixels(files.read(run, "slm.png")), 0, 0.01)
+    truth, _ = hand_rig.bench.truth.frame(shown := pixels(files.read(run, "slm.png")), 0, 0.01)
     assert np.corrcoef(program["frame"].detach().flatten(), truth.flatten())[0, 1] > 0.99
 
     ideal, through = preview(member, rig), preview(member, rig, twin=True)
@@ -82,9 +82,9 @@ def test_a_twin_goes_from_one_click_to_previews_runs_archives_and_a_drift_check(
     assert np.array_equal(pixels(exported(member, "drafts/previews/tab/phase.png")), shown)
     # A rig's coordinates are its camera's, a little off the simulator's own.
     probe = setup_of(rig).shown(Pattern(x_um=150, y_um=150).levels(rig.optics))
-    focus = steady_rig.bench.truth.focus(probe, 150, 150, 0)
+    focus = hand_rig.bench.truth.focus(probe, 150, 150, 0)
     spots = TARGET.shifted(focus.x_um - 150, focus.y_um - 150, focus.z_um).spots
-    powers = steady_rig.bench.truth.spot_powers(shown, spots.x_um, spots.y_um, spots.z_um)
+    powers = hand_rig.bench.truth.spot_powers(shown, spots.x_um, spots.y_um, spots.z_um)
     # No camera can tell a loss that all holograms share, so efficiency counts from one perfect spot.
     perfect = SimulatedBench.from_file(SMALL, aberration_rad={}).truth
     (whole_beam,) = perfect.spot_powers(Pattern(x_um=26).levels(rig.optics), *np.array([[26.0], [0], [0]]))
@@ -105,8 +105,8 @@ def test_a_twin_goes_from_one_click_to_previews_runs_archives_and_a_drift_check(
     )
 
     for moved_um, drifted in ((0, False), (4, True)):
-        steady_rig.bench = SimulatedBench.from_file(SMALL, camera_shift_um=(9 + moved_um, -6), **REAL_SLM)
-        check = steady_rig.finish(start(operator, rig, "drift"))
+        hand_rig.bench = SimulatedBench.from_file(SMALL, camera_shift_um=(9 + moved_um, -6), **REAL_SLM)
+        check = hand_rig.finish(start(operator, rig, "drift"))
         page = signed_in(operator).get(check.get_absolute_url()).text
         assert f"The bench has {'' if drifted else 'not '}drifted" in page
         assert "Measure again: Twin" in page

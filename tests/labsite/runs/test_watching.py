@@ -53,15 +53,15 @@ async def heard(socket, count):
     ]
 
 
-def test_a_late_watcher_gets_the_planes_so_far_and_never_an_earlier_state(steady_rig, member):
-    run, token = steady_rig.work(steady_rig.submit(member)), token_of(member)
-    steady_rig.answer(*steady_rig.commands())
+def test_a_late_watcher_gets_the_planes_so_far_and_never_an_earlier_state(hand_rig, member):
+    run, token = hand_rig.work(hand_rig.submit(member)), token_of(member)
+    hand_rig.answer(*hand_rig.commands())
 
     async def watch():
         async with watching(run, token) as early:
             assert await heard(early, 5) == ["analysing", *["analysing", "preview"] * 2]
             with patch("labsite.runs.live.events.broadcast"):
-                await in_thread(steady_rig.finish, run)
+                await in_thread(hand_rig.finish, run)
             async with watching(run, token) as late:
                 assert await heard(late, 5) == [*["capturing", "preview"] * 2, "done"]
             assert await heard(early, 1) == ["done"]
@@ -69,14 +69,14 @@ def test_a_late_watcher_gets_the_planes_so_far_and_never_an_earlier_state(steady
     async_to_sync(watch)()
 
 
-def test_a_review_makes_up_for_lost_events_with_the_planes_before_the_end(steady_rig, member):
-    run, token = steady_rig.work(steady_rig.submit(member)), token_of(member)
+def test_a_review_makes_up_for_lost_events_with_the_planes_before_the_end(hand_rig, member):
+    run, token = hand_rig.work(hand_rig.submit(member)), token_of(member)
 
     async def watch():
         async with watching(run, token) as socket:
             assert await heard(socket, 1) == ["waiting"]
             with patch("labsite.runs.live.events.broadcast"):
-                await in_thread(steady_rig.finish, run)
+                await in_thread(hand_rig.finish, run)
             await Audience.of_run[run.pk].review()
             assert await heard(socket, 5) == [*["waiting", "preview"] * 2, "done"]
 
@@ -84,9 +84,9 @@ def test_a_review_makes_up_for_lost_events_with_the_planes_before_the_end(steady
 
 
 def test_many_people_cost_a_review_as_many_queries_as_two_and_one_who_is_shut_out_goes_alone(
-    steady_rig, member
+    hand_rig, member
 ):
-    run, group = steady_rig.submit(member), Group.objects.create(name="Class")
+    run, group = hand_rig.submit(member), Group.objects.create(name="Class")
     people = [User.objects.create_user(f"{number}@example.org") for number in range(8)]
     group.members.set(people)
     run.shares.create(group=group)
@@ -123,28 +123,28 @@ def test_many_people_cost_a_review_as_many_queries_as_two_and_one_who_is_shut_ou
     async_to_sync(watch)()
 
 
-def test_a_runs_viewers_are_exactly_those_who_may_see_it(steady_rig, member, outsider, operator):
+def test_a_runs_viewers_are_exactly_those_who_may_see_it(hand_rig, member, outsider, operator):
     teammate, colleague, named, grouped = (User.objects.create_user(f"{name}@example.org") for name in "abcd")
     Group.objects.create(name="Open", shares_work=True).members.add(member, teammate)
     Group.objects.create(name="Closed").members.add(member, colleague)
     Group.objects.create(name="Elsewhere", shares_work=True).members.add(outsider, grouped)
     (readers := Group.objects.create(name="Readers")).members.add(grouped)
-    private, shared, binned = (steady_rig.submit(member) for _ in range(3))
+    private, shared, binned = (hand_rig.submit(member) for _ in range(3))
     for run in (shared, binned):
         run.shares.create(person=named, right=Right.MANAGE)
         run.shares.create(group=readers)
     Run.objects.filter(pk=binned.pk).update(binned_at=timezone.now())
     User.objects.create_user("second@example.org", "operator")
-    for run in (private, shared, binned, calibrate(operator, steady_rig.rig, "dark", {})):
+    for run in (private, shared, binned, calibrate(operator, hand_rig.rig, "dark", {})):
         assert set(viewers(run.pk)) == {user for user in User.objects.all() if may(user, Right.SEE, run)}
     assert set(viewers(shared.pk)) == {member, teammate, named, grouped}
 
 
 def test_a_person_opens_only_so_many_watchers_and_one_that_closes_makes_room(
-    steady_rig, member, outsider, monkeypatch
+    hand_rig, member, outsider, monkeypatch
 ):
     monkeypatch.setattr(RunWatcher, "most_open", 2)
-    run, token, others = steady_rig.submit(member), token_of(member), token_of(outsider)
+    run, token, others = hand_rig.submit(member), token_of(member), token_of(outsider)
     run.shares.create(person=outsider)
 
     async def first_word(headers):
@@ -184,8 +184,8 @@ async def lose_the_database(socket, audience):
     ("mishap", "code"),
     [(say_it_too_often, 1008), (fall_behind, 1013), (lose_the_database, 1013)],
 )
-def test_a_watcher_is_closed_with_a_code_that_says_why(steady_rig, member, mishap, code):
-    run, token = steady_rig.submit(member), token_of(member)
+def test_a_watcher_is_closed_with_a_code_that_says_why(hand_rig, member, mishap, code):
+    run, token = hand_rig.submit(member), token_of(member)
 
     async def watch():
         async with watching(run, token) as socket:

@@ -62,10 +62,10 @@ def test_a_file_that_is_not_sound_weights_is_refused_and_nothing_is_stored(membe
     assert not Weights.objects.exists()
 
 
-def test_a_run_uses_and_cites_its_weights_and_keeps_them_when_they_are_deleted(steady_rig, member, outsider):
+def test_a_run_uses_and_cites_its_weights_and_keeps_them_when_they_are_deleted(hand_rig, member, outsider):
     weights = versions.upload(member, "Mine", MINE)
-    shipped = steady_rig.finish(steady_rig.submit(member, method="network"))
-    run = steady_rig.finish(steady_rig.submit(member, method="network", weights=weights.pk))
+    shipped = hand_rig.finish(hand_rig.submit(member, method="network"))
+    run = hand_rig.finish(hand_rig.submit(member, method="network", weights=weights.pk))
     assert (run.rounds.last().hologram["weights_sha256"], run.error) == (SHA256, "")
     assert files_of(run)["phase.png"] != files_of(shipped)["phase.png"]
 
@@ -73,9 +73,7 @@ def test_a_run_uses_and_cites_its_weights_and_keeps_them_when_they_are_deleted(s
     Released.objects.update(at=weights.created_at - timedelta(days=2))
     garbage_collection.delete_released()
     assert "Mine, version 1 (uploaded)" in signed_in(member).get(f"/runs/{run.pk}").text
-    again = steady_rig.finish(
-        Run.objects.get(pk=call(member, f"POST runs/{run.pk}/solve-again").json()["id"])
-    )
+    again = hand_rig.finish(Run.objects.get(pk=call(member, f"POST runs/{run.pk}/solve-again").json()["id"]))
     assert files_of(again)["phase.png"] == files_of(run)["phase.png"]
     assert list(again.cited_weights.all()) == [weights]
 
@@ -104,14 +102,14 @@ def test_an_unfinished_training_says_how_far_it_is_and_cannot_be_downloaded(memb
 
 
 @pytest.mark.parametrize("by_hash", [False, True])
-def test_weights_of_another_person_or_method_are_refused(steady_rig, member, outsider, by_hash):
+def test_weights_of_another_person_or_method_are_refused(hand_rig, member, outsider, by_hash):
     weights = versions.upload(member, "Mine", MINE)
 
     def start(user, method, **more):
         design = create_design(
             user, Target(planes=[{"z_um": 0, "spots": [{"x_um": 90, "y_um": 90}], **more}])
         )
-        body = {"design": design.pk, "rig": steady_rig.rig.pk, "weights": SHA256 if by_hash else weights.pk}
+        body = {"design": design.pk, "rig": hand_rig.rig.pk, "weights": SHA256 if by_hash else weights.pk}
         return call(user, "POST runs", method=method, **body)
 
     assert start(outsider, "network").status_code == 404
@@ -121,10 +119,10 @@ def test_weights_of_another_person_or_method_are_refused(steady_rig, member, out
     assert not Run.objects.exists()
 
 
-def test_the_papers_network_makes_a_run_and_a_design_too_deep_for_it_is_never_queued(steady_rig, member):
+def test_the_papers_network_makes_a_run_and_a_design_too_deep_for_it_is_never_queued(hand_rig, member):
     shallow, deep = (Target.from_rows([(100, 80, -z_um), (-90, 110, z_um)]) for z_um in (400, 2000))
-    run = steady_rig.finish(steady_rig.submit(member, shallow, method="paper"))
+    run = hand_rig.finish(hand_rig.submit(member, shallow, method="paper"))
     assert (run.state, run.rounds.last().hologram["method"]) == ("done", "paper")
     design = create_design(member, deep)
-    answer = call(member, "POST runs", design=design.pk, rig=steady_rig.rig.pk, method="paper")
+    answer = call(member, "POST runs", design=design.pk, rig=hand_rig.rig.pk, method="paper")
     assert "the method “paper” can cover only" in answer.json()["detail"]

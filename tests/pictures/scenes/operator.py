@@ -57,7 +57,6 @@ def play(studio):
             page.get_by_role("heading", name=f"{title}, version 1").wait_for()
         expect(tested := page.get_by_text("The twin was tested")).to_be_visible()
         assert not page.locator("main .notice.warning").count(), tested.inner_text()
-        print(tested.inner_text())
         press("All calibrations", "link")
         expect(page.locator(".calibration-steps .badge")).to_have_text(["In use"] * CALIBRATIONS)
         press("Overview", "link")
