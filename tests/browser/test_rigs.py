@@ -32,7 +32,7 @@ def test_an_operator_adds_a_rig_calibrates_it_stops_it_and_retires_it(lab, new_p
         expect(page.locator("#summary dl")).to_be_visible()
 
         page.get_by_role("link", name="All calibrations").click()
-        np.save(correction := tmp_path / "tilt.npy", (np.indices((128, 128))[1] * 5 % 214).astype(np.uint8))
+        np.save(correction := tmp_path / "tilt.npy", (np.indices((128, 128))[1] * 3 % 214).astype(np.uint8))
         page.locator("#upload [name=kind]").select_option("correction")
         page.get_by_label("File", exact=True).set_input_files(correction)
         page.get_by_role("button", name="Preview").click()
