@@ -195,7 +195,8 @@ export const stepKeyFrame = (step) =>
 
 /** The new key frame follows the present one, and starts as its copy. */
 export function addKeyFrame() {
-  if (shownKeyFrames() >= MAX_KEY_FRAMES) return say(`A design may have at most ${MAX_KEY_FRAMES} key frames.`, "error");
+  if (shownKeyFrames() >= MAX_KEY_FRAMES)
+    return say(`A design may have at most ${MAX_KEY_FRAMES} key frames.`, "error");
   const [design, keyFrame] = [repeated(state.design, state.keyFrame), state.keyFrame + 1];
   if (design === state.design) set({ keyFrame });
   else commit(design, { keyFrame });

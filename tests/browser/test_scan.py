@@ -12,7 +12,7 @@ def test_a_scan_is_asked_for_on_the_page_and_gives_one_chart(lab, page, person):
     page.get_by_label("Number of values").fill("3")
     assert serious_findings(page) == []
     page.get_by_role("button", name="Run: Parameter scan").click()
-    expect(page.get_by_text("Sharpest Z6 (astigmatism)")).to_be_visible()
+    expect(page.locator("#summary").get_by_text("Sharpest Z6 (astigmatism)")).to_be_visible()
     asked = person.api(f"runs/{page.url.rpartition('/')[2]}")["parameters"]
     assert (asked["values"], asked["terms"]) == ([-1, 0, 1], [5, 6])
 

@@ -104,7 +104,7 @@ def test_each_failure_is_one_error_with_its_reason(client, member):
     with pytest.raises(LabError, match="outside") as refusal:
         client.submit([(50_000, 0, 0)])
     assert refusal.value.status == 422
-    with pytest.raises(LabError, match="It has 'Simulated bench'"):
+    with pytest.raises(LabError, match="rigs are: 'Simulated bench'"):
         client.submit(TARGET_FILE, rig="Other")
     with pytest.raises(LabError, match="wrong or revoked"):
         Lab(member.url, "holo_wrong").run(1).wait()

@@ -95,7 +95,7 @@ test("a design with too many discs is refused and the last one stays", () => {
   const crowded = file();
   crowded.planes[0].discs = Array.from({ length: 5001 }, () => DISC);
   commit(fromTarget(crowded));
-  assert.deepEqual([state.message.text, saved().discs], ["A design may have 5,000 discs.", [DISC]]);
+  assert.deepEqual([state.message.text, saved().discs], ["A design may have at most 5,000 discs.", [DISC]]);
 });
 
 test("pasted cells fill their kind's columns downwards, and further rows become new items", () => {

@@ -135,7 +135,7 @@ UNSOUND = [
     Case("An optics file", 8192, 30 * MB, make.long_key, optics, "larger than 8 KB"),
     Case("The SLM's side", 8192, 10**12, lambda n: b"width=%d" % n, optics, "at most 8,192"),
     Case("A rig file", 16_000, 30 * MB, make.long_key, rig_file, "16,000 bytes"),
-    Case("An archive, unpacked (MB)", 256, 10**6, make.swelling_zip, archive, "may have 256 MB"),
+    Case("An archive, unpacked (MB)", 256, 10**6, make.swelling_zip, archive, "at most 256 MB"),
     Case("A roster's size", 2 * MB, 30 * MB, lambda n: b"a" * n, roster, "may have at most 2 MB"),
     Case("Rounds of feedback", 30, 10**12, int, ordering("runs", "feedback"), "at most 30"),
     Case("Runs of a sweep", 36, 1_000_000, lambda n: list(range(n)), ordering("sweeps", "seeds"), "36"),

@@ -30,7 +30,9 @@ export const depthField = () =>
 /** @type {(count: number) => void} */
 function refuseTooMany(count) {
   if (count <= MAX_SPOTS) return;
-  throw new Error(`That is ${count.toLocaleString("en")} spots. A design may have at most ${MAX_SPOTS.toLocaleString("en")}.`);
+  throw new Error(
+    `That is ${count.toLocaleString("en")} spots. A design may have at most ${MAX_SPOTS.toLocaleString("en")}.`,
+  );
 }
 
 /** @type {(title: string, pattern: typeof square) => Generator} */
