@@ -13,6 +13,7 @@ class SiteConfig(AppConfig):
         from labsite import celery  # noqa: F401
 
         connection_created.connect(allow_large_batches)
+        connection_created.connect(switch_jit_off)
 
 
 def allow_large_batches(connection: Any, **kwargs: Any) -> None:
@@ -21,3 +22,9 @@ def allow_large_batches(connection: Any, **kwargs: Any) -> None:
         connection.features.max_query_params = connection.connection.getlimit(
             sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER
         )
+
+
+def switch_jit_off(connection: Any, **kwargs: Any) -> None:
+    """In a large lab, PostgreSQL would spend ten times as long on compiling a search as on running it."""
+    if connection.vendor == "postgresql":
+        connection.connection.execute("SET jit = off")

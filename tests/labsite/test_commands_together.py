@@ -97,5 +97,11 @@ def test_on_postgresql_commands_with_folders_of_their_own_migrate_in_turn(tmp_pa
             assert process.wait(120) == 0, log.read_text()
 
 
+def test_postgresql_compiles_no_query(tmp_path):
+    ask = "from django.db import connection as c; print(c.cursor().execute('SHOW jit').fetchone()[0])"
+    with postgres_cluster() as serve, serve() as url:
+        assert Lab.at(tmp_path, DATABASE_URL=url).manage("shell", "-v0", "-c", ask) == "off\n"
+
+
 def test_a_folder_with_no_lab_does_not_pass_as_verified(tmp_path):
     assert "There is no lab in" in attempt(Lab.at(tmp_path), "verify").stderr
