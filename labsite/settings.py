@@ -30,6 +30,7 @@ def site_url() -> str:
 
 
 SITE_URL = site_url()
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost"]
 ALLOWED_HOSTS += env.list("HOLOLAB_INNER_HOSTS", default=[])
 CSRF_TRUSTED_ORIGINS = [SITE_URL] if "HOLOLAB_URL" in env else []

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from hologen.analysis.record import Report
+from hologen.analysis.window import Region
 from hologen.procedures.summary import Curve, Summary
 from labsite.core import storage
 from labsite.reports import facts
@@ -78,7 +79,7 @@ def drawn(report: Report, summary: Summary, read: Callable[[str], bytes]) -> dic
         "summary": summary,
         "planes": planes,
         "stills": stills,
-        **scale_bar(report),
+        **scale_bar(report.window),
         **colour_bar(),
         "crosstalk": [
             (plane, [_heat(share, colours) for share in row])
@@ -95,11 +96,11 @@ def drawn(report: Report, summary: Summary, read: Callable[[str], bytes]) -> dic
     }
 
 
-def scale_bar(report: Report) -> dict[str, float]:
+def scale_bar(window: Region) -> dict[str, float]:
     from hologen.analysis.display.pooling import rounded_down
 
-    bar_um = rounded_down(report.window.width_um / 3)
-    return {"bar_um": bar_um, "bar_percent": 100 * bar_um / report.window.width_um}
+    bar_um = rounded_down(window.width_um / 3)
+    return {"bar_um": bar_um, "bar_percent": 100 * bar_um / window.width_um}
 
 
 def colour_bar() -> dict[str, Any]:

@@ -1,5 +1,7 @@
 /** Keeps the list of people current, so that a sign-up appears by itself. */
 
+import { find } from "../site/dom.js";
 import { keepFresh } from "../site/fresh.js";
 
-document.getElementById("invite")?.addEventListener("answered", keepFresh(10_000));
+const refresh = keepFresh(10_000);
+find("#invite").addEventListener("answered", refresh);

@@ -7,7 +7,6 @@ from django.conf import settings
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
-from hologen.analysis.display.pooling import rounded_down
 from hologen.analysis.figures import FIGURES
 from hologen.analysis.window import window_of
 from hologen.target import Plane
@@ -18,6 +17,7 @@ from labsite.courses.models import Attempt
 from labsite.courses.work.board import Picture
 from labsite.courses.work.progress import tried
 from labsite.designs.run_options import METHOD_WORDS
+from labsite.reports.printable import scale_bar
 from labsite.runs.models import Run, State
 
 register = template.Library()
@@ -63,21 +63,19 @@ def placed(frames: Sequence[Picture] | None) -> list[tuple[Picture, Plane, dict[
     if (target := run.target) is None:
         return []
     window = window_of(target, run.optics)
-    bar_um = rounded_down(window.width_um / 3)
     view = {
         "x_um": round(window.left_um + window.width_um / 2),
         "y_um": round(window.top_um + window.height_um / 2),
         "width_um": round(window.width_um),
         "height": 100 * window.height_um / window.width_um,
-        "bar_um": bar_um,
-        "bar": 100 * bar_um / window.width_um,
+        **scale_bar(window),
     }
     return [(frame, target.planes[frame.plane or 0], view) for frame in frames]
 
 
 @register.simple_tag
 def links_are_local() -> bool:
-    return urlsplit(settings.SITE_URL).hostname in ("127.0.0.1", "::1", "localhost")
+    return urlsplit(settings.SITE_URL).hostname in settings.LOOPBACK
 
 
 @register.filter

@@ -7,8 +7,6 @@ from django.core import checks
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
-LOOPBACK = ("127.0.0.1", "::1", "localhost")
-
 
 class Command(BaseCommand):
     help = "Start one web process of a production lab, without workers or rigs."
@@ -26,7 +24,7 @@ class Command(BaseCommand):
         from labsite.serving import server
         from labsite.serving.startup import open_lab
 
-        if host not in LOOPBACK or urlsplit(settings.SITE_URL).hostname not in LOOPBACK:
+        if host not in settings.LOOPBACK or urlsplit(settings.SITE_URL).hostname not in settings.LOOPBACK:
             self.require_safe_settings()
         open_lab(port)
         connection.close()

@@ -55,7 +55,7 @@ def _stack(run: Run, label: str) -> dict[str, Any]:
         )
         for plane in report.planes[:: -(-len(report.planes) // MOST_PLANES) or 1]
     ]
-    return {"run": run, "label": label, "planes": planes, **printable.scale_bar(report)}
+    return {"run": run, "label": label, "planes": planes, **printable.scale_bar(report.window)}
 
 
 def chart_file(runs: Sequence[Run], key: str, sweep: Sweep | None = None) -> HttpResponse:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hardware.rigfile import SMALL
+from hardware.rigfile import REFERENCE
 from hardware.simulator.bench import SimulatedBench
 from hardware.simulator.calibration import uncalibrated
 from hologen.analysis.report import analyse
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 
 def ghosts_of(*places_um):
     """The ideal, the predicted and the measured one on the reference bench, and the hologram."""
-    bench = SimulatedBench.from_file(SMALL.with_name("reference.toml"))
+    bench = SimulatedBench.from_file(REFERENCE)
     plain = uncalibrated(bench).bench
     setup, target = Setup(plain, shipped_calibrations(plain)), Target.from_rows(places_um)
     levels, frames = capture(target, bench, setup)
