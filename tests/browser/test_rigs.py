@@ -1,6 +1,7 @@
 import sys
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.lab import ROOT, SMALL_BENCH, running
@@ -81,3 +82,28 @@ def test_an_operator_adds_a_rig_calibrates_it_stops_it_and_retires_it(lab, new_p
     expect(stop).to_have_count(0)
     operator.api(address.removeprefix(f"{lab.url}/"), {"retired": False}, method="PATCH")
     expect(stop).to_be_visible()
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_emergency_stop_can_be_pressed_in_its_place_while_a_question_is_open(lab, new_page, width):
+    page = new_page(lab.add_person("operator"))
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto(f"{lab.url}/rigs")
+    page.get_by_role("link", name="Add a rig").click()
+    page.get_by_label("Name").fill(f"Bench {width}")
+    page.get_by_role("button", name="Add the rig").click()
+    page.get_by_role("link", name="Go to the rig").click()
+    page.get_by_role("link", name="Settings").first.click()
+    page.get_by_role("button", name="Revoke the token").click()
+    expect(page.get_by_role("dialog").get_by_role("button", name="Emergency stop")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="No", exact=True)).to_be_focused()
+    place = page.locator("#rig-stop button").bounding_box()
+    page.mouse.click(place["x"] + place["width"] / 2, place["y"] + place["height"] / 2)
+    expect(page.locator("#rig-state")).to_contain_text("Emergency stop is on")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.reload()
+    expect(page.get_by_role("button", name="Revoke the token")).to_be_visible()
+    # Other tests share this lab, and expect no stopped rig in it.
+    page.get_by_role("button", name="Retire this rig").click()
+    page.get_by_role("button", name="Yes").click()
+    expect(page.locator("#rig-state")).to_contain_text("Retired")
