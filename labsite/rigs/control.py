@@ -45,8 +45,9 @@ def tidy_name(name: str) -> str:
 
 def free_name(name: str) -> str:
     """For a rig that the lab adds by itself: with a number, if an operator has used the name."""
-    taken = set(Rig.everywhere.filter(name__startswith=name).values_list("name", flat=True))
-    return next(each for each in chain([name], (f"{name} {n}" for n in count(2))) if each not in taken)
+    taken = {each.casefold() for each in Rig.everywhere.values_list("name", flat=True)}
+    names = chain([name], (f"{name} {n}" for n in count(2)))
+    return next(each for each in names if each.casefold() not in taken)
 
 
 @contextmanager

@@ -54,8 +54,9 @@ def test_the_rigs_page_offers_an_operator_the_next_step_and_marks_the_bench_as_s
     assert "rigs/realistic" not in seen
 
 
-def test_a_rig_of_the_lab_s_own_with_the_same_name_is_left_alone(db, operator):
-    own, _ = control.add_rig(operator, "Realistic bench")
+@pytest.mark.parametrize("name", ["Realistic bench", "realistic Bench"])
+def test_a_rig_of_the_lab_s_own_with_the_same_name_is_left_alone(db, operator, name):
+    own, _ = control.add_rig(operator, name)
     assert call(operator, "post", "rigs/realistic").json()["name"] == "Realistic bench 2"
     assert not Rig.objects.get(pk=own.pk).simulated
 
