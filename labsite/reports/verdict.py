@@ -38,6 +38,13 @@ HEADLINES: dict[Grade, str] = {
     "fair": "It worked, but it could be better.",
     "good": "It worked well.",
 }
+# Only its criteria judge an attempt at an assignment, which may well ask for uneven spots.
+_OF_ATTEMPTS = {
+    "grade": "ungraded",
+    "headline": "What the camera measured",
+    "advice": "",
+    "feedback_helps": False,
+}
 _CALIBRATE = "ask an operator to calibrate the rig again"
 _MEASURE_BETTER = "Use the automatic exposure, and keep the design away from the zero order."
 _KEEP_IN_VIEW = "Keep the design in the camera's view, and away from the zero order."
@@ -77,7 +84,7 @@ def verdict_of(run: Run) -> RunVerdict:
     advice = next((finding.advice for finding in worst_first if finding.advice), "")
     if not advice and grade == "good" and not run.group_id:  # An assignment has criteria of its own.
         advice = "Nothing needs to change."
-    return RunVerdict(
+    verdict = RunVerdict(
         grade=grade,
         headline=HEADLINES[grade],
         simulated=run.simulated,
@@ -87,6 +94,11 @@ def verdict_of(run: Run) -> RunVerdict:
         feedback_helps=any(finding.feedback_helps for finding in found),
         figures=key_figures(run),
     )
+    return verdict.model_copy(update=_OF_ATTEMPTS) if is_attempt(run) else verdict
+
+
+def is_attempt(run: Run) -> bool:
+    return hasattr(run, "attempt")
 
 
 def _of_report(run: Run, report: Stored, summary: Summary) -> Iterator[Finding]:

@@ -18,7 +18,7 @@ from labsite.courses.work.board import Picture
 from labsite.courses.work.progress import tried
 from labsite.designs.run_options import METHOD_WORDS
 from labsite.reports.printable import scale_bar
-from labsite.runs.models import Run, State
+from labsite.runs.models import Run
 
 register = template.Library()
 register.filter("markdown", to_html)
@@ -76,11 +76,6 @@ def placed(frames: Sequence[Picture] | None) -> list[tuple[Picture, Plane, dict[
 @register.simple_tag
 def links_are_local() -> bool:
     return urlsplit(settings.SITE_URL).hostname in settings.LOOPBACK
-
-
-@register.filter
-def is_judged_by_criteria(run: Run) -> bool:
-    return run.state == State.DONE and hasattr(run, "attempt")
 
 
 @register.inclusion_tag("courses/on_run_page.html")

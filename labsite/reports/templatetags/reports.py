@@ -4,13 +4,14 @@ from hologen.analysis.figures import UNIFORMITY
 from hologen.analysis.warnings import warnings_of
 from labsite.reports.facts import method_of, name_of
 from labsite.reports.notes import histories
-from labsite.reports.verdict import verdict_of
+from labsite.reports.verdict import is_attempt, verdict_of
 from labsite.runs.models import Run, State
 
 register = template.Library()
 register.filter("run_name", name_of)
 register.filter("run_method", method_of)
 register.filter("verdict", verdict_of)
+register.filter(is_attempt)
 register.filter("note_histories", histories)
 
 

@@ -22,4 +22,6 @@ def test_only_its_criteria_judge_an_attempt_and_they_come_first(bench_room):
     assert page.index("does not meet every criterion") < page.index(">Fail<") < page.index('id="verdict"')
     for text in (page, on_paper):
         assert ("What the camera measured" in text, "It worked" in text) == (True, False)
+    verdict = ada.api(f"GET runs/{run.pk}/verdict")
+    assert (verdict["grade"], verdict["advice"], "Compare three methods" in page) == ("ungraded", "", False)
     assert "This attempt meets every criterion" in ada.client.get(f"/runs/{room.attempt(ada, path).pk}").text
