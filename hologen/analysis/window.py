@@ -15,6 +15,12 @@ MARGIN_SPOTS = 8
 NARROWEST = 0.75
 
 
+def rounded_down(most: float) -> float:
+    """To 1, 2 or 5 times a power of ten, as for the length of a scale bar."""
+    decade = 10.0 ** np.floor(np.log10(most))
+    return float(max(step * decade for step in (1, 2, 5) if step * decade <= most))
+
+
 @dataclass(frozen=True)
 class Region:
     """A rectangle across the axis. y runs down, so `top_um` is the smaller."""
@@ -36,6 +42,10 @@ class Region:
     @property
     def height_um(self) -> float:
         return self.bottom_um - self.top_um
+
+    @property
+    def scale_bar_um(self) -> float:
+        return rounded_down(self.width_um / 3)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from itertools import cycle
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
+from hologen.analysis.window import rounded_down
+
 WIDTH = 400
 # Those of static/site/charts.js
 COLOURS = ("#1f9e6a", "#d9822b", "#4a8fe0", "#b266c9", "#8a9490", "#d1495b")
@@ -53,8 +55,6 @@ class _Axis:
     @classmethod
     def over(cls, values: Sequence[float], start: float, end: float) -> "_Axis":
         """From a round number below the values to one above them."""
-        from hologen.analysis.display.pooling import rounded_down  # It loads OpenCV.
-
         low, high = min(values), max(values)
         step = rounded_down(max((high - low) / 2, abs(high) / 2000) or 1)
         first, last = int(low // step), -int(-high // step)

@@ -97,9 +97,7 @@ def drawn(report: Report, summary: Summary, read: Callable[[str], bytes]) -> dic
 
 
 def scale_bar(window: Region) -> dict[str, float]:
-    from hologen.analysis.display.pooling import rounded_down
-
-    bar_um = rounded_down(window.width_um / 3)
+    bar_um = window.scale_bar_um
     return {"bar_um": bar_um, "bar_percent": 100 * bar_um / window.width_um}
 
 

@@ -86,14 +86,11 @@ def test_an_operator_adds_a_rig_calibrates_it_stops_it_and_retires_it(lab, new_p
 
 @pytest.mark.parametrize("width", [390, 1280])
 def test_the_emergency_stop_can_be_pressed_in_its_place_while_a_question_is_open(lab, new_page, width):
-    page = new_page(lab.add_person("operator"))
+    operator = lab.add_person("operator")
+    rig = operator.api("rigs", {"name": f"Bench {width}"})
+    page = new_page(operator)
     page.set_viewport_size({"width": width, "height": 700})
-    page.goto(f"{lab.url}/rigs")
-    page.get_by_role("link", name="Add a rig").click()
-    page.get_by_label("Name").fill(f"Bench {width}")
-    page.get_by_role("button", name="Add the rig").click()
-    page.get_by_role("link", name="Go to the rig").click()
-    page.get_by_role("link", name="Settings").first.click()
+    page.goto(f"{lab.url}/rigs/{rig['id']}/settings")
     page.get_by_role("button", name="Revoke the token").click()
     expect(page.get_by_role("dialog").get_by_role("button", name="Emergency stop")).to_be_in_viewport(ratio=1)
     expect(page.get_by_role("button", name="No", exact=True)).to_be_focused()

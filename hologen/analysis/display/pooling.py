@@ -75,12 +75,6 @@ def encode_png(image: np.ndarray) -> bytes:
     return cv2.imencode(".png", image, _QUICK_IN_COLOUR if image.ndim == 3 else [])[1].tobytes()
 
 
-def rounded_down(most: float) -> float:
-    """To 1, 2 or 5 times a power of ten, as for the length of a scale bar."""
-    decade = 10.0 ** np.floor(np.log10(most))
-    return float(max(step * decade for step in (1, 2, 5) if step * decade <= most))
-
-
 def contact_sheet(pictures: Sequence[PlanePicture], per_row: int = 5) -> bytes:
     """One PNG of simulated planes side by side, each with its depth and a scale bar."""
     tiles = [_labelled(picture) for picture in pictures]
@@ -90,7 +84,7 @@ def contact_sheet(pictures: Sequence[PlanePicture], per_row: int = 5) -> bytes:
 
 def _labelled(picture: PlanePicture) -> np.ndarray:
     tile = np.pad(coloured(picture.pixels, picture.dot), ((24, 24), (4, 4), (0, 0)))
-    bar_um = rounded_down(picture.window.width_um / 3)
+    bar_um = picture.window.scale_bar_um
     bar_end = 4 + round(bar_um / picture.window.width_um * picture.pixels.shape[1])
     tile[-14:-11, 4:bar_end] = _WHITE
     for text, place in (

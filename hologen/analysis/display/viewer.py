@@ -7,11 +7,11 @@ import numpy as np
 from hologen.analysis.camera import View
 from hologen.analysis.display.dots import find_dots, light_of
 from hologen.analysis.display.layers import Files, pack
-from hologen.analysis.display.pooling import dot_share, rounded_down
+from hologen.analysis.display.pooling import dot_share
 from hologen.analysis.drawing import draw_plane
 from hologen.analysis.record import PicturedPlane
 from hologen.analysis.threads import each
-from hologen.analysis.window import Grid, pictured_planes, window_of
+from hologen.analysis.window import Grid, pictured_planes, rounded_down, window_of
 from hologen.procedures.bench.description import Bench
 from hologen.procedures.bench.setup import Setup
 from hologen.procedures.bench.zero_order import zero_order
