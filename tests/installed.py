@@ -17,7 +17,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.lab import ROOT, SMALL_BENCH, TARGET_FILE, Person, free_port, running, wait_for
+from tests.support.lab import ROOT, SMALL_BENCH, TARGET_FILE, Person, running, wait_for
+from tests.support.processes.ports import free_port
 
 PYTHON = os.environ.get("INSTALLED_PYTHON", sys.executable)
 PIP = ["-m", "pip", "--quiet", "--disable-pip-version-check"]

@@ -16,9 +16,10 @@ from PIL import Image
 
 from hololab_client import Lab, LabError
 from tests.support.files.archives import files_of, zip_of
-from tests.support.lab import ROOT, TARGET_FILE, free_port
+from tests.support.lab import ROOT, TARGET_FILE
 from tests.support.manual.blocks import first_block
 from tests.support.phases import grating, turns_seen
+from tests.support.processes.ports import free_port
 
 CLIENT = ROOT / "client"
 # A module that is None cannot be imported.

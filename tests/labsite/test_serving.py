@@ -17,7 +17,8 @@ from labsite.core.logs import RunFormatter
 from labsite.rigs.control import add_rig
 from labsite.serving import throttle
 from labsite.serving.server import FrameHeaders
-from tests.support.lab import MANAGE, ROOT, free_port
+from tests.support.lab import MANAGE, ROOT
+from tests.support.processes.ports import free_port
 
 
 def bearer(secret):

@@ -14,7 +14,8 @@ from websockets.sync.client import connect
 
 from tests.support.apps.courses import DRAFT
 from tests.support.apps.platforms import Canvas
-from tests.support.lab import embedded_lab, free_port, running, wait_for
+from tests.support.lab import embedded_lab, running, wait_for
+from tests.support.processes.ports import free_port
 from tests.support.processes.services import listens
 
 PREFERENCES = {

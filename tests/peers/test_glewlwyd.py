@@ -11,7 +11,8 @@ import requests
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from tests.support.lab import embedded_lab, free_port, running, wait_for
+from tests.support.lab import embedded_lab, running, wait_for
+from tests.support.processes.ports import free_port
 from tests.support.processes.services import listens
 
 TABLES = Path("/usr/share/dbconfig-common/data/glewlwyd/install/sqlite3")

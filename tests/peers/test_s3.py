@@ -16,8 +16,9 @@ from django.core.files.storage import default_storage
 from hololab_client import Lab as Client
 from labsite.core import storage
 from tests.support.files.archives import METADATA, files_of
-from tests.support.lab import MANAGE, TARGET_FILE, Lab, embedded_lab, free_port, running, wait_for
+from tests.support.lab import MANAGE, TARGET_FILE, Lab, embedded_lab, running, wait_for
 from tests.support.phases import grating, turns_seen
+from tests.support.processes.ports import free_port
 from tests.support.processes.services import listens
 
 KEY, SECRET = "lab", "not-a-secret"

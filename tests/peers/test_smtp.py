@@ -1,8 +1,7 @@
 """A whole lab and an SMTP server that greylists. It waits for the lab's real minute between tries."""
 
-from aiosmtpd.controller import Controller
-
-from tests.support.lab import embedded_lab, free_port, wait_for
+from tests.support.lab import embedded_lab, wait_for
+from tests.support.processes.smtp import smtp_server
 
 
 class Greylist:
@@ -22,16 +21,10 @@ class Greylist:
 
 
 def test_an_invitation_that_was_put_off_arrives_though_the_lab_restarts(tmp_path):
-    server = Controller(
-        mail := Greylist(), "127.0.0.1", free_port(), ready_timeout=60, server_hostname="localhost"
-    )
-    server.start()
-    env = {"HOLOLAB_MAIL_URL": f"smtp://127.0.0.1:{server.port}"}
-    try:
+    with smtp_server(mail := Greylist()) as port:
+        env = {"HOLOLAB_MAIL_URL": f"smtp://127.0.0.1:{port}"}
         with embedded_lab(tmp_path, **env) as lab:
             lab.add_person("operator").api("people", {"email": "ada@example.edu", "role": "member"})
             wait_for(lambda: mail.seen, "the first try")
         with embedded_lab(tmp_path, **env):
             assert wait_for(lambda: mail.delivered, "the second try", 180) == ["ada@example.edu"]
-    finally:
-        server.stop()

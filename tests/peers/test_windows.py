@@ -12,8 +12,9 @@ import pytest
 from PIL import Image
 
 from hardware.messages import Done, Live, LiveFrame
-from tests.support.lab import ROOT, SMALL_BENCH, TARGET_FILE, Person, free_port, wait_for
+from tests.support.lab import ROOT, SMALL_BENCH, TARGET_FILE, Person, wait_for
 from tests.support.optics.benches import focusing, record, recorded, small_rig, write_rig
+from tests.support.processes.ports import free_port
 from tests.support.processes.stand_in_site import TOKEN, stand_in_site
 from tests.support.processes.wine import PYTHON, Windows
 

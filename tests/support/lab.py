@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import socket
 import subprocess
 import sys
 import time
@@ -20,6 +19,7 @@ from websockets.sync.client import connect
 from hologen.target import Target
 from tests.support.database import copy_empty_database
 from tests.support.manual.cache import share_manual
+from tests.support.processes.ports import free_port
 
 ROOT = Path(__file__).resolve().parents[2]
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
@@ -38,11 +38,6 @@ TARGET = Target.from_rows(
     "Five spots",
 )
 TARGET_FILE = TARGET.model_dump(mode="json")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 def wait_for(condition, what, timeout_s=120):

@@ -14,6 +14,7 @@ from hologen.learned.paper.recipe import PaperRecipe
 from hologen.training.recipe import Recipe
 from hologen.training.trainer import CHECKPOINT, WEIGHTS, train
 from hologen.training.weights import load_weights
+from tests.support.processes.ports import free_port
 
 
 class Line(Recipe):
@@ -110,13 +111,11 @@ def test_weights_of_another_network_are_refused(tmp_path):
 
 def test_two_processes_under_torchrun_learn_what_one_does(tmp_path):
     settings = {"samples": 16, "epochs": 2, "width": 4, "validation_samples": 4}
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
     torchrun = [
         "torch.distributed.run",
         "--nproc-per-node=2",
         "--master-addr=127.0.0.1",
-        f"--master-port={port}",
+        f"--master-port={free_port()}",
     ]
     command = ["hologen", "train", "paper", "--device=cpu", f"--output={tmp_path / 'two'}"]
     subprocess.run(

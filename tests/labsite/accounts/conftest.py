@@ -3,12 +3,11 @@ import email.policy
 import threading
 
 import pytest
-from aiosmtpd.controller import Controller
 from django.core.cache import cache
 
 from labsite.accounts import tasks
 from tests.support.apps.campus import CLIENT, Campus
-from tests.support.lab import free_port
+from tests.support.processes.smtp import smtp_server
 
 
 @pytest.fixture(autouse=True)
@@ -39,14 +38,12 @@ def inbox(transactional_db, settings, monkeypatch):
             received.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
             return "250 OK"
 
-    server = Controller(Handler(), "127.0.0.1", free_port(), ready_timeout=60, server_hostname="localhost")
     settings.SENDS_MAIL, settings.ACCOUNT_EMAIL_VERIFICATION = True, "mandatory"
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = server.hostname, server.port
     monkeypatch.setattr(tasks.send, "delay", tasks.send)
-    server.start()
-    yield received
-    server.stop()
+    with smtp_server(Handler()) as port:
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", port
+        yield received
 
 
 @pytest.fixture

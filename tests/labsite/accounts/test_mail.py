@@ -10,8 +10,8 @@ from labsite.accounts.directory import anonymising, people
 from labsite.accounts.models import Mail, Notice, User
 from labsite.accounts.notifications import tell
 from tests.support.apps.courses import Classroom
-from tests.support.lab import free_port
 from tests.support.people import signed_in
+from tests.support.processes.ports import free_port
 
 ADA = "ada@example.edu"
 

@@ -12,8 +12,8 @@ from labsite.archive.seals.sealing import seal_run
 from labsite.archive.tasks import stamp_seals
 from tests.support.apps.archive import call, collected, link_to, recorded
 from tests.support.files.archives import exported, files_of, own_run, send
-from tests.support.lab import free_port
 from tests.support.processes.authority import Authority
+from tests.support.processes.ports import free_port
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ from threading import Barrier
 
 import pytest
 
-from tests.support.lab import MANAGE, Lab, Person, free_port, running, wait_for
+from tests.support.lab import MANAGE, Lab, Person, running, wait_for
+from tests.support.processes.ports import free_port
 from tests.support.processes.services import listens, postgres_server
 
 PEOPLE, SLOTS = 20, 3

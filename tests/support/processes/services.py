@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.lab import ROOT, SMALL_BENCH, Lab, free_port, running, wait_for
+from tests.support.lab import ROOT, SMALL_BENCH, Lab, running, wait_for
+from tests.support.processes.ports import free_port
 
 
 def find_program(name, debian, conda):
