@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from hardware.rigfile import SMALL
+from hardware.rigfile import REFERENCE
 from hardware.simulator.bench import SimulatedBench
 from hologen.target import Target
 from labsite.courses.labs import LABS
@@ -143,7 +143,7 @@ WRONG_RUNS = {
 
 @pytest.fixture(scope="module")
 def reference_bench():
-    return SimulatedBench.from_file(SMALL.with_name("reference.toml"))
+    return SimulatedBench.from_file(REFERENCE)
 
 
 @dataclass
